@@ -1,0 +1,5 @@
+"""``python -m secim``."""
+
+from secim.cli import main
+
+main()

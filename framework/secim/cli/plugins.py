@@ -1,0 +1,2 @@
+def plugins() -> None:
+    raise NotImplementedError

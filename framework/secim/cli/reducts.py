@@ -1,0 +1,2 @@
+def reducts() -> None:
+    raise NotImplementedError

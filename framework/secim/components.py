@@ -1,0 +1,137 @@
+"""What a plugin subclasses. A component's fields are its options, its docstring is its help."""
+
+from __future__ import annotations
+
+import inspect
+from abc import abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from pydantic import ValidationInfo, ValidatorFunctionWrapHandler, model_serializer, model_validator
+
+from secim.errors import InputError
+from secim.options import Options, error_at, explained
+from secim.table.kinds import Task
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from secim.experiment.selection import Selection
+    from secim.experiment.training import Fold, TrainingData
+    from secim.prediction import Predictor, SubsetPredictor
+    from secim.registry import Registry
+
+
+class Component(Options):
+    """A named, configurable part that a plugin offers.
+
+    A field whose type is a kind of component, such as ``model: secim.Model``, takes an installed
+    component's name, or a table with ``use`` and its options.
+    """
+
+    kind: ClassVar[str]
+    name: ClassVar[str]
+
+    @classmethod
+    def named(cls, given: str | Mapping[str, Any] | Self, registry: Registry | None = None) -> Self:
+        """Build a component of this kind from its name, or from ``use`` and options.
+
+        >>> Model.named({"use": "tree", "max_depth": 3}).max_depth
+        3
+        """
+        with explained():
+            return cls.model_validate(given, context=registry)
+
+    @classmethod
+    def among(cls, namespace: Mapping[str, object]) -> list[type[Self]]:
+        """The named components of this kind in a module's ``globals()``, for a hook to return."""
+        classes = filter(inspect.isclass, namespace.values())
+        return [each for each in classes if issubclass(each, cls) and hasattr(each, "name")]
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _look_up(
+        cls, given: Any, validate: ValidatorFunctionWrapHandler, info: ValidationInfo
+    ) -> Any:
+        if hasattr(cls, "name") or not isinstance(given, str | Mapping):
+            return validate(given)
+        from secim.registry import installed
+
+        registry = info.context or installed()
+        options = {"use": given} if isinstance(given, str) else dict(given)
+        try:
+            component = registry.find(cls.kind, options.pop("use", None))
+        except InputError as error:
+            raise error_at([] if isinstance(given, str) else ["use"], str(error)) from None
+        return component.model_validate(options, context=registry)
+
+    @model_serializer
+    def _as_table(self) -> dict[str, Any]:
+        return {"use": self.name, **dict(self)}
+
+
+class Learner(Component):
+    """A component that learns from training rows."""
+
+    tasks: ClassVar[frozenset[Task]] = frozenset(Task)
+    """The kinds of target that it handles."""
+
+    def check(self, task: Task, columns: tuple[str, ...]) -> None:
+        """Raise `InputError`, before anything is fitted, if this cannot work on such a table."""
+        if task not in self.tasks:
+            handled = " or ".join(each.described for each in Task if each in self.tasks)
+            raise InputError(f"{self.kind} {self.name!r} needs {handled}, not {task.described}")
+        for _, option in self:
+            for part in option if isinstance(option, tuple | list) else [option]:
+                if isinstance(part, Learner):
+                    part.check(task, columns)
+
+
+class Selector(Learner):
+    """Chooses columns, from training rows alone."""
+
+    kind = "selector"
+
+    @abstractmethod
+    def select(self, data: TrainingData) -> Selection:
+        """Choose among ``data.columns``. Draw any randomness from ``data.rng()``."""
+
+
+class Model(Learner):
+    """Learns to predict the target. Selections are scored with one."""
+
+    kind = "model"
+
+    needs_numbers: ClassVar[bool] = True
+    """Whether categorical columns must arrive as 0/1 indicators rather than as codes."""
+
+    @property
+    def gives_probabilities(self) -> bool:
+        """Whether its class scores are probabilities, as metrics such as log loss need."""
+        return True
+
+    @abstractmethod
+    def fit(self, data: TrainingData) -> Predictor:
+        """Learn from every column of `data`. There is at least one; a class may have no rows."""
+
+    def subset_predictor(self, fold: Fold) -> SubsetPredictor | None:
+        """Offer a faster way to what `fit` on column subsets of one fold would predict."""
+        return None
+
+
+class Reader(Component):
+    """Turns a file into a typed Polars frame."""
+
+    kind = "reader"
+
+    endings: ClassVar[tuple[str, ...]] = ()
+    """The file name endings, in lower case, for which it is chosen when ``use`` is left out."""
+
+    @abstractmethod
+    def read(self, path: Path) -> pl.DataFrame:
+        """Read the table, with null for a missing cell. Raise `InputError` for a bad file."""
+
+    def read_verbatim(self, path: Path) -> pl.DataFrame:
+        """Read the same rows and columns with each cell as the file spells it, for copying."""
+        return self.read(path)

@@ -1,0 +1,62 @@
+"""The discernibility function as bit masks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from secim.arrays import BoolArray, Masks
+
+
+@dataclass(frozen=True, eq=False)
+class Clauses:
+    """Column sets that a reduct must each meet.
+
+    Those given to a solver are minimised: none is empty, and none contains another. With no
+    clauses at all, the one reduct is the empty set.
+    """
+
+    masks: Masks
+    n_columns: int
+
+    @classmethod
+    def of(cls, sets: Iterable[Iterable[int]], n_columns: int) -> Clauses:
+        """Build clauses from column positions, as they are: nothing is absorbed."""
+        return cls(masks_of(sets, n_columns), n_columns)
+
+    def __len__(self) -> int:
+        return len(self.masks)
+
+    def sets(self) -> list[tuple[int, ...]]:
+        """Each clause as its column positions, in ascending order."""
+        return sets_of(self.masks)
+
+    def pack(self, sets: Iterable[Iterable[int]]) -> Masks:
+        """Masks as wide as these clauses, for a solver to yield."""
+        return masks_of(sets, self.n_columns)
+
+
+def word_count(n_columns: int) -> int:
+    """How many 64-bit words a mask over this many columns has."""
+    return max(1, -(-n_columns // 64))
+
+
+def masks_of(sets: Iterable[Iterable[int]], n_columns: int) -> Masks:
+    """Pack sets of column positions into masks."""
+    words = word_count(n_columns)
+    numbers = (sum(1 << int(column) for column in set(columns)) for columns in sets)
+    packed = bytearray().join(number.to_bytes(8 * words, "little") for number in numbers)
+    return np.frombuffer(packed, dtype=np.uint64).reshape(-1, words)
+
+
+def members_of(masks: Masks) -> BoolArray:
+    """Unpack masks into one row of flags each, 64 for every word."""
+    octets = np.ascontiguousarray(masks).view(np.uint8)
+    return np.unpackbits(octets, axis=1, bitorder="little").view(np.bool_)
+
+
+def sets_of(masks: Masks) -> list[tuple[int, ...]]:
+    """Unpack masks into their column positions, in ascending order."""
+    return [tuple(np.flatnonzero(flags).tolist()) for flags in members_of(masks)]

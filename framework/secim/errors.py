@@ -1,0 +1,38 @@
+"""The failures that secim reports in words, without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+MOST_NAMES_LISTED = 40
+
+
+class SecimError(Exception):
+    """A failure whose message says all that the user needs."""
+
+    exit_status = 1
+
+
+class InputError(SecimError, ValueError):
+    """The spec, the table or an option is at fault."""
+
+    exit_status = 2
+
+
+def listed(names: Iterable[str], most: int = MOST_NAMES_LISTED) -> str:
+    """Join names with commas, counting those past the first `most`."""
+    names = list(names)
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """Say that `name` is no known `what`, with the nearest name and the allowed ones.
+
+    >>> unknown("model", "tre", ["tree", "knn"])
+    "unknown model 'tre'. Did you mean 'tree'? Allowed: tree, knn"
+    """
+    known = list(known)
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    nearest = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.5)
+    hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+    return f"unknown {what} {name!r}.{hint} Allowed: {listed(known) or 'none'}"

@@ -1,0 +1,1 @@
+"""Running a study: splits, selections, scores and their uncertainty."""

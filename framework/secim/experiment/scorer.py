@@ -1,0 +1,130 @@
+"""The one scorer of column subsets, which every wrapper searches over."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from secim.arrays import FloatArray
+from secim.errors import SecimError
+from secim.experiment.selection import Selection, Step
+from secim.notes import note
+from secim.prediction import Subset, SubsetPredictor
+
+if TYPE_CHECKING:
+    from secim.components import Model
+    from secim.experiment.training import Fold, TrainingData
+
+_PREDICTIONS_AT_ONCE = 1 << 21
+_DIGITS_KEPT = 12
+
+
+class BudgetSpentError(Exception):
+    """A search asked for more subsets than its budget allows. Those that fitted were scored."""
+
+
+class SubsetScorer:
+    """Scores subsets by their mean over the inner folds, and remembers each score.
+
+    A higher score is always better here: a loss is negated. Scores are rounded to twelve digits,
+    so that subsets which are equally good tie exactly. Get one from `TrainingData.scorer`.
+    """
+
+    def __init__(self, data: TrainingData, model: Model, budget: int | None = None) -> None:
+        self.data = data
+        self.model = model
+        self.budget = budget
+        self.archive: dict[Subset, float] = {}
+        """Every subset scored so far, in order."""
+
+    def score(self, subsets: Iterable[Sequence[int]]) -> FloatArray:
+        """Score a batch. A subset's order is the model's column order, so sort true sets.
+
+        The empty subset scores as the baseline. Repeats are free; past the budget, this raises
+        `BudgetSpentError`.
+        """
+        wanted = [tuple(subset) for subset in subsets]
+        new = [subset for subset in dict.fromkeys(wanted) if subset not in self.archive]
+        allowed = new if self.budget is None else new[: self.budget - len(self.archive)]
+        outputs = len(self.data.y) // len(self._folds) * max(self.data.n_classes, 1)
+        step = max(1, _PREDICTIONS_AT_ONCE // outputs)
+        for start in range(0, len(allowed), step):
+            batch = allowed[start : start + step]
+            self.archive.update(zip(batch, self._evaluate(batch).tolist(), strict=True))
+        if len(allowed) < len(new):
+            note(f"the search stopped at its budget of {self.budget:,} subsets")
+            raise BudgetSpentError
+        return np.array([self.archive[subset] for subset in wanted])
+
+    def best(self, among: Iterable[Subset] | None = None) -> Subset:
+        """The best of some scored subsets, by default of all: on a tie the smaller, then earlier."""
+        return min(self.archive if among is None else among, key=self._rank)
+
+    def selection(self, subset: Sequence[int], path: Iterable[Subset] = ()) -> Selection:
+        """The result of a search that ended on `subset`, after moving through `path`."""
+        self.budget = None
+        self.score([subset])
+        by_size: dict[int, list[Subset]] = {}
+        for each in self.archive:
+            by_size.setdefault(len(each), []).append(each)
+        final = self._step(tuple(subset))
+        return Selection(
+            final.columns,
+            claimed=final.score,
+            path=tuple(map(self._step, path)),
+            best_by_size=tuple(self._step(self.best(by_size[size])) for size in sorted(by_size)),
+        )
+
+    def _rank(self, subset: Subset) -> tuple[float, int, Subset]:
+        return -self.archive[subset], len(subset), subset
+
+    def _step(self, subset: Subset) -> Step:
+        return Step(self.data.names(subset), self.data.metric.sign * self.archive[subset])
+
+    @cached_property
+    def _folds(self) -> list[_ScoredFold]:
+        data = self.data.as_numbers() if self.model.needs_numbers else self.data
+        return [_ScoredFold(fold, self.model) for fold in data.folds()]
+
+    def _evaluate(self, subsets: list[Subset]) -> FloatArray:
+        if self.model.needs_numbers and self.data.levels.any():
+            subsets = [self.data.indicators.of(subset) for subset in subsets]
+        scores = sum(fold.scores(subsets) for fold in self._folds) / len(self._folds)
+        if not np.isfinite(scores).all():
+            raise SecimError(f"model {self.model.name!r} made predictions that cannot be scored")
+        return self.data.metric.sign * _rounded(np.asarray(scores))
+
+
+@dataclass(frozen=True, eq=False)
+class _ScoredFold:
+    fold: Fold
+    model: Model
+
+    @cached_property
+    def _fast(self) -> SubsetPredictor | None:
+        y = self.fold.data.y[self.fold.train_rows]
+        return None if (y == y[0]).all() else self.model.subset_predictor(self.fold)
+
+    def scores(self, subsets: list[Subset]) -> FloatArray:
+        if () in subsets and len(subsets) > 1:
+            place = subsets.index(())
+            others = self.scores(subsets[:place] + subsets[place + 1 :])
+            return np.insert(others, place, self.scores([()]))
+        if subsets == [()] or self._fast is None:
+            predictions = np.stack([self._refit(subset) for subset in subsets])
+        else:
+            predictions = self._fast.predict(subsets)
+        return self.fold.data.metric.scores(self.fold.truth, predictions)
+
+    def _refit(self, subset: Subset) -> FloatArray:
+        fold = self.fold.keep(subset)
+        return fold.train.fit(self.model).predict(fold.validation.X)
+
+
+def _rounded(scores: FloatArray) -> FloatArray:
+    mantissas, exponents = np.frexp(scores)
+    return np.asarray(np.ldexp(mantissas.round(_DIGITS_KEPT), exponents))

@@ -1,0 +1,105 @@
+"""A table with the model and metric by which selections on it are judged."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from secim.arrays import FloatArray, IntArray
+from secim.components import Model
+from secim.errors import InputError
+from secim.experiment.metrics import Metric, default_metric, metric_named
+from secim.experiment.training import TrainingData
+from secim.registry import Registry
+from secim.table.kinds import Task
+from secim.table.preparation import Preparation
+from secim.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Hands out training data. It holds every row, so no component ever gets to see it."""
+
+    table: Table
+    model: Model
+    metric: Metric
+    inner_folds: int
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        model: Model | None = None,
+        metric: str | None = None,
+        inner_folds: int = 5,
+        registry: Registry | None = None,
+    ) -> Study:
+        """Fill in the default model and metric, and check that both suit the target."""
+        task = Task.with_classes(len(table.classes))
+        model = model or Model.named("tree", registry)
+        model.check(task, table.features.columns)
+        chosen = default_metric(task) if metric is None else metric_named(metric)
+        try:
+            chosen.check(task, model)
+        except InputError as error:
+            raise InputError(f"metric: {error}") from None
+        return cls(table, model, chosen, inner_folds)
+
+    @property
+    def task(self) -> Task:
+        return Task.with_classes(self.n_classes)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.table.classes)
+
+    @property
+    def y(self) -> NDArray[Any]:
+        return self.table.y
+
+    @property
+    def groups(self) -> IntArray | None:
+        return self.table.groups
+
+    @property
+    def times(self) -> FloatArray | None:
+        return self.table.times
+
+    def training_data(
+        self, seed: int, rows: IntArray | None = None, validation: IntArray | None = None
+    ) -> TrainingData:
+        """Prepare some rows, by default all, with what is learned from them alone."""
+        rows = np.arange(len(self.table)) if rows is None else rows
+        preparation = Preparation.learn(self.table.features, rows)
+        data = self._prepared(preparation, rows, seed)
+        if validation is None:
+            return data
+        return replace(data, validation=self._prepared(preparation, validation, seed))
+
+    def train_and_test(
+        self, seed: int, train: IntArray, test: IntArray, subset: Sequence[int]
+    ) -> tuple[TrainingData, FloatArray]:
+        """Some columns of the training rows, and of the test rows prepared in the same way."""
+        preparation = Preparation.learn(self.table.features, train, subset)
+        return self._prepared(preparation, train, seed), preparation.apply(test)
+
+    def _prepared(self, preparation: Preparation, rows: IntArray, seed: int) -> TrainingData:
+        return TrainingData(
+            X=preparation.apply(rows),
+            y=self.y[rows],
+            columns=preparation.columns,
+            kinds=preparation.kinds,
+            levels=preparation.levels,
+            n_classes=self.n_classes,
+            rows=rows,
+            model=self.model,
+            metric=self.metric,
+            seed=seed,
+            inner_folds=self.inner_folds,
+            groups=None if self.groups is None else self.groups[rows],
+            times=None if self.times is None else self.times[rows],
+        )

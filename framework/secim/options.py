@@ -1,0 +1,82 @@
+"""Validated, frozen options: the base of every table in a spec, and its error messages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails, InitErrorDetails
+
+from secim.errors import InputError, unknown
+
+
+class Options(BaseModel):
+    """A frozen set of options in which an unknown key is an error that suggests a known one."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        defer_build=True,
+        protected_namespaces=(),
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, given: Any) -> Any:
+        if isinstance(given, Mapping):
+            for key, value in given.items():
+                if key not in cls.model_fields:
+                    raise error_at([key], unknown("key", str(key), cls.model_fields))
+                # pydantic would read `k = true` as 1.
+                if isinstance(value, bool) and not _takes_booleans(cls, key):
+                    raise error_at([key], f"cannot be {str(value).lower()}")
+        return given
+
+
+def _takes_booleans(options: type[Options], key: str) -> bool:
+    annotation = str(options.model_fields[key].annotation)
+    return "bool" in annotation or "Any" in annotation
+
+
+def error_at(keys: list[str | int], message: str) -> ValidationError:
+    """An error that, raised in a validator, pydantic files under `keys` of the value at hand."""
+    details = InitErrorDetails(
+        type="value_error", loc=tuple(keys), input=None, ctx={"error": ValueError(message)}
+    )
+    return ValidationError.from_exception_data("options", [details])
+
+
+@contextmanager
+def explained(source: str = "") -> Iterator[None]:
+    """Turn pydantic's errors into an `InputError` with a line for each: source, key, cause."""
+    try:
+        yield
+    except ValidationError as error:
+        lines = (
+            ": ".join(filter(None, [source, _dotted(details["loc"]), _cause(details)]))
+            for details in error.errors()
+        )
+        raise InputError("\n".join(dict.fromkeys(lines))) from None
+
+
+def _dotted(keys: tuple[str | int, ...]) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")
+
+
+def _cause(details: ErrorDetails) -> str:
+    given = details["input"]
+    match details["type"]:
+        case "value_error":
+            return str(details["ctx"]["error"])
+        case "missing":
+            return "this key is required"
+        case "literal_error" if isinstance(given, str):
+            return unknown("value", given, details["ctx"]["expected"].split("'")[1::2])
+        case "model_type" | "dict_type":
+            return f"should be a table, not {given!r}"
+        case "tuple_type" | "list_type":
+            return f"should be a list in square brackets, not {given!r}"
+    return f"{details['msg'].removeprefix('Input ')}, not {given!r}"

@@ -1,0 +1,44 @@
+"""What a model gives back: a predictor, and perhaps a fast one for column subsets."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from secim.arrays import FloatArray
+
+Subset: TypeAlias = tuple[int, ...]
+"""Column positions, in the order in which a model is to get them."""
+
+
+class Predictor(ABC):
+    """A fitted model."""
+
+    @abstractmethod
+    def predict(self, X: FloatArray) -> FloatArray:
+        """Predict for rows with the columns that it was fitted on.
+
+        The result has shape (rows, classes), with the highest score for the predicted class (the
+        lowest class on a tie), or shape (rows, 1) for regression. Where ``data.metric.needs`` was
+        ``"labels"``, only which score is highest matters; for ``"ranks"``, only the order of rows
+        within each class's scores.
+        """
+
+    def importances(self) -> FloatArray | None:
+        """How much the model relies on each column, none negative; None if it cannot say."""
+        return None
+
+
+class SubsetPredictor(ABC):
+    """Predicts one fold's validation rows from subsets of its columns, without plain refitting."""
+
+    @abstractmethod
+    def predict(self, subsets: Sequence[Subset]) -> FloatArray:
+        """What `Predictor.predict` would give for each subset: (subsets, rows, classes or 1).
+
+        No subset is empty, and any mix of them may come. Most batches are one parent subset with
+        a column appended or removed (or all the indicators of one), and the next batch's parent is
+        usually in this batch. The result may not depend on what was asked before.
+        """

@@ -1,0 +1,102 @@
+"""Polars frames as the common form of every table that users hand over."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from secim.errors import InputError, listed, unknown
+from secim.table.kinds import Kind
+
+
+def as_frame(table: Any) -> pl.DataFrame:
+    """Convert a pandas frame, a dict of columns or a two-dimensional array. Rows keep their order."""
+    if isinstance(table, pl.DataFrame):
+        return table
+    if isinstance(table, pl.LazyFrame):
+        return table.collect()
+    if isinstance(table, Mapping) or (hasattr(table, "iloc") and table.ndim == 2):
+        columns = [(str(name), values) for name, values in table.items()]
+    else:
+        array = table if isinstance(table, np.ndarray) else np.asarray(table, dtype=object)
+        if array.ndim != 2:
+            raise InputError(f"a table has two dimensions, but this one has shape {array.shape}")
+        columns = [(array_column_name(place), values) for place, values in enumerate(array.T)]
+    if repeated := [name for name, count in Counter(n for n, _ in columns).items() if count > 1]:
+        raise InputError(f"more than one column is named {listed(map(repr, repeated))}")
+    if len({len(values) for _, values in columns}) > 1:
+        raise InputError("the columns of this table differ in length")
+    return pl.DataFrame([as_series(values, name) for name, values in columns])
+
+
+def array_column_name(position: int) -> str:
+    """``x0``, ``x1`` and so on, as in scikit-learn."""
+    return f"x{position}"
+
+
+def as_series(values: Any, name: str) -> pl.Series:
+    """Convert one column, by position: a pandas index plays no part."""
+    if isinstance(values, pl.Series):
+        return values.alias(name)
+    if hasattr(values, "iloc") and not isinstance(values.dtype, np.dtype):
+        cells = _series_of_objects(values.to_numpy(dtype=object, na_value=None), name)
+        return cells.cast(pl.String) if values.dtype.name == "category" else cells
+    array = np.asarray(values, dtype=None if hasattr(values, "__array__") else object)
+    if array.ndim != 1:
+        raise InputError(f"{name} should be one column, but has shape {array.shape}")
+    if array.dtype.kind == "O":
+        return _series_of_objects(array, name)
+    if array.dtype.kind in "Mm":
+        array = array.astype(f"{array.dtype.char}8[us]")
+    return pl.Series(name, array, nan_to_null=True)
+
+
+def _series_of_objects(cells: Iterable[Any], name: str) -> pl.Series:
+    plain = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
+    plain = [None if _is_missing(cell) else cell for cell in plain]
+    types = {type(cell) for cell in plain if cell is not None}
+    if len(types) > 1 and not types <= {int, float}:
+        plain = [cell if cell is None else str(cell) for cell in plain]
+    return pl.Series(name, plain, strict=False)
+
+
+def _is_missing(cell: Any) -> bool:
+    # NaN and NaT differ from themselves; pandas' NA answers the comparison with itself.
+    return cell is None or (cell != cell) is not False
+
+
+def kind_of(name: str, dtype: pl.DataType) -> Kind:
+    """The kind of a column with this Polars type."""
+    if dtype.is_numeric() or dtype == pl.Null:
+        return Kind.NUMERIC
+    if dtype == pl.Boolean:
+        return Kind.BOOLEAN
+    if dtype.is_temporal():
+        return Kind.DATE
+    if dtype.is_nested() or dtype == pl.Object:
+        raise InputError(f"column {name!r} holds {dtype} cells, not single values; ignore it")
+    return Kind.CATEGORICAL
+
+
+def require_columns(key: str, names: Iterable[str], columns: Iterable[str]) -> None:
+    """Raise `InputError` unless each of the `names`, given under `key`, is a column."""
+    known = dict.fromkeys(columns)
+    for name in names:
+        if name not in known:
+            raise InputError(f"{key}: {unknown('column', name, known)}")
+
+
+def summary(n_rows: int, kinds: Iterable[Kind], target: str | None) -> str:
+    """What was read, in one line.
+
+    >>> summary(7, [Kind.NUMERIC, Kind.DATE, Kind.NUMERIC], "y")
+    "7 rows, 3 columns (2 numeric, 1 date), target 'y'"
+    """
+    counts = Counter(kinds)
+    by_kind = ", ".join(f"{counts[kind]:,} {kind}" for kind in Kind if counts[kind])
+    aim = "no target" if target is None else f"target {target!r}"
+    return f"{n_rows:,} rows, {counts.total():,} columns ({by_kind or 'none'}), {aim}"

@@ -1,0 +1,103 @@
+"""A table as numbers, with nothing yet learned from it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from secim.arrays import FloatArray, IntArray
+from secim.errors import InputError
+from secim.table.frames import array_column_name, kind_of
+from secim.table.kinds import Kind
+
+MICROSECONDS_A_DAY = 86_400e6
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Candidate columns as one matrix.
+
+    A missing cell is NaN, a date is a number of days, and a level is a code. These codes only name
+    the levels: each split numbers them anew, from its own training rows.
+    """
+
+    values: FloatArray
+    columns: tuple[str, ...]
+    kinds: tuple[Kind, ...]
+    gappy: IntArray = field(init=False)
+    """The positions of the columns that may have missing cells."""
+
+    @classmethod
+    def of(cls, frame: pl.DataFrame, categorical: Collection[str] = ()) -> Features:
+        """Encode a frame. The `categorical` columns count as such even if they hold numbers."""
+        kinds = tuple(
+            Kind.CATEGORICAL if name in categorical else kind_of(name, dtype)
+            for name, dtype in zip(frame.columns, frame.dtypes, strict=True)
+        )
+        values = np.empty(frame.shape, order="F")
+        for position, (column, kind) in enumerate(zip(frame.get_columns(), kinds, strict=True)):
+            values[:, position] = as_numbers(column, kind)
+        return cls(values, tuple(frame.columns), kinds)
+
+    @classmethod
+    def of_numbers(cls, values: NDArray[Any]) -> Features:
+        """Wrap a numeric matrix, without a copy if it is contiguous float64."""
+        values = np.asarray(values, dtype=np.float64)
+        if not values.flags.forc:
+            values = np.ascontiguousarray(values)
+        columns = tuple(map(array_column_name, range(values.shape[1])))
+        return cls(values, columns, (Kind.NUMERIC,) * len(columns))
+
+    def __post_init__(self) -> None:
+        with np.errstate(all="ignore"):
+            totals = np.ones(len(self.values)) @ self.values
+        # One quick pass finds the few columns that can hold a gap or an infinity.
+        suspects = np.flatnonzero(~np.isfinite(totals))
+        for position in suspects:
+            require_finite(self.values[:, position], self.columns[position])
+        object.__setattr__(self, "gappy", suspects)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Everything that a study knows about its rows."""
+
+    features: Features
+    y: NDArray[Any]
+    """Class positions (int64), or the target's values (float64)."""
+    classes: tuple[str, ...]
+    """The class labels, sorted but for a chosen positive one, which is last. Empty in regression."""
+    groups: IntArray | None = None
+    times: FloatArray | None = None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+
+def as_numbers(column: pl.Series, kind: Kind) -> NDArray[Any]:
+    """One column's cells as numbers, with NaN where one is missing."""
+    if kind is Kind.CATEGORICAL:
+        if column.dtype.is_float():
+            column = column.fill_nan(None)
+        return column.to_physical().rank("dense").to_numpy() - 1.0
+    if kind is Kind.DATE:
+        if column.dtype == pl.Date:
+            return column.to_physical().to_numpy()
+        if column.dtype == pl.Time:
+            column = column.cast(pl.Duration("us"))
+        return column.dt.cast_time_unit("us").to_physical().to_numpy() / MICROSECONDS_A_DAY
+    return column.cast(pl.Float64).to_numpy()
+
+
+def require_finite(values: NDArray[Any], name: str) -> None:
+    """Refuse a column with an infinity, naming the first."""
+    if len(rows := np.flatnonzero(np.isinf(values))):
+        raise InputError(
+            f"column {name!r} holds {values[rows[0]]} in data row {rows[0] + 1}. "
+            "Replace it with a number, or leave the cell empty"
+        )

@@ -1,0 +1,77 @@
+"""Deciding what a target column is, and turning it into numbers."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from secim.errors import InputError, listed, unknown
+from secim.notes import note
+from secim.table.frames import kind_of
+from secim.table.kinds import Kind
+from secim.table.table import as_numbers, require_finite
+
+Aim: TypeAlias = Literal["classification", "regression"]
+
+MOST_NUMBERED_CLASSES = 10
+MOST_CLASSES = 1000
+
+
+def known(target: pl.Series) -> pl.Series:
+    """Which rows have a target, with a note if some do not."""
+    present = (target.fill_nan(None) if target.dtype.is_float() else target).is_not_null()
+    if not present.any():
+        raise InputError(f"no row has a value for the target {target.name!r}")
+    if missing := len(target) - present.sum():
+        note(f"{missing:,} of {len(target):,} rows have no {target.name!r} and are left out")
+    return present
+
+
+def encode_target(
+    target: pl.Series, aim: Aim | None = None, positive: object = None
+) -> tuple[NDArray[Any], tuple[str, ...]]:
+    """The target as class positions and labels, or as numbers and no labels. None may be missing."""
+    kind = kind_of(target.name, target.dtype)
+    if kind is Kind.NUMERIC:
+        require_finite(as_numbers(target, kind), target.name)
+    if (aim or inferred_aim(target)) == "regression":
+        if kind is Kind.CATEGORICAL:
+            raise InputError(f"regression needs numbers, but {target.name!r} holds {target[0]!r}")
+        return np.array(as_numbers(target, kind), dtype=np.float64), ()
+    if kind is Kind.CATEGORICAL:
+        target = target.cast(pl.String)
+    levels = target.unique().sort()
+    if len(levels) > MOST_CLASSES:
+        raise InputError(
+            f"the target {target.name!r} has {len(levels):,} classes; the limit is "
+            f"{MOST_CLASSES:,}. Its first values are {listed(map(_label, target[:3]))}"
+        )
+    labels = [_label(level) for level in levels]
+    y = target.rank("dense").to_numpy().astype(np.int64) - 1
+    if positive is not None:
+        if _label(positive) not in labels:
+            raise InputError(f"positive: {unknown('class', _label(positive), labels)}")
+        if len(labels) != 2:
+            raise InputError(f"positive: it needs two classes, but there are {len(labels)}")
+        if _label(positive) == labels[0]:
+            return 1 - y, tuple(reversed(labels))
+    return y, tuple(labels)
+
+
+def inferred_aim(target: pl.Series) -> Aim:
+    """Text, two values or a few whole numbers that repeat are classes; the rest is a quantity."""
+    kind, distinct = kind_of(target.name, target.dtype), target.n_unique()
+    if kind in (Kind.CATEGORICAL, Kind.BOOLEAN) or distinct <= 2:
+        return "classification"
+    whole = kind is Kind.NUMERIC and not np.any(as_numbers(target, kind) % 1)
+    few = distinct <= min(MOST_NUMBERED_CLASSES, len(target) // 2)
+    return "classification" if whole and few else "regression"
+
+
+def _label(level: object) -> str:
+    if isinstance(level, bool):
+        return str(level).lower()
+    return str(int(level) if isinstance(level, float) and level.is_integer() else level)

@@ -1,0 +1,1 @@
+"""The built-in components. They arrive through entry points, like any other plugin."""

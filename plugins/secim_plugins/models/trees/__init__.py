@@ -1,0 +1,8 @@
+"""The decision tree, and the forest made of it."""
+
+import secim
+
+
+@secim.hookimpl
+def secim_models() -> list[type[secim.Model]]:
+    return secim.Model.among(globals())

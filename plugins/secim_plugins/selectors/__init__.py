@@ -1,0 +1,1 @@
+"""The built-in selectors, one family a package."""

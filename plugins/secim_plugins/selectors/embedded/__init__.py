@@ -1,0 +1,8 @@
+"""Embedded selectors: those that ask a fitted model which columns it used."""
+
+import secim
+
+
+@secim.hookimpl
+def secim_selectors() -> list[type[secim.Selector]]:
+    return secim.Selector.among(globals())
