@@ -1,1 +1,8 @@
-"""Reducts: from a table to its clauses, and from clauses to the answers that people ask for."""
+"""Reducts: from a table to its clauses, and from clauses to the answers that people ask for.
+
+The public names are listed in ``__init__.pyi`` and imported on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
