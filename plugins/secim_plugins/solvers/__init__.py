@@ -2,6 +2,9 @@
 
 import secim
 
+from .bitset.solver import Bitset
+from .symbolic import Sympy
+
 
 @secim.hookimpl
 def secim_reduct_solvers() -> list[type[secim.ReductSolver]]:
