@@ -1,6 +1,8 @@
 """Wrappers: searches over the subset scorer."""
 
 import secim
+from secim_plugins.selectors.wrappers.backward import Backward
+from secim_plugins.selectors.wrappers.forward import Forward
 
 
 @secim.hookimpl

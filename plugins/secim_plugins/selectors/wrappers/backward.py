@@ -1,0 +1,48 @@
+"""Sequential backward selection."""
+
+from __future__ import annotations
+
+import secim
+from secim_plugins.selectors.wrappers.sequential import Sequential, additions, removals
+from secim_plugins.selectors.wrappers.wrapper import Search
+
+MOST_COLUMNS = 500
+
+
+class Backward(Sequential):
+    """Start from all columns and drop, round after round, the one that is missed least.
+
+    With `k` it goes down to exactly that many columns. Otherwise it stops when every drop would
+    lower the score. Its work grows with the square of the columns at the least, so above 500 it
+    needs a `start` or a `budget`.
+    """
+
+    name = "backward"
+
+    def check(self, task: secim.Task, columns: tuple[str, ...]) -> None:
+        super().check(task, columns)
+        given = len({*self.keep, *self.start})
+        if self.start and self.k is not None and given < min(self.k, len(columns)):
+            raise secim.InputError(
+                f"start: backward cannot reach k = {self.k} from {given} columns"
+            )
+        if not self.start and self.budget is None and len(columns) > MOST_COLUMNS:
+            raise secim.InputError(
+                f"backward would score up to {len(columns) ** 2 // 2:,} large subsets of "
+                f"{len(columns):,} columns; its limit is {MOST_COLUMNS} columns. Put a filter "
+                "before it in a chain, give it a start or a budget, or use forward"
+            )
+
+    def search(self, search: Search) -> secim.Subset:
+        best = search.start if self.start else search.keep + search.free
+        search.score(best)
+        search.move_to(best)
+        rounds = self.walk(search, best, search.sizes[0], removals, additions)
+        if self.k is not None:
+            return [best, *rounds][-1]
+        for subset in rounds:
+            if search.score(subset) >= search.score(best):
+                best = subset
+            elif len(subset) < len(best):
+                break
+        return best

@@ -1,0 +1,44 @@
+"""Sequential forward selection."""
+
+from __future__ import annotations
+
+import secim
+from secim_plugins.selectors.wrappers.sequential import Sequential, additions, removals
+from secim_plugins.selectors.wrappers.wrapper import Capped, Search
+
+
+class Forward(Sequential, Capped):
+    """Append, round after round, the column that scores best with those chosen so far.
+
+    With `k` it takes exactly that many columns. Otherwise it takes at least one, and stops at the
+    first round that gains nothing, or at `max_columns`. With neither option, it also presses on
+    through rounds in which nothing has yet beaten the baseline. Columns come in the order chosen.
+    """
+
+    name = "forward"
+
+    def search(self, search: Search) -> secim.Subset:
+        best = search.start
+        if best:
+            search.score(best)
+            search.move_to(best)
+        rounds = self.walk(search, best, search.sizes[-1], additions, removals)
+        if self.k is not None:
+            return [best, *rounds][-1]
+        baseline = search.score(()) if self.max_columns is None else float("-inf")
+        for subset in rounds:
+            if not best or search.score(subset) > search.score(best):
+                best = subset
+            elif len(subset) > len(best) and search.score(best) > baseline:
+                break
+        if search.score(best) <= baseline:
+            secim.note(
+                f"forward found no columns that beat the baseline on "
+                f"{search.scorer.data.metric.name}, so its choice means little"
+            )
+        elif self.max_columns is None and len(best) == search.sizes[-1] < len(search.free):
+            secim.note(f"forward was still gaining at {len(best)} columns; max_columns allows more")
+        return best
+
+    def ordered(self, search: Search, subset: secim.Subset) -> secim.Subset:
+        return subset

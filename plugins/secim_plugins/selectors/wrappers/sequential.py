@@ -1,0 +1,76 @@
+"""The walk that forward and backward selection share: one column a step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, TypeAlias
+
+from pydantic import Field
+
+import secim
+from secim_plugins.selectors.wrappers.wrapper import Search, Wrapper, without
+
+Moves: TypeAlias = Callable[[Search, secim.Subset, Sequence[int]], list[secim.Subset]]
+"""The subsets one step from a given one that leave some columns alone, those that favour the
+earlier column first."""
+
+
+def additions(search: Search, subset: secim.Subset, fixed: Sequence[int]) -> list[secim.Subset]:
+    """Each free column appended in turn."""
+    return [(*subset, column) for column in without(search.free, (*subset, *fixed))]
+
+
+def removals(search: Search, subset: secim.Subset, fixed: Sequence[int]) -> list[secim.Subset]:
+    """Each column that may go left out in turn."""
+    places = map(subset.index, sorted(without(subset, (*search.keep, *fixed)), reverse=True))
+    return [subset[:place] + subset[place + 1 :] for place in places]
+
+
+class Sequential(Wrapper):
+    """A wrapper that takes the best single step, again and again."""
+
+    floating: bool = Field(
+        False,
+        description="After each step, step back while that beats the best subset of that size.",
+    )
+    ties: Literal["first", "last"] = Field(
+        "first", description="Which of two equally good columns, in table order, is chosen."
+    )
+
+    def walk(
+        self, search: Search, origin: secim.Subset, size: int, ahead: Moves, back: Moves
+    ) -> Iterator[secim.Subset]:
+        """Go from `origin` to a subset of this size, and yield the best of each size reached.
+
+        Floating follows Pudil, Novovičová and Kittler (1994). A step back must set a record for
+        its size, so the walk ends.
+        """
+        scores = search.scorer.archive
+        records: dict[int, secim.Subset] = {}
+
+        def sets_record(subset: secim.Subset) -> bool:
+            if scores[subset] > scores.get(records.get(len(subset), (-1,)), float("-inf")):
+                records[len(subset)] = subset
+                return True
+            return False
+
+        current = origin
+        while len(current) != size:
+            previous, current = current, self._best(search, ahead(search, current, ()))
+            search.move_to(current)
+            sets_record(current)
+            moved = tuple(set(previous).symmetric_difference(current))
+            # One step from the origin, every subset has been tried already.
+            while self.floating and abs(len(current) - len(origin)) > 2:
+                retreat = self._best(search, back(search, current, moved))
+                if scores[retreat] <= scores[current] or not sets_record(retreat):
+                    break
+                current = retreat
+                search.move_to(current)
+            yield records[len(current)]
+
+    def _best(self, search: Search, subsets: list[secim.Subset]) -> secim.Subset:
+        scores = search.scorer.score(subsets)
+        if self.ties == "last":
+            return subsets[-1 - int(scores[::-1].argmax())]
+        return subsets[scores.argmax()]
