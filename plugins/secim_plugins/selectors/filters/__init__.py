@@ -2,6 +2,8 @@
 
 import secim
 
+from .mean_gap import MeanGap
+
 
 @secim.hookimpl
 def secim_selectors() -> list[type[secim.Selector]]:
