@@ -2,6 +2,9 @@
 
 import secim
 
+from .forest import Forest
+from .tree import Tree
+
 
 @secim.hookimpl
 def secim_models() -> list[type[secim.Model]]:

@@ -2,6 +2,8 @@
 
 import secim
 
+from .importance import Importance
+
 
 @secim.hookimpl
 def secim_selectors() -> list[type[secim.Selector]]:
