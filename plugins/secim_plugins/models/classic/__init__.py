@@ -1,6 +1,9 @@
 """Neighbours, naive Bayes and the linear models."""
 
 import secim
+from secim_plugins.models.classic.lda import Lda
+from secim_plugins.models.classic.logistic import Logistic
+from secim_plugins.models.classic.ridge import Ridge
 
 
 @secim.hookimpl
