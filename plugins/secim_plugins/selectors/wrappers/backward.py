@@ -41,8 +41,9 @@ class Backward(Sequential):
         if self.k is not None:
             return [best, *rounds][-1]
         for subset in rounds:
-            if search.score(subset) >= search.score(best):
+            smaller = len(subset) < len(best)
+            if search.beats(subset, best) or (smaller and not search.beats(best, subset)):
                 best = subset
-            elif len(subset) < len(best):
+            elif smaller:
                 break
         return best

@@ -25,18 +25,18 @@ class Forward(Sequential, Capped):
         rounds = self.walk(search, best, search.sizes[-1], additions, removals)
         if self.k is not None:
             return [best, *rounds][-1]
-        baseline = search.score(()) if self.max_columns is None else float("-inf")
+        patient = self.max_columns is None
         for subset in rounds:
-            if not best or search.score(subset) > search.score(best):
+            if not best or search.beats(subset, best):
                 best = subset
-            elif len(subset) > len(best) and search.score(best) > baseline:
+            elif len(subset) > len(best) and (not patient or search.beats(best, ())):
                 break
-        if search.score(best) <= baseline:
+        if patient and not search.beats(best, ()):
             secim.note(
                 f"forward found no columns that beat the baseline on "
                 f"{search.scorer.data.metric.name}, so its choice means little"
             )
-        elif self.max_columns is None and len(best) == search.sizes[-1] < len(search.free):
+        elif patient and len(best) == search.sizes[-1] < len(search.free):
             secim.note(f"forward was still gaining at {len(best)} columns; max_columns allows more")
         return best
 

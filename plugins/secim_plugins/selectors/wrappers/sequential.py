@@ -45,14 +45,13 @@ class Sequential(Wrapper):
         Floating follows Pudil, Novovičová and Kittler (1994). A step back must set a record for
         its size, so the walk ends.
         """
-        scores = search.scorer.archive
         records: dict[int, secim.Subset] = {}
 
         def sets_record(subset: secim.Subset) -> bool:
-            if scores[subset] > scores.get(records.get(len(subset), (-1,)), float("-inf")):
+            record = len(subset) not in records or search.beats(subset, records[len(subset)])
+            if record:
                 records[len(subset)] = subset
-                return True
-            return False
+            return record
 
         current = origin
         while len(current) != size:
@@ -63,7 +62,7 @@ class Sequential(Wrapper):
             # One step from the origin, every subset has been tried already.
             while self.floating and abs(len(current) - len(origin)) > 2:
                 retreat = self._best(search, back(search, current, moved))
-                if scores[retreat] <= scores[current] or not sets_record(retreat):
+                if not (search.beats(retreat, current) and sets_record(retreat)):
                     break
                 current = retreat
                 search.move_to(current)

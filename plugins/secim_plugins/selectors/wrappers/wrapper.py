@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -33,6 +34,17 @@ class Search:
     def score(self, subset: secim.Subset) -> float:
         """The score of one subset. Higher is better."""
         return float(self.scorer.score([subset])[0])
+
+    def score_and_advance(self, subsets: list[secim.Subset]) -> secim.FloatArray:
+        """Score a batch, and step to its best if that is better than the last step."""
+        scores = self.scorer.score(subsets)
+        self.move_to(self.scorer.best([*self.path[-1:], *subsets]))
+        return scores
+
+    def beats(self, subset: secim.Subset, other: secim.Subset) -> bool:
+        """Whether a subset scores higher than another by more than an iterative fit's error."""
+        score, rival = self.score(subset), self.score(other)
+        return score > rival and not math.isclose(score, rival, rel_tol=1e-8)
 
     def best_so_far(self) -> secim.Subset:
         """The best subset seen of an allowed size, or else of the size nearest to one."""

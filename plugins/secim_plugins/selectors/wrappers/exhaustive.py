@@ -1,0 +1,44 @@
+"""Exhaustive search."""
+
+from __future__ import annotations
+
+import math
+from itertools import accumulate, combinations, islice
+
+import secim
+from secim_plugins.selectors.wrappers.wrapper import Capped, Search, without
+
+MOST_SUBSETS = 200_000
+_BATCH = 4096
+
+
+class Exhaustive(Capped):
+    """Score every subset, the small ones first, and take the best.
+
+    Past 200,000 subsets (17 columns, or 3 of 100) it refuses, unless it is given a `budget`.
+    Columns in `start` are combined first, which matters only when the budget runs out.
+    """
+
+    name = "exhaustive"
+
+    def check(self, task: secim.Task, columns: tuple[str, ...]) -> None:
+        super().check(task, columns)
+        n_kept, n_columns = len(set(self.keep)), len(columns)
+        most = min(self.k or self.most_columns(n_columns), n_columns)
+        sizes = range(most if self.k else max(n_kept, 1), most + 1)
+        totals = accumulate(math.comb(n_columns - n_kept, size - n_kept) for size in sizes)
+        if self.budget is None and any(total > MOST_SUBSETS for total in totals):
+            raise secim.InputError(
+                f"{n_columns:,} columns have more than {MOST_SUBSETS:,} subsets of "
+                f"{'' if self.k else 'up to '}{most}, which is the limit of exhaustive. Lower "
+                f"{'k' if self.k else 'max_columns'}, put a filter before it in a chain, or give "
+                "it a budget"
+            )
+
+    def search(self, search: Search) -> secim.Subset:
+        pool = without(search.start, search.keep) + without(search.free, search.start)
+        for size in search.sizes:
+            picks = combinations(pool, size - len(search.keep))
+            while batch := [search.keep + pick for pick in islice(picks, _BATCH)]:
+                search.score_and_advance(batch)
+        return search.path[-1]
