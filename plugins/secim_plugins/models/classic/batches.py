@@ -44,6 +44,20 @@ class Batch:
         """The columns that most subsets hold: the set from which they differ least."""
         return np.flatnonzero(2 * np.bincount(self.members) > len(self))
 
+    @cached_property
+    def changes(self) -> tuple[secim.IntArray, secim.FloatArray, secim.IntArray]:
+        """How the subsets differ from the parent: columns, +1 or -1 for each, and their edges."""
+        owners = np.repeat(np.arange(len(self)), np.diff(self.edges))
+        inherited = np.isin(self.members, self.parent, kind="table")
+        lacks = np.ones((len(self), len(self.parent)), dtype=bool)
+        lacks[owners[inherited], self.parent.searchsorted(self.members[inherited])] = False
+        losers, lost = lacks.nonzero()
+        owners = np.concatenate([losers, owners[~inherited]])
+        columns = np.concatenate([self.parent[lost], self.members[~inherited]])
+        order = owners.argsort(kind="stable")
+        edges = owners[order].searchsorted(np.arange(len(self) + 1))
+        return columns[order], np.where(order < len(lost), -1.0, 1.0), edges
+
 
 @secim.kernel
 def shared_prefix(members: secim.IntArray, edges: secim.IntArray, subset: int) -> int:

@@ -1,0 +1,81 @@
+"""Nearest neighbours."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+import secim
+from secim_plugins.models.classic.batches import Batch, BatchModel, BatchPredictor
+from secim_plugins.models.classic.kd_tree import search_tree
+from secim_plugins.models.classic.outputs import target_matrix
+from secim_plugins.models.classic.scaling import Scaling
+from secim_plugins.models.classic.sweep import sweep
+
+_MOST_CHANGES = 8
+"""A subset that differs from its batch's parent in more columns is quicker alone."""
+
+
+class Knn(BatchModel):
+    """The class shares, or the mean, of the k nearest training rows by Euclidean distance.
+
+    Rows that tie at the k-th distance share the remaining votes equally, so the order of the rows
+    does not matter. With fewer than k rows, all of them vote.
+    """
+
+    name = "knn"
+
+    k: PositiveInt = Field(5, description="How many neighbours vote.")
+    scale: bool = Field(True, description="Standardise the columns on the rows of each fit.")
+
+    def fit(self, data: secim.TrainingData) -> _Neighbours:
+        scaling, columns = Scaling.learn(data.X, self.scale)
+        return _Neighbours(scaling, columns, target_matrix(data), min(self.k, len(data.y)))
+
+    def batch_predictor(self, train: secim.TrainingData, X: secim.FloatArray) -> BatchPredictor:
+        neighbours = self.fit(train)
+        return partial(neighbours.predict_batch, neighbours.scaling.apply(X))
+
+
+@dataclass(frozen=True, eq=False)
+class _Neighbours(secim.Predictor):
+    scaling: Scaling
+    columns: secim.FloatArray
+    targets: secim.FloatArray
+    k: int
+
+    def predict(self, X: secim.FloatArray) -> secim.FloatArray:
+        whole = Batch.single(np.arange(len(self.columns)))
+        return np.asarray(self.predict_batch(self.scaling.apply(X), whole)[0])
+
+    def predict_batch(self, queries: secim.FloatArray, batch: Batch) -> secim.FloatArray:
+        """Send each subset by the quickest of three routes, which all give the same answer."""
+        by_tree = self._suits_tree(batch)
+        alone = by_tree | (np.diff(batch.changes[2]) > _MOST_CHANGES)
+        if not alone.any():
+            return sweep(self.columns, queries, self.targets, self.k, batch)
+        predictions = np.empty((len(batch), queries.shape[1], self.targets.shape[1]))
+        for place in np.flatnonzero(alone):
+            chosen = batch[place]
+            given = self.columns[chosen], queries[chosen], self.targets, self.k
+            whole = Batch.single(np.arange(len(chosen)))
+            predictions[place] = search_tree(*given) if by_tree[place] else sweep(*given, whole)
+        if not alone.all():
+            others = Batch.of([batch[place].tolist() for place in np.flatnonzero(~alone)])
+            predictions[~alone] = sweep(self.columns, queries, self.targets, self.k, others)
+        return predictions
+
+    def _suits_tree(self, batch: Batch) -> secim.BoolArray:
+        """A tree's work nearly doubles with each dimension, and a sweep's grows with the rows."""
+        dimensions = np.add.reduceat(self._dimensions[batch.members], batch.edges[:-1])
+        return np.asarray(dimensions < np.log(len(self.targets) / 1200) / np.log(1.9))
+
+    @cached_property
+    def _dimensions(self) -> secim.FloatArray:
+        """How much of a dimension each column is: little, if it has few values, like a flag."""
+        sample = np.sort(self.columns[:, :: 1 + len(self.targets) // 64], axis=1)
+        n_values = 1 + np.count_nonzero(np.diff(sample, axis=1), axis=1)
+        return np.asarray(np.minimum(n_values / 16, 1))
