@@ -13,10 +13,14 @@ import numpy as np
 
 import secim
 
-from .sorting import Indices, SortedColumns, helper, sort_ranks
+from .compiling import Indices, Record, helper, integers
+from .sorting import BITS_AT_ONCE, SortedColumns, sort_ranks
 
 LEAST_GAIN = 1e-9
 TIED_WITHIN = 1e-12
+
+CUT = np.dtype([("gain", np.float64), *integers("below", "above", "stamp")])
+"""A column's best cut: its gain, or 0; the ranks on either side; at which visit it was found."""
 
 
 class Rules(NamedTuple):
@@ -26,6 +30,7 @@ class Rules(NamedTuple):
     min_leaf: int
     cuts: int
     """Into how many parts the candidate cuts divide a node's values; 0 to try every cut."""
+    bootstrap: bool
 
 
 class Sample(NamedTuple):
@@ -39,8 +44,11 @@ class Sample(NamedTuple):
 
 
 class Node(NamedTuple):
-    """The target among a node's rows."""
+    """Some rows, and their target."""
 
+    rows: Indices
+    totals: secim.IntArray
+    """The weight of each class, or the weighted sum of the targets."""
     weight: int
     impurity: float
     """The Gini impurity, or the variance."""
@@ -52,148 +60,133 @@ class Scratch(NamedTuple):
     """The memory in which cuts are searched."""
 
     totals: secim.IntArray
-    """The node's weight in each class, or the weighted sum of its targets."""
     left_totals: secim.IntArray
     marks: secim.Masks
     rising: Indices
     """The ranks of the node's rows in the column at hand."""
     starts: Indices
-    """For each distinct value among them, where in `rising` it begins."""
+    """For each distinct value among them, where in `rising` it begins; a cut lies just below it."""
+    lefts: Indices
+    """For each cut, the weight on its left."""
     gains: secim.FloatArray
-    """For each distinct value, the gain of cutting just below it; 0 if that is not allowed."""
 
     @classmethod
     def of(cls, n_rows: int, n_outputs: int) -> Scratch:
-        return cls(
-            np.empty(n_outputs, np.int64),
-            np.empty(n_outputs, np.int64),
-            np.zeros(n_rows // 64 + 1, np.uint64),
-            np.empty(n_rows, np.uint32),
-            np.empty(n_rows, np.uint32),
-            np.empty(n_rows),
-        )
+        totals, left_totals = np.empty((2, n_outputs), np.int64)
+        rising, starts, lefts = np.empty((3, n_rows + BITS_AT_ONCE), np.uint32)
+        marks = np.zeros(n_rows // 64 + 1, np.uint64)
+        return cls(totals, left_totals, marks, rising, starts, lefts, np.empty(n_rows))
 
 
 @helper
-def summarise(sample: Sample, rows: Indices, totals: secim.IntArray) -> Node:
-    """Describe the node of these rows, and fill in its `totals`."""
+def node_of(rows: Indices, sample: Sample, totals: secim.IntArray) -> Node:
+    """Sum up the target of some rows, into `totals`."""
+    for output in range(len(totals)):
+        totals[output] = 0
     weight, squares = 0, 0.0
+    for place in range(len(rows)):
+        target, count = sample.targets[rows[place]], sample.weights[rows[place]]
+        weight += count
+        if sample.n_classes:
+            totals[np.uint64(target)] += count
+        else:
+            totals[0] += count * target
     if sample.n_classes:
         for label in range(len(totals)):
-            totals[label] = 0
-        for row in rows:
-            weight += sample.weights[row]
-            totals[np.uint64(sample.targets[row])] += sample.weights[row]
-        for total in totals:
-            squares += total * total
-        return Node(weight, 1 - squares / (weight * weight), 1.0)
-    total = 0
-    for row in rows:
-        weight += sample.weights[row]
-        total += sample.weights[row] * sample.targets[row]
-    totals[0], centre = total, total // weight
-    for row in rows:
-        distance = float(sample.targets[row] - centre)
-        squares += sample.weights[row] * distance * distance
-    return Node(weight, squares / weight, squares / weight)
+            squares += totals[label] * totals[label]
+        return Node(rows, totals, weight, 1 - squares / (weight * weight), 1.0)
+    centre = totals[0] // weight
+    for place in range(len(rows)):
+        distance = float(sample.targets[rows[place]] - centre)
+        squares += sample.weights[rows[place]] * distance * distance
+    return Node(rows, totals, weight, squares / weight, squares / weight)
 
 
 @helper
-def best_cut(
+def find_cut(
+    cut: Record,
     table: SortedColumns,
     column: int,
-    sample: Sample,
-    rows: Indices,
     node: Node,
+    sample: Sample,
     rules: Rules,
     scratch: Scratch,
-) -> tuple[float, int, int]:
-    """The greatest gain, and the ranks on either side of the lowest cut that has it."""
-    sort_ranks(table.ranks[column], rows, scratch.marks, scratch.rising)
-    values, row_at, rising = table.values[column], table.rows[column], scratch.rising[: len(rows)]
+) -> None:
+    """Fill in the candidate cut with the greatest gain; on a tie, the lowest."""
+    sort_ranks(table.ranks[column], node.rows, scratch.marks, scratch.rising)
     if sample.n_classes > 2:
-        count = _class_gains(values, row_at, rising, sample, node, rules.min_leaf, scratch)
+        count = _class_gains(table.values[column], table.rows[column], node, sample, scratch)
     else:
-        count = _number_gains(values, row_at, rising, sample, node, rules.min_leaf, scratch)
-    gains, starts = scratch.gains, scratch.starts
+        count = _number_gains(table.values[column], table.rows[column], node, sample, scratch)
+    gains, starts, lefts = scratch.gains, scratch.starts, scratch.lefts
     if 0 < rules.cuts < count:
         for place in range(1, rules.cuts):
-            candidate = place * count // rules.cuts
-            gains[place], starts[place] = gains[candidate], starts[candidate]
+            at = place * count // rules.cuts
+            gains[place], starts[place], lefts[place] = gains[at], starts[at], lefts[at]
         count = rules.cuts
-    best = 0.0
-    for gain in gains[1:count]:
-        best = gain if gain > best else best
-    if best <= LEAST_GAIN * node.unit:
-        return 0.0, 0, 0
-    lowest = np.uint64(1)
-    while gains[lowest] < best - TIED_WITHIN * node.unit:
-        lowest += np.uint64(1)
-    return best, np.int64(rising[starts[lowest] - 1]), np.int64(rising[starts[lowest]])
+    first, best = 1, 0.0
+    while first < count and lefts[first] < rules.min_leaf:
+        first += 1
+    while first < count and node.weight - lefts[count - 1] < rules.min_leaf:
+        count -= 1
+    for place in range(first, count):
+        best = max(gains[np.uint64(place)], best)
+    cut.gain = 0.0
+    if best > LEAST_GAIN * node.unit:
+        while gains[np.uint64(first)] < best - TIED_WITHIN * node.unit:
+            first += 1
+        cut.gain = best
+        cut.below, cut.above = scratch.rising[starts[first] - 1], scratch.rising[starts[first]]
 
 
 @helper
 def _number_gains(
-    values: secim.FloatArray,
-    row_at: Indices,
-    rising: Indices,
-    sample: Sample,
-    node: Node,
-    min_leaf: int,
-    scratch: Scratch,
+    values: secim.FloatArray, row_at: Indices, node: Node, sample: Sample, scratch: Scratch
 ) -> int:
-    """Fill in the fall in variance at each distinct value, and count those values."""
-    total = scratch.totals[len(scratch.totals) - 1]
+    """Fill in the fall in variance at each cut, and count the distinct values."""
     # The mean is taken off in two parts, the whole one exactly, so that large targets lose nothing.
+    total = node.totals[len(node.totals) - 1]
     centre = total // node.weight
-    rest = (total - centre * node.weight) / node.weight
-    scale = 2.0 if sample.n_classes else 1.0
-    count, previous = np.uint64(1), values[rising[0]]
-    left, left_total = 0, 0
-    for place in range(len(rising)):
-        rank = rising[place]
-        if values[rank] != previous:
-            previous, right = values[rank], node.weight - left
-            excess = left_total - rest * left
-            gain = scale * excess * excess / (left * right)
-            scratch.gains[count] = gain if min(left, right) >= min_leaf else 0.0
-            scratch.starts[count] = place
-            count += np.uint64(1)
-        row = row_at[rank]
+    count, previous, left, excess = 0, -np.inf, 0, 0
+    for place in range(len(node.rows)):
+        rank, at = scratch.rising[place], np.uint64(count)
+        scratch.starts[at], scratch.lefts[at], scratch.gains[at] = place, left, excess
+        count += values[rank] > previous
+        previous, row = values[rank], row_at[rank]
         left += sample.weights[row]
-        left_total += sample.weights[row] * (sample.targets[row] - centre)
-    return np.int64(count)
+        excess += sample.weights[row] * (sample.targets[row] - centre)
+    # In a loop of their own, the divisions are done several at a time.
+    rest, scale = (total - centre * node.weight) / node.weight, 2.0 if sample.n_classes else 1.0
+    for place in range(1, count):
+        weight = float(np.int32(scratch.lefts[place]))
+        gap = scratch.gains[place] - rest * weight
+        scratch.gains[place] = scale * gap * gap / (weight * (node.weight - weight))
+    return count
 
 
 @helper
 def _class_gains(
-    values: secim.FloatArray,
-    row_at: Indices,
-    rising: Indices,
-    sample: Sample,
-    node: Node,
-    min_leaf: int,
-    scratch: Scratch,
+    values: secim.FloatArray, row_at: Indices, node: Node, sample: Sample, scratch: Scratch
 ) -> int:
     """The same for Gini impurity, from each side's running sum of squared class weights."""
-    left, left_squares, right_squares = 0, 0, 0
+    count, previous, left, left_squares, right_squares = 0, -np.inf, 0, 0, 0
     for label in range(sample.n_classes):
         scratch.left_totals[label] = 0
-        right_squares += scratch.totals[label] * scratch.totals[label]
-    count, previous = np.uint64(1), values[rising[0]]
-    for place in range(len(rising)):
-        rank = rising[place]
-        if values[rank] != previous:
-            previous, right = values[rank], node.weight - left
+        right_squares += node.totals[label] * node.totals[label]
+    for place in range(len(node.rows)):
+        rank = scratch.rising[place]
+        if values[rank] > previous:
+            right = node.weight - left
             squares = float(left_squares) * right + float(right_squares) * left
-            gain = squares / (float(left * right) * node.weight) - (1 - node.impurity)
-            scratch.gains[count] = gain if min(left, right) >= min_leaf else 0.0
-            scratch.starts[count] = place
-            count += np.uint64(1)
-        label, weight = np.uint64(sample.targets[row_at[rank]]), sample.weights[row_at[rank]]
+            purity = squares / (float(left * right) * node.weight)
+            scratch.starts[count], scratch.lefts[count] = place, left
+            scratch.gains[count] = purity - (1 - node.impurity)
+            count += 1
+        previous, row = values[rank], row_at[rank]
+        label, weight = np.uint64(sample.targets[row]), sample.weights[row]
         growth = weight * (2 * scratch.left_totals[label] + weight)
         scratch.left_totals[label] += weight
         left += weight
         left_squares += growth
-        right_squares += growth - 2 * weight * scratch.totals[label]
-    return np.int64(count)
+        right_squares += growth - 2 * weight * node.totals[label]
+    return count

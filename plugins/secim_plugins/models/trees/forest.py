@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, PositiveInt
 
 import secim
@@ -23,6 +22,7 @@ class Forest(Tree):
     """
 
     name = "forest"
+    bootstrap = True
 
     trees: PositiveInt = Field(100, description="How many trees to grow.")
     column_share: float | None = Field(
@@ -33,12 +33,8 @@ class Forest(Tree):
         "their number, or a third of them in regression.",
     )
 
-    def samples(
-        self, n_rows: int, data: secim.TrainingData
-    ) -> Iterator[tuple[secim.IntArray, int]]:
-        rng = data.rng()
-        for seed in rng.integers(1 << 63, size=self.trees).tolist():
-            yield np.bincount(rng.integers(n_rows, size=n_rows), minlength=n_rows), seed
+    def seeds(self, data: secim.TrainingData) -> NDArray[np.uint64]:
+        return data.rng().integers(1 << 64, size=self.trees, dtype=np.uint64)
 
     def tries(self, n_columns: secim.IntArray, task: secim.Task) -> secim.IntArray:
         if self.column_share is not None:

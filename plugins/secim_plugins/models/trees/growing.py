@@ -10,52 +10,42 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 import secim
 
-from .cutting import TIED_WITHIN, Node, Rules, Sample, Scratch, best_cut, summarise
-from .sorting import Indices, Records, SortedColumns, entry, helper
+from .chance import draw, seed_at
+from .choosing import LEAF, Batch, choose, gather
+from .compiling import Indices, Record, Records, entry, helper, integers
+from .cutting import Node, Rules, Sample, Scratch, node_of
+from .sorting import SortedColumns
 
-LEAF = -1
 _CELLS_A_CALL = 1 << 24
 """After about this much work the kernel returns, so that Python can act on Ctrl-C."""
 
-VISIT = np.dtype(
-    [
-        # Its stretches of the training rows, of the rows to predict and of the subsets.
-        *[(end, np.int64) for end in ("start", "stop", "asked_start", "asked_stop")],
-        *[(end, np.int64) for end in ("first", "last")],
-        ("depth", np.int64),
-        ("seed", np.uint64),
-        ("node", np.int64),
-        # Whether its subsets have made their choices here, and wait for their turn to go on.
-        ("resumed", np.int64),
-    ]
-)
-"""A node that some subsets have yet to visit."""
+_STRETCHES = integers("start", "stop", "asked_start", "asked_stop", "first", "last")
+VISIT = np.dtype([*_STRETCHES, *integers("depth", "node", "stamp"), ("seed", np.uint64)])
+"""A node that some subsets have yet to visit, with its stretches of `Walk.rows`, `Asked.rows` and
+`Batch.order`. Its stamp is 0 until they have made their choices there."""
 
-CUT = np.dtype([("gain", np.float64), ("below", np.int64), ("above", np.int64), ("at", np.int64)])
-"""A column's best cut, between two ranks, and at which visit it was found."""
+PROGRESS = np.dtype(integers("trees", "nodes", "cells", "height"))
+"""How many trees are begun, nodes numbered and cells searched, and how high the stack is."""
 
-MEMBER = np.dtype(
-    [(name, np.int64) for name in ("start", "size", "tries", "column", "below", "above")]
-)
-"""A subset: its stretch of `Batch.columns`, how many of them a node tries, and its latest choice."""
-
-BRANCH = np.dtype([("column", np.int64), ("limit", np.float64), ("left", np.int64)])
+BRANCH = np.dtype([*integers("column", "left"), ("limit", np.float64)])
 """A node of a kept tree. Values up to `limit` go to node `left`, and others to the next one."""
 
 
-class Batch(NamedTuple):
-    """The subsets whose trees are grown."""
+class Walk(NamedTuple):
+    """A depth-first walk through one tree after another, which can be left and taken up again."""
 
-    columns: secim.IntArray
-    members: Records
-    order: Indices
-    """The subsets' numbers, kept so that those which visit a node together are adjacent."""
-    cuts: Records
-    """A `CUT` for each column of the table."""
-    draws: secim.IntArray
+    seeds: NDArray[np.uint64]
+    """One for each tree."""
+    pool: Indices
+    """The training rows."""
+    rows: Indices
+    """Those in the present tree, arranged so that the rows of a node are adjacent."""
+    stack: Records
+    progress: Records
 
 
 class Asked(NamedTuple):
@@ -69,8 +59,9 @@ class Asked(NamedTuple):
 
 
 class Kept(NamedTuple):
-    """Where a lone subset's tree is written, if no rows are asked for."""
+    """Where the trees of a batch of one are written, if no rows are asked for."""
 
+    roots: secim.IntArray
     branches: Records
     leaves: secim.FloatArray
     """Shape (nodes, outputs): what a node predicts, if it is a leaf."""
@@ -80,152 +71,131 @@ class Kept(NamedTuple):
 
 @entry
 def grow(
+    walk: Walk,
+    batch: Batch,
     table: SortedColumns,
     sample: Sample,
-    rows: Indices,
     rules: Rules,
-    batch: Batch,
+    scratch: Scratch,
     asked: Asked,
     kept: Kept,
-    scratch: Scratch,
-    stack: Records,
-    height: int,
-    n_nodes: int,
-) -> tuple[int, int]:
-    """Work through the `stack` of visits for a while; give its new height and the node count."""
-    for column in range(len(batch.cuts)):
-        batch.cuts[column].at = -1
-    keeping, work = len(asked.rows) == 0, 0
-    while height and work < _CELLS_A_CALL:
-        height -= 1
-        visit = stack[height]
-        here, asked_here = (
-            rows[visit.start : visit.stop],
-            asked.rows[visit.asked_start : visit.asked_stop],
-        )
-        members = batch.order[visit.first : visit.last]
-        if not keeping and not len(asked_here):
+) -> bool:
+    """Walk on for a while, or until `kept` is full, and say whether all trees are done."""
+    progress = walk.progress[0]
+    keeping, pause = len(asked.rows) == 0, progress.cells + _CELLS_A_CALL
+    while progress.height or progress.trees < len(walk.seeds):
+        if progress.cells > pause or (keeping and progress.nodes + 3 > len(kept.branches)):
+            return False
+        if not progress.height:
+            kept.roots[progress.trees] = progress.nodes
+            _plant(walk, sample.weights, rules.bootstrap, len(asked.rows), len(batch.order))
+        progress.height -= 1
+        visit = walk.stack[progress.height]
+        if not keeping and visit.asked_start == visit.asked_stop:
             continue
-        if not visit.resumed:
-            node = summarise(sample, here, scratch.totals)
-            grows = visit.depth < rules.max_depth and node.weight >= 2 * rules.min_leaf
-            stamp = work
-            work += len(here)
-            for number in members:
-                member = batch.members[number]
+        if not visit.stamp:
+            node = node_of(walk.rows[visit.start : visit.stop], sample, scratch.totals)
+            visit.stamp = progress.cells = progress.cells + node.weight
+            roomy = visit.depth < rules.max_depth and node.weight >= 2 * rules.min_leaf
+            for place in range(visit.first, visit.last):
+                member = batch.members[batch.order[place]]
                 member.column = LEAF
-                if grows and node.impurity > 0:
-                    work += _choose(
-                        member, batch, visit.seed, stamp, table, sample, here, node, rules, scratch
-                    )
+                if roomy and node.impurity > 0:
+                    cells = choose(member, batch, visit, table, node, sample, rules, scratch)
+                    progress.cells += cells
                 if member.column == LEAF:
-                    for output in range(len(scratch.totals)):
-                        prediction = scratch.totals[output] / node.weight
-                        if keeping:
-                            kept.leaves[visit.node, output] = prediction
-                        for row in asked_here:
-                            asked.sums[number, row, output] += prediction
-                elif keeping:
+                    _predict(node, visit, batch.order[place], asked, kept.leaves)
+                else:
                     kept.credits[member.column] += batch.cuts[member.column].gain * node.weight
-
-        leader = batch.members[members[0]]
-        first, last = visit.first, visit.first + _gather(members, batch.members, leader.column)
-        start, stop, asked_start, asked_stop = (
-            visit.start,
-            visit.stop,
-            visit.asked_start,
-            visit.asked_stop,
-        )
-        depth, seed, place = visit.depth, visit.seed, visit.node
-        if last < visit.last:
-            visit.first, visit.resumed = last, 1
-            height += 1
-        if keeping:
-            kept.branches[place].column = leader.column
-        if leader.column == LEAF:
-            continue
-        values = table.values[leader.column]
-        limit = _limit(values[leader.below], values[leader.above], rules.cuts)
-        middle = start + _partition(here, table.ranks[leader.column], leader.below)
-        asked_middle = asked_start + _partition(asked_here, asked.values[leader.column], limit)
-        if keeping:
-            kept.branches[place].limit, kept.branches[place].left = limit, n_nodes
-        for side in range(2):
-            child = stack[height]
-            child.start, child.stop = (middle, stop) if side else (start, middle)
-            child.asked_start, child.asked_stop = (
-                (asked_middle, asked_stop) if side else (asked_start, asked_middle)
-            )
-            child.first, child.last, child.depth, child.resumed = first, last, depth + 1, 0
-            child.seed, child.node = _mixed(seed, -1 - side), n_nodes
-            height, n_nodes = height + 1, n_nodes + 1
-    return height, n_nodes
+        _descend(walk, batch, table, rules.cuts, asked, kept.branches)
+    return True
 
 
 @helper
-def _choose(member, batch, seed, stamp, table, sample, rows, node, rules, scratch):
-    columns = batch.columns[member.start : member.start + member.size]
-    drawing = member.tries < member.size
-    best, tried, work = 0.0, 0, 0
-    while tried < member.size and (tried < member.tries or member.column == LEAF):
-        if drawing:
-            batch.draws[tried] = drawn = tried + _below(_mixed(seed, tried), member.size - tried)
-            columns[tried], columns[drawn] = columns[drawn], columns[tried]
-        column = columns[tried]
-        tried += 1
-        cut = batch.cuts[column]
-        if cut.at != stamp:
-            cut.gain, cut.below, cut.above = best_cut(
-                table, column, sample, rows, node, rules, scratch
-            )
-            cut.at = stamp
-            work += len(rows)
-        if cut.gain > best + TIED_WITHIN * node.unit:
-            best, member.column, member.below, member.above = cut.gain, column, cut.below, cut.above
-    while drawing and tried:
-        tried -= 1
-        drawn = batch.draws[tried]
-        columns[tried], columns[drawn] = columns[drawn], columns[tried]
-    return work
+def _plant(
+    walk: Walk, weights: secim.IntArray, bootstrap: bool, n_asked: int, n_members: int
+) -> None:
+    """Draw the next tree's rows, and put its root on the stack."""
+    progress, pool, root = walk.progress[0], walk.pool, walk.stack[0]
+    seed, n_rows = walk.seeds[progress.trees], 0
+    for place in range(len(pool)):
+        weights[pool[place]] = 0
+    for place in range(len(pool)):
+        weights[pool[draw(seed, place, len(pool)) if bootstrap else place]] += 1
+    for place in range(len(pool)):
+        walk.rows[n_rows] = pool[place]
+        n_rows += weights[pool[place]] > 0
+    root.start = root.asked_start = root.first = root.depth = root.stamp = 0
+    root.stop, root.asked_stop, root.last = n_rows, n_asked, n_members
+    root.seed, root.node = seed_at(seed, -1), progress.nodes
+    progress.trees, progress.nodes, progress.height = progress.trees + 1, progress.nodes + 1, 1
 
 
 @helper
-def _gather(order, members, column):
-    count = 0
-    for place in range(len(order)):
-        if members[order[place]].column == column:
-            order[place], order[count] = order[count], order[place]
-            count += 1
-    return count
+def _predict(
+    node: Node, visit: Record, number: int, asked: Asked, leaves: secim.FloatArray
+) -> None:
+    """Make a leaf of a node, for one member of the batch."""
+    for output in range(len(node.totals)):
+        prediction = node.totals[output] / node.weight
+        if len(leaves):
+            leaves[visit.node, output] = prediction
+        for place in range(visit.asked_start, visit.asked_stop):
+            asked.sums[number, asked.rows[place], output] += prediction
 
 
 @helper
-def _partition(rows, keys, limit):
-    count = np.uint64(0)
-    for place in range(len(rows)):
-        row = rows[place]
-        rows[place], rows[count] = rows[count], row
-        count += np.uint64(keys[row] <= limit)
-    return np.int64(count)
+def _descend(
+    walk: Walk, batch: Batch, table: SortedColumns, cuts: int, asked: Asked, branches: Records
+) -> None:
+    """Go on from the visit just popped with the members that agree; the others wait their turn."""
+    progress = walk.progress[0]
+    # The copy lies where the second child will go at the highest, so it lasts while it is needed.
+    visit, parent = walk.stack[progress.height], walk.stack[progress.height + 2]
+    walk.stack[progress.height + 2] = visit
+    agreeing = gather(batch.order[visit.first : visit.last], batch.members)
+    parent.last = visit.first = visit.first + agreeing
+    progress.height += visit.first < visit.last
+    leader = batch.members[batch.order[parent.first]]
+    if len(branches):
+        branches[visit.node].column = leader.column
+    if leader.column == LEAF:
+        return
+    values = table.values[leader.column]
+    limit = _limit(values[leader.below], values[leader.above], cuts)
+    if len(branches):
+        branches[visit.node].limit, branches[visit.node].left = limit, progress.nodes
+    rows = walk.rows[visit.start : visit.stop]
+    asked_rows = asked.rows[visit.asked_start : visit.asked_stop]
+    middle = visit.start + _partition(rows, table.ranks[leader.column], leader.below)
+    asked_middle = visit.asked_start + _partition(asked_rows, asked.values[leader.column], limit)
+    for side in range(2):
+        walk.stack[progress.height] = parent
+        child = walk.stack[progress.height]
+        if side:
+            child.start, child.asked_start = middle, asked_middle
+        else:
+            child.stop, child.asked_stop = middle, asked_middle
+        child.depth, child.stamp = child.depth + 1, 0
+        child.seed, child.node = seed_at(child.seed, -1 - side), progress.nodes
+        progress.height, progress.nodes = progress.height + 1, progress.nodes + 1
 
 
 @helper
-def _limit(below, above, cuts):
+def _limit(below: float, above: float, cuts: int) -> float:
+    """The greatest value that goes left of a cut between two values."""
     if cuts:
-        return np.nextafter(above, below)
+        return float(np.nextafter(above, below))
     midpoint = below / 2 + above / 2
     return midpoint if below <= midpoint < above else below
 
 
 @helper
-def _mixed(seed, step):
-    """The SplitMix64 generator's number at some step from a seed."""
-    bits = seed + np.uint64(step) * np.uint64(0x9E3779B97F4A7C15)
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
-
-
-@helper
-def _below(bits, count):
-    return np.int64((bits >> np.uint64(32)) * np.uint64(count) >> np.uint64(32))
+def _partition(rows: Indices, keys: Indices | secim.FloatArray, limit: float) -> int:
+    """Bring to the front the rows whose keys are at most `limit`, and count them."""
+    count = 0
+    for place in range(len(rows)):
+        row, front = rows[place], np.uint64(count)
+        rows[place], rows[front] = rows[front], row
+        count += keys[row] <= limit
+    return count

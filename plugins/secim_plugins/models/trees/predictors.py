@@ -3,53 +3,52 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 
 import secim
 
-from .grower import Grower, average
-from .growing import LEAF
-from .sorting import Records, entry
+from .choosing import LEAF
+from .compiling import Indices, entry
+from .grower import Grower, Scale
+from .growing import Kept
 
-if TYPE_CHECKING:
-    from .tree import Tree
+_ROWS_AT_ONCE = 1 << 11
 
 _SUBSETS_AT_ONCE = 256
 """Dividing a node's subsets by their choice takes quadratic time, and more would share no more."""
 
 
+@dataclass(frozen=True, eq=False)
 class FittedTrees(secim.Predictor):
     """The mean prediction of one tree or many."""
 
-    def __init__(self, model: Tree, data: secim.TrainingData) -> None:
-        grower = Grower(model, data)
-        self.origin, self.step, self.n_outputs = grower.origin, grower.step, grower.n_outputs
-        self.trees, self.credits = [], np.zeros(len(data.columns))
-        for tree in grower.kept_trees():
-            self.trees.append((tree.branches, tree.leaves))
-            self.credits += tree.credits
+    kept: Kept
+    scale: Scale
 
     def predict(self, X: secim.FloatArray) -> secim.FloatArray:
-        X = np.ascontiguousarray(X, np.float64).view()
-        X.flags.writeable = False
-        sums = np.zeros((len(X), self.n_outputs))
-        for branches, leaves in self.trees:
-            _add_predictions(branches, leaves, X, sums)
-        return average(sums, len(self.trees), self.origin, self.step)
+        sums = np.zeros((len(X), self.kept.leaves.shape[1]))
+        moving, nodes = np.empty((2, _ROWS_AT_ONCE), np.uint32)
+        for start in range(0, len(X), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            block = np.ascontiguousarray(X[rows], np.float64)
+            block.flags.writeable = False  # Or each of the two kinds would be compiled.
+            _add_predictions(self.kept, block, sums[rows], moving, nodes)
+        return self.scale.predictions(sums)
 
     def importances(self) -> secim.FloatArray:
         """Each column's share of the sum, over all splits, of gain times rows."""
-        return self.credits / (self.credits.sum() or 1)
+        return self.kept.credits / (self.kept.credits.sum() or 1)
 
 
+@dataclass(frozen=True, eq=False)
 class SubsetTrees(secim.SubsetPredictor):
     """Grows the trees of a batch of subsets together, as far as the validation rows need them."""
 
-    def __init__(self, model: Tree, fold: secim.Fold) -> None:
-        self.grower = Grower(model, fold.data, fold.train_rows)
-        self.values = np.array(fold.validation.X.T, order="C")
+    grower: Grower
+    values: secim.FloatArray
+    """The validation rows, of shape (columns, rows)."""
 
     def predict(self, subsets: Sequence[secim.Subset]) -> secim.FloatArray:
         parts = [
@@ -61,12 +60,21 @@ class SubsetTrees(secim.SubsetPredictor):
 
 @entry
 def _add_predictions(
-    branches: Records, leaves: secim.FloatArray, X: secim.FloatArray, sums: secim.FloatArray
+    kept: Kept, X: secim.FloatArray, sums: secim.FloatArray, moving: Indices, nodes: Indices
 ) -> None:
-    for row in range(len(X)):
-        node = 0
-        while branches[node].column != LEAF:
-            branch = branches[node]
-            node = branch.left + (X[row, branch.column] > branch.limit)
+    """Move all rows down each tree a level at a time, so that no step waits for the one before."""
+    for tree in range(len(kept.roots)):
+        for row in range(len(X)):
+            moving[row], nodes[row] = row, kept.roots[tree]
+        n_moving = 0 if kept.branches[kept.roots[tree]].column == LEAF else len(X)
+        while n_moving:
+            n_moved, n_moving = n_moving, 0
+            for place in range(n_moved):
+                row = moving[place]
+                branch = kept.branches[nodes[row]]
+                nodes[row] = branch.left + (X[row, np.uint64(branch.column)] > branch.limit)
+                moving[n_moving] = row
+                n_moving += kept.branches[nodes[row]].column != LEAF
         for output in range(sums.shape[1]):
-            sums[row, output] += leaves[node, output]
+            for row in range(len(X)):
+                sums[row, output] += kept.leaves[nodes[row], output]

@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 import secim
-from secim.bits import lowest_bit
+from secim.bits import lowest_bit, popcount
 
-Indices: TypeAlias = NDArray[np.uint32]
-"""Unsigned, which spares the compiled loops a test for negative indices."""
+from .compiling import Indices, helper
 
-Records: TypeAlias = NDArray[Any]
+BITS_AT_ONCE = 4
+"""Reading this many bits whether or not a word has them avoids a branch that is hard to predict."""
 
-# Kernels here allocate nothing, so they can do without reference counts, whose upkeep would cost
-# more than the work in a small node. Helpers are not called from Python and need no wrapper.
-entry = secim.kernel(_nrt=False, no_cfunc_wrapper=True)
-helper = secim.kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
-
-_CELLS_AT_ONCE = 1 << 17
+_CELLS_AT_ONCE = 1 << 15
 
 
 class SortedColumns(NamedTuple):
@@ -37,14 +31,15 @@ class SortedColumns(NamedTuple):
     def of(cls, X: secim.FloatArray) -> SortedColumns:
         shape = X.T.shape
         table = cls(np.empty(shape), np.empty(shape, np.uint32), np.empty(shape, np.uint32))
-        step = max(1, _CELLS_AT_ONCE // len(X))
+        step = min(max(1, _CELLS_AT_ONCE // len(X)), len(X.T))
+        ranks = np.tile(np.arange(len(X), dtype=np.uint32), step)
         for start in range(0, len(X.T), step):
             block = slice(start, start + step)
             values = np.ascontiguousarray(X.T[block])
             table.rows[block] = order = values.argsort()
-            order += np.arange(0, order.size, len(X))[:, np.newaxis]
-            values.take(order, out=table.values[block], mode="clip")
-            table.ranks[block].put(order, np.arange(len(X), dtype=np.uint32))
+            cells = (order + np.arange(0, order.size, len(X))[:, np.newaxis]).ravel()
+            table.values[block].ravel()[:] = values.ravel()[cells]
+            table.ranks[block].ravel()[cells] = ranks[: len(cells)]
         return table
 
 
@@ -52,29 +47,26 @@ class SortedColumns(NamedTuple):
 def sort_ranks(ranks: Indices, rows: Indices, marks: secim.Masks, rising: Indices) -> None:
     """Put the ranks of some rows in order, by setting a bit for each and reading the bits back.
 
-    `marks` has a bit for each rank. It is all zero before and after.
+    `marks` has a bit for each rank, and is all zero before and after. `rising` needs room for
+    `BITS_AT_ONCE` more than the rows.
     """
-    if len(rows) * len(rows) < len(marks):
-        _insert_ranks(ranks, rows, rising)
+    if len(rows) * len(rows) < 4 * len(marks):
+        # So few rows are quicker to place by counting the lower ranks.
+        for place in range(len(rows)):
+            rank, lower = ranks[rows[place]], 0
+            for other in range(len(rows)):
+                lower += ranks[rows[other]] < rank
+            rising[lower] = rank
         return
-    for row in rows:
-        rank = np.uint64(ranks[row])
+    for place in range(len(rows)):
+        rank = ranks[rows[place]]
         marks[rank >> np.uint64(6)] |= np.uint64(1) << (rank & np.uint64(63))
-    found = np.uint64(0)
+    found = 0
     for place in range(len(marks)):
-        word = marks[place]
-        marks[place] = 0
+        word, marks[place] = marks[place], 0
+        at, found = found, found + popcount(word)
         while word:
-            rising[found] = 64 * place + lowest_bit(word)
-            found += np.uint64(1)
-            word &= word - np.uint64(1)
-
-
-@helper
-def _insert_ranks(ranks: Indices, rows: Indices, rising: Indices) -> None:
-    for found in range(len(rows)):
-        rank, place = ranks[rows[found]], found
-        while place and rising[place - 1] > rank:
-            rising[place] = rising[place - 1]
-            place -= 1
-        rising[place] = rank
+            for _ in range(BITS_AT_ONCE):
+                rising[np.uint64(at)] = 64 * place + lowest_bit(word)
+                word &= word - np.uint64(1)
+                at += 1

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Annotated, TypeAlias
+from typing import Annotated, ClassVar, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, PositiveInt
 
 import secim
@@ -31,6 +31,7 @@ class Tree(secim.Model):
     """
 
     name = "tree"
+    bootstrap: ClassVar[bool] = False
 
     max_depth: PositiveInt | None = Field(
         None, description="The most splits from the root to a leaf; left out, there is no limit."
@@ -39,20 +40,22 @@ class Tree(secim.Model):
     cuts: Cuts = None
 
     def fit(self, data: secim.TrainingData) -> secim.Predictor:
+        from .grower import Grower
         from .predictors import FittedTrees
 
-        return FittedTrees(self, data)
+        grower = Grower(self, data)
+        return FittedTrees(grower.keep(), grower.scale)
 
     def subset_predictor(self, fold: secim.Fold) -> secim.SubsetPredictor:
+        from .grower import Grower
         from .predictors import SubsetTrees
 
-        return SubsetTrees(self, fold)
+        values = np.array(fold.validation.X.T, order="C")
+        return SubsetTrees(Grower(self, fold.data, fold.train_rows), values)
 
-    def samples(
-        self, n_rows: int, data: secim.TrainingData
-    ) -> Iterator[tuple[secim.IntArray, int]]:
-        """For each tree, how many times each row counts, and the seed of its column draws."""
-        yield np.ones(n_rows, np.int64), 0
+    def seeds(self, data: secim.TrainingData) -> NDArray[np.uint64]:
+        """One for each tree to grow."""
+        return np.zeros(1, np.uint64)
 
     def tries(self, n_columns: secim.IntArray, task: secim.Task) -> secim.IntArray:
         """How many columns a node searches, out of each of these numbers of them."""
