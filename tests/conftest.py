@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.cluster import local_cluster
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -50,3 +52,10 @@ def cli(tmp_path):
         return done
 
     return call
+
+
+@pytest.fixture
+def dask_cluster(tmp_path):
+    """A real scheduler and two worker processes, on the loopback address alone."""
+    with local_cluster(tmp_path / "cluster") as cluster:
+        yield cluster

@@ -6,6 +6,7 @@ from .compiled import kernel as kernel
 from .components import Model as Model
 from .components import Reader as Reader
 from .components import Selector as Selector
+from .decoding import decoded as decoded
 from .discernibility.clauses import Clauses as Clauses
 from .discernibility.find import find_reducts as find_reducts
 from .discernibility.solver import Bound as Bound
@@ -14,9 +15,9 @@ from .discernibility.solver import ReductSolver as ReductSolver
 from .discernibility.solver import Tally as Tally
 from .errors import InputError as InputError
 from .errors import SecimError as SecimError
+from .errors import require_columns as require_columns
+from .errors import unknown as unknown
 from .experiment.metrics import Metric as Metric
-from .experiment.result import Result as Result
-from .experiment.runner import run as run
 from .experiment.scorer import BudgetSpentError as BudgetSpentError
 from .experiment.scorer import SubsetScorer as SubsetScorer
 from .experiment.selection import Selection as Selection
@@ -29,7 +30,11 @@ from .notes import note as note
 from .prediction import Predictor as Predictor
 from .prediction import Subset as Subset
 from .prediction import SubsetPredictor as SubsetPredictor
+from .results.result import Result as Result
+from .running.runner import run as run
 from .scikit import Select as Select
 from .table.discretise import discretise as discretise
 from .table.kinds import Kind as Kind
 from .table.kinds import Task as Task
+from .table.reading import faults_of as faults_of
+from .table.reading import require_size as require_size

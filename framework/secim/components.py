@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -49,6 +49,18 @@ class Component(Options):
         classes = filter(inspect.isclass, namespace.values())
         return [each for each in classes if issubclass(each, cls) and hasattr(each, "name")]
 
+    def with_inner(self) -> Iterator[Component]:
+        """This component, and every one that its options hold at any depth."""
+        yield self
+        for _, option in self:
+            for each in option if isinstance(option, tuple | list) else [option]:
+                if isinstance(each, Component):
+                    yield from each.with_inner()
+
+    def code_modules(self) -> list[str]:
+        """The modules whose packages decide what it does. Saved work is stale once they change."""
+        return [cls.__module__ for cls in type(self).__mro__ if issubclass(cls, Component)]
+
     @model_validator(mode="wrap")
     @classmethod
     def _look_up(
@@ -82,10 +94,6 @@ class Learner(Component):
         if task not in self.tasks:
             handled = " or ".join(each.described for each in Task if each in self.tasks)
             raise InputError(f"{self.kind} {self.name!r} needs {handled}, not {task.described}")
-        for _, option in self:
-            for part in option if isinstance(option, tuple | list) else [option]:
-                if isinstance(part, Learner):
-                    part.check(task, columns)
 
 
 class Selector(Learner):

@@ -36,3 +36,11 @@ def unknown(what: str, name: str, known: Iterable[str]) -> str:
     nearest = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.5)
     hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
     return f"unknown {what} {name!r}.{hint} Allowed: {listed(known) or 'none'}"
+
+
+def require_columns(key: str, names: Iterable[str], columns: Iterable[str]) -> None:
+    """Raise `InputError` unless each of the `names`, given under `key`, is a column."""
+    known = dict.fromkeys(columns)
+    for name in names:
+        if name not in known:
+            raise InputError(f"{key}: {unknown('column', name, known)}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,6 +10,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails, InitErrorDetails
 
 from secim.errors import InputError, unknown
+
+Place = tuple[str | int, ...]
 
 
 class Options(BaseModel):
@@ -41,12 +43,24 @@ def _takes_booleans(options: type[Options], key: str) -> bool:
     return "bool" in annotation or "Any" in annotation
 
 
-def error_at(keys: list[str | int], message: str) -> ValidationError:
+def error_at(keys: Sequence[str | int], message: str) -> ValidationError:
     """An error that, raised in a validator, pydantic files under `keys` of the value at hand."""
-    details = InitErrorDetails(
-        type="value_error", loc=tuple(keys), input=None, ctx={"error": ValueError(message)}
-    )
-    return ValidationError.from_exception_data("options", [details])
+    return _error([(tuple(keys), message)])
+
+
+def moved(error: ValidationError, move: Callable[[Place], Place]) -> ValidationError:
+    """The same errors, filed under other keys."""
+    return _error([(move(details["loc"]), _cause(details)) for details in error.errors()])
+
+
+def _error(causes: list[tuple[Place, str]]) -> ValidationError:
+    details = [
+        InitErrorDetails(
+            type="value_error", loc=place, input=None, ctx={"error": ValueError(cause)}
+        )
+        for place, cause in causes
+    ]
+    return ValidationError.from_exception_data("options", details)
 
 
 @contextmanager
@@ -62,7 +76,7 @@ def explained(source: str = "") -> Iterator[None]:
         raise InputError("\n".join(dict.fromkeys(lines))) from None
 
 
-def _dotted(keys: tuple[str | int, ...]) -> str:
+def _dotted(keys: Place) -> str:
     return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")
 
 

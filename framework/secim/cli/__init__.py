@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from secim.cli import plugins, reducts, run
+from secim.cli import check, plugins, reducts, run
 from secim.cli.console import NoteHandler, say
 from secim.errors import SecimError
 from secim.notes import log
@@ -17,6 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(run.run)
+app.command()(check.check)
 app.command()(reducts.reducts)
 app.command()(plugins.plugins)
 

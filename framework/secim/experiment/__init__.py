@@ -1,1 +1,1 @@
-"""Running a study: splits, selections, scores and their uncertainty."""
+"""The terms of a study: training data, splits, metrics and the subset scorer."""

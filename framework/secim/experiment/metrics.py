@@ -28,9 +28,9 @@ class Metric:
     measure: Measure
     tasks: frozenset[Task]
     needs: Literal["labels", "ranks", "probabilities", "values"]
+    rests_on: Literal["rows", "classes", "positives", "pairs", "spread"] = "rows"
+    """What it averages over, which decides where it is defined and how noisy it is."""
     bounds: tuple[float, float] = (0.0, 1.0)
-    needs_variety: bool = True
-    """Whether it means something only on rows with every class, or with two different values."""
     greater_is_better: bool = True
     negated: bool = False
 
@@ -38,6 +38,22 @@ class Metric:
     def sign(self) -> int:
         """1 or -1: multiplied by it, a higher score is always the better one."""
         return 1 if self.greater_is_better else -1
+
+    @property
+    def needs_variety(self) -> bool:
+        """Whether it means something only on rows with every class, or two different values."""
+        return self.rests_on != "rows"
+
+    def trials(self, y: Any) -> float:
+        """The number of yes-or-no trials whose share of successes is as noisy as this score."""
+        if self.rests_on in ("rows", "spread"):
+            return len(y)
+        sizes = np.unique(y, return_counts=True)[1]
+        if self.rests_on == "positives":
+            return float(sizes[-1])
+        as_balanced = float(len(sizes) ** 2 / (1 / sizes).sum())
+        # A chance AUC has variance (1/n0 + 1/n1) / 12; a chance balanced accuracy, that over 16.
+        return as_balanced * 3 / 4 if self.rests_on == "pairs" else as_balanced
 
     def score(self, y: Any, predictions: FloatArray) -> float:
         """Score what a `Predictor` gave, of shape (rows, classes or 1), against the truth."""
@@ -50,15 +66,17 @@ class Metric:
 
     def is_defined(self, y: Any, n_classes: int) -> bool:
         """Whether rows with this truth can be scored."""
-        return len(np.unique(y)) >= ((n_classes or 2) if self.needs_variety else 1)
+        return len(np.unique(y)) >= (n_classes or 2) if self.needs_variety else len(y) > 0
 
     def check(self, task: Task, model: Model) -> None:
         """Raise `InputError` if this metric does not suit the target or the model."""
         if task not in self.tasks:
             suitable = listed(each.name for each in METRICS.values() if task in each.tasks)
-            raise InputError(f"{self.name} cannot score {task.described}. Allowed: {suitable}")
+            raise InputError(
+                f"metric: {self.name} cannot score {task.described}. Allowed: {suitable}"
+            )
         if self.needs == "probabilities" and not model.gives_probabilities:
-            raise InputError(f"{self.name} needs probabilities, which model {model.name!r} lacks")
+            raise InputError(f"metric: {self.name} needs probabilities; {model.name!r} gives none")
 
 
 def metric_named(name: str) -> Metric:
@@ -76,7 +94,7 @@ def default_metric(task: Task) -> Metric:
 def _loss(name: str, measure: Measure, tasks: frozenset[Task], **traits: Any) -> list[Metric]:
     """A loss, and the ``neg_`` score that scikit-learn makes of it."""
     traits = {"needs": "values", "bounds": (0.0, math.inf), **traits}
-    loss = Metric(name, measure, tasks, needs_variety=False, greater_is_better=False, **traits)
+    loss = Metric(name, measure, tasks, greater_is_better=False, **traits)
     score = replace(
         loss,
         name="neg_" + name.replace("score_loss", "score"),
@@ -94,23 +112,23 @@ _NUMBER = frozenset({Task.REGRESSION})
 METRICS = {
     metric.name: metric
     for metric in [
-        Metric("accuracy", measures.accuracy, _CLASSES, "labels", needs_variety=False),
-        Metric("balanced_accuracy", measures.recall_macro, _CLASSES, "labels"),
-        Metric("f1", measures.f1, _TWO, "labels"),
-        Metric("f1_macro", measures.f1_macro, _CLASSES, "labels"),
-        Metric("f1_weighted", measures.f1_weighted, _CLASSES, "labels", needs_variety=False),
-        Metric("precision", measures.precision, _TWO, "labels"),
-        Metric("precision_macro", measures.precision_macro, _CLASSES, "labels"),
-        Metric("recall", measures.recall, _TWO, "labels"),
-        Metric("recall_macro", measures.recall_macro, _CLASSES, "labels"),
-        Metric("matthews_corrcoef", measures.matthews, _CLASSES, "labels", (-1.0, 1.0)),
-        Metric("roc_auc", measures.roc_auc, _TWO, "ranks"),
-        Metric("roc_auc_ovr", measures.roc_auc_ovr, _CLASSES, "probabilities"),
-        Metric("average_precision", measures.average_precision, _TWO, "ranks"),
+        Metric("accuracy", measures.accuracy, _CLASSES, "labels"),
+        Metric("balanced_accuracy", measures.recall_macro, _CLASSES, "labels", "classes"),
+        Metric("f1", measures.f1, _TWO, "labels", "positives"),
+        Metric("f1_macro", measures.f1_macro, _CLASSES, "labels", "classes"),
+        Metric("f1_weighted", measures.f1_weighted, _CLASSES, "labels"),
+        Metric("precision", measures.precision, _TWO, "labels", "positives"),
+        Metric("precision_macro", measures.precision_macro, _CLASSES, "labels", "classes"),
+        Metric("recall", measures.recall, _TWO, "labels", "positives"),
+        Metric("recall_macro", measures.recall_macro, _CLASSES, "labels", "classes"),
+        Metric("matthews_corrcoef", measures.matthews, _CLASSES, "labels", "classes", (-1.0, 1.0)),
+        Metric("roc_auc", measures.roc_auc, _TWO, "ranks", "pairs"),
+        Metric("roc_auc_ovr", measures.roc_auc_ovr, _CLASSES, "probabilities", "pairs"),
+        Metric("average_precision", measures.average_precision, _TWO, "ranks", "positives"),
         _loss("zero_one_loss", measures.error_rate, _CLASSES, needs="labels", bounds=(0.0, 1.0))[1],
         *_loss("log_loss", measures.log_loss, _CLASSES, needs="probabilities"),
         *_loss("brier_score_loss", measures.brier, _TWO, needs="probabilities", bounds=(0.0, 1.0)),
-        Metric("r2", measures.r2, _NUMBER, "values", (-math.inf, 1.0)),
+        Metric("r2", measures.r2, _NUMBER, "values", "spread", (-math.inf, 1.0)),
         *_loss("mean_squared_error", measures.mean_squared_error, _NUMBER),
         *_loss("root_mean_squared_error", measures.root_mean_squared_error, _NUMBER),
         *_loss("mean_absolute_error", measures.mean_absolute_error, _NUMBER),

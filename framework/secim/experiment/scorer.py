@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from secim.arrays import FloatArray
 from secim.errors import SecimError
@@ -50,18 +51,21 @@ class SubsetScorer:
         wanted = [tuple(subset) for subset in subsets]
         new = [subset for subset in dict.fromkeys(wanted) if subset not in self.archive]
         allowed = new if self.budget is None else new[: self.budget - len(self.archive)]
-        outputs = len(self.data.y) // len(self._folds) * max(self.data.n_classes, 1)
-        step = max(1, _PREDICTIONS_AT_ONCE // outputs)
-        for start in range(0, len(allowed), step):
-            batch = allowed[start : start + step]
-            self.archive.update(zip(batch, self._evaluate(batch).tolist(), strict=True))
+        journal = self.data.journal
+        recalled = journal.recall(allowed) if journal else []
+        self.archive.update(zip(allowed, recalled, strict=False))
+        for batch in self._batches(allowed[len(recalled) :]):
+            scores = self._evaluate(batch).tolist()
+            self.archive.update(zip(batch, scores, strict=True))
+            if journal:
+                journal.record(batch, scores)
         if len(allowed) < len(new):
             note(f"the search stopped at its budget of {self.budget:,} subsets")
             raise BudgetSpentError
         return np.array([self.archive[subset] for subset in wanted])
 
     def best(self, among: Iterable[Subset] | None = None) -> Subset:
-        """The best of some scored subsets, by default of all: on a tie the smaller, then earlier."""
+        """The best of some scored subsets, or of all: on a tie the smaller, then the earlier."""
         return min(self.archive if among is None else among, key=self._rank)
 
     def selection(self, subset: Sequence[int], path: Iterable[Subset] = ()) -> Selection:
@@ -90,6 +94,14 @@ class SubsetScorer:
         data = self.data.as_numbers() if self.model.needs_numbers else self.data
         return [_ScoredFold(fold, self.model) for fold in data.folds()]
 
+    def _batches(self, subsets: list[Subset]) -> Iterator[list[Subset]]:
+        """Batches that fit in memory; single subsets if each is a fit, so that each is saved."""
+        if subsets:
+            first = self._folds[0]
+            outputs = len(first.truth) * max(self.data.n_classes, 1)
+            size = max(1, _PREDICTIONS_AT_ONCE // outputs) if first.fast else 1
+            yield from (subsets[start : start + size] for start in range(0, len(subsets), size))
+
     def _evaluate(self, subsets: list[Subset]) -> FloatArray:
         if self.model.needs_numbers and self.data.levels.any():
             subsets = [self.data.indicators.of(subset) for subset in subsets]
@@ -105,7 +117,11 @@ class _ScoredFold:
     model: Model
 
     @cached_property
-    def _fast(self) -> SubsetPredictor | None:
+    def truth(self) -> NDArray[Any]:
+        return self.fold.truth
+
+    @cached_property
+    def fast(self) -> SubsetPredictor | None:
         y = self.fold.data.y[self.fold.train_rows]
         return None if (y == y[0]).all() else self.model.subset_predictor(self.fold)
 
@@ -114,11 +130,11 @@ class _ScoredFold:
             place = subsets.index(())
             others = self.scores(subsets[:place] + subsets[place + 1 :])
             return np.insert(others, place, self.scores([()]))
-        if subsets == [()] or self._fast is None:
+        if subsets == [()] or self.fast is None:
             predictions = np.stack([self._refit(subset) for subset in subsets])
         else:
-            predictions = self._fast.predict(subsets)
-        return self.fold.data.metric.scores(self.fold.truth, predictions)
+            predictions = self.fast.predict(subsets)
+        return self.fold.data.metric.scores(self.truth, predictions)
 
     def _refit(self, subset: Subset) -> FloatArray:
         fold = self.fold.keep(subset)

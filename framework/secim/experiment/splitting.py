@@ -3,20 +3,46 @@
 from __future__ import annotations
 
 import warnings
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from secim.arrays import FloatArray, IntArray
+from secim.arrays import BoolArray, FloatArray, IntArray
 from secim.errors import InputError
 from secim.notes import note
 
 if TYPE_CHECKING:
     from secim.experiment.metrics import Metric
 
-Pair: TypeAlias = tuple[IntArray, IntArray]
-"""Positions of the rows to learn from, and of the rows to score on."""
+_UNUSED, _TRAIN, _VALIDATION, _TEST = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """The part that each row plays, in one byte a row."""
+
+    parts: NDArray[np.int8]
+
+    @classmethod
+    def of(cls, n_rows: int, train: Any, test: Any, validation: Any = slice(0)) -> Split:
+        """Make a split from row positions or masks."""
+        parts = np.full(n_rows, _UNUSED, dtype=np.int8)
+        parts[train], parts[validation], parts[test] = _TRAIN, _VALIDATION, _TEST
+        return cls(parts)
+
+    @property
+    def train(self) -> IntArray:
+        return np.flatnonzero(self.parts == _TRAIN)
+
+    @property
+    def validation(self) -> IntArray:
+        return np.flatnonzero(self.parts == _VALIDATION)
+
+    @property
+    def test(self) -> IntArray:
+        return np.flatnonzero(self.parts == _TEST)
 
 
 class Rows(Protocol):
@@ -34,7 +60,7 @@ class Rows(Protocol):
     def metric(self) -> Metric: ...
 
 
-def folds(rows: Rows, count: int, repeats: int, seed: int, inner: bool = False) -> list[Pair]:
+def folds(rows: Rows, count: int, repeats: int, seed: int, inner: bool = False) -> list[Split]:
     """Shuffled, stratified folds; with times, windows that each train on all that came before.
 
     There are fewer than `count` if the rows cannot fill that many, and a fold on which the metric
@@ -51,34 +77,29 @@ def folds(rows: Rows, count: int, repeats: int, seed: int, inner: bool = False) 
         return _scorable(rows, _windows(rows, rows.times, count), which)
     # One generator for all repeats, as in scikit-learn's RepeatedStratifiedKFold.
     state = np.random.RandomState(seed)
-    return _scorable(
-        rows, [p for _ in range(repeats) for p in _shuffled(rows, count, state)], which
-    )
+    splits = [split for _ in range(repeats) for split in _shuffled(rows, count, state)]
+    return _scorable(rows, splits, which)
 
 
-def holdout(rows: Rows, test_share: float, seed: int) -> Pair:
+def holdout(rows: Rows, test_share: float, seed: int) -> Split:
     """One stratified split; with groups, a share of the groups; with times, the latest rows."""
     from sklearn import model_selection
 
     if rows.times is not None:
-        start = np.quantile(rows.times, 1 - test_share, method="higher")
-        pair = _purged(
-            rows, np.flatnonzero(rows.times < start), np.flatnonzero(rows.times >= start)
-        )
+        late = rows.times >= np.quantile(rows.times, 1 - test_share, method="higher")
+        return _scorable(rows, [_purged(rows, ~late, late)], "splits")[0]
+    if rows.groups is not None:
+        splitter = model_selection.GroupShuffleSplit
+    elif rows.n_classes and min(_class_sizes(rows)) > 1:
+        splitter = model_selection.StratifiedShuffleSplit
     else:
-        if rows.groups is not None:
-            splitter = model_selection.GroupShuffleSplit
-        elif rows.n_classes and min(_class_sizes(rows)) > 1:
-            splitter = model_selection.StratifiedShuffleSplit
-        else:
-            splitter = model_selection.ShuffleSplit
-        try:
-            once = splitter(1, test_size=test_share, random_state=seed)
-            train, test = next(once.split(rows.y, rows.y, rows.groups))
-        except ValueError as error:
-            raise InputError(f"too few rows to hold out {test_share:.0%}: {error}") from None
-        pair = np.sort(train), np.sort(test)
-    return _scorable(rows, [pair], "splits")[0]
+        splitter = model_selection.ShuffleSplit
+    try:
+        once = splitter(1, test_size=test_share, random_state=seed)
+        train, test = next(once.split(rows.y, rows.y, rows.groups))
+    except ValueError as error:
+        raise InputError(f"too few rows to hold out {test_share:.0%}: {error}") from None
+    return _scorable(rows, [Split.of(len(rows.y), train, test)], "splits")[0]
 
 
 def _class_sizes(rows: Rows) -> list[int]:
@@ -105,7 +126,7 @@ def _most_folds(rows: Rows) -> tuple[int, str]:
     return min(limits)
 
 
-def _shuffled(rows: Rows, count: int, state: np.random.RandomState) -> list[Pair]:
+def _shuffled(rows: Rows, count: int, state: np.random.RandomState) -> list[Split]:
     from sklearn import model_selection
 
     if rows.groups is None:
@@ -117,37 +138,38 @@ def _shuffled(rows: Rows, count: int, state: np.random.RandomState) -> list[Pair
         # A rare class has its own note, which says what it means for the study.
         warnings.filterwarnings("ignore", "The least populated class")
         shuffled = splitter(count, shuffle=True, random_state=state)
-        return list(shuffled.split(rows.y, rows.y, rows.groups))
+        pairs = shuffled.split(rows.y, rows.y, rows.groups)
+        return [Split.of(len(rows.y), train, test) for train, test in pairs]
 
 
-def _windows(rows: Rows, times: FloatArray, count: int) -> list[Pair]:
+def _windows(rows: Rows, times: FloatArray, count: int) -> list[Split]:
     from sklearn.model_selection import TimeSeriesSplit
 
     # Moments are split, not rows, so that rows of one moment stay on one side.
     moments, moment = np.unique(times, return_inverse=True)
     return [
-        _purged(rows, np.flatnonzero(np.isin(moment, past)), np.flatnonzero(np.isin(moment, next_)))
-        for past, next_ in TimeSeriesSplit(count).split(moments)
+        _purged(rows, np.isin(moment, past), np.isin(moment, following))
+        for past, following in TimeSeriesSplit(count).split(moments)
     ]
 
 
-def _purged(rows: Rows, train: IntArray, test: IntArray) -> Pair:
+def _purged(rows: Rows, train: BoolArray, test: BoolArray) -> Split:
     """Take out of the training rows the groups that go on into the test rows."""
-    if rows.groups is None:
-        return train, test
-    return train[~np.isin(rows.groups[train], rows.groups[test])], test
+    if rows.groups is not None:
+        train = train & ~np.isin(rows.groups, rows.groups[test])
+    return Split.of(len(rows.y), train, test)
 
 
-def _scorable(rows: Rows, pairs: list[Pair], which: str) -> list[Pair]:
-    filled = [(train, test) for train, test in pairs if len(train) and len(test)]
-    kept = [pair for pair in filled if rows.metric.is_defined(rows.y[pair[1]], rows.n_classes)]
-    if len(kept) < len(pairs):
-        if len(filled) < len(pairs):
+def _scorable(rows: Rows, splits: list[Split], which: str) -> list[Split]:
+    filled = [split for split in splits if len(split.train) and len(split.test)]
+    kept = [each for each in filled if rows.metric.is_defined(rows.y[each.test], rows.n_classes)]
+    if len(kept) < len(splits):
+        if len(filled) < len(splits):
             cause = "keeping groups whole and time in order leaves one side of them with no rows"
         else:
             lack = "a class" if rows.n_classes else "two different target values"
             cause = f"their test rows lack {lack}, so {rows.metric.name} is undefined"
         if not kept:
             raise InputError(f"none of the {which} can be scored: {cause}")
-        note(f"{len(pairs) - len(kept)} of {len(pairs)} {which} are left out: {cause}")
+        note(f"{len(splits) - len(kept)} of {len(splits)} {which} are left out: {cause}")
     return kept

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from secim.arrays import FloatArray, IntArray
-from secim.components import Model
-from secim.errors import InputError
+from secim.components import Component, Learner, Model
 from secim.experiment.metrics import Metric, default_metric, metric_named
 from secim.experiment.training import TrainingData
 from secim.registry import Registry
@@ -40,14 +39,19 @@ class Study:
     ) -> Study:
         """Fill in the default model and metric, and check that both suit the target."""
         task = Task.with_classes(len(table.classes))
-        model = model or Model.named("tree", registry)
-        model.check(task, table.features.columns)
+        model = model or Model.named("ridge" if task is Task.REGRESSION else "logistic", registry)
         chosen = default_metric(task) if metric is None else metric_named(metric)
-        try:
-            chosen.check(task, model)
-        except InputError as error:
-            raise InputError(f"metric: {error}") from None
-        return cls(table, model, chosen, inner_folds)
+        study = cls(table, model, chosen, inner_folds)
+        study.check(model)
+        return study
+
+    def check(self, component: Component) -> None:
+        """Raise `InputError` if a component, or one inside it, cannot work in this study."""
+        for each in component.with_inner():
+            if isinstance(each, Learner):
+                each.check(self.task, self.table.features.columns)
+            if isinstance(each, Model):
+                self.metric.check(self.task, each)
 
     @property
     def task(self) -> Task:
@@ -76,7 +80,7 @@ class Study:
         rows = np.arange(len(self.table)) if rows is None else rows
         preparation = Preparation.learn(self.table.features, rows)
         data = self._prepared(preparation, rows, seed)
-        if validation is None:
+        if validation is None or not len(validation):
             return data
         return replace(data, validation=self._prepared(preparation, validation, seed))
 

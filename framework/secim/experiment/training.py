@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from secim.arrays import BoolArray, FloatArray, IntArray
-from secim.errors import InputError, SecimError, listed
+from secim.errors import SecimError, listed
 from secim.experiment import splitting
 from secim.experiment.fitting import fit_model
 from secim.experiment.scorer import SubsetScorer
@@ -22,10 +22,18 @@ from secim.table.preparation import take
 
 if TYPE_CHECKING:
     from secim.components import Model, Selector
+    from secim.experiment.journal import Journal
     from secim.experiment.metrics import Metric
     from secim.prediction import Predictor
 
 _ROWS_GLANCED_AT = 16
+
+
+@dataclass
+class _Flag:
+    """Shared by training data and all that is derived from it: were the validation rows used?"""
+
+    raised: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -54,6 +62,9 @@ class TrainingData:
     times: FloatArray | None = None
     validation: TrainingData | None = None
     """Rows that the split set aside for scoring subsets. A level that only they have is -1."""
+    journal: Journal | None = None
+    """Where scorers save their work, so that a killed search can resume."""
+    _validated: _Flag = field(default_factory=_Flag, repr=False)
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -128,12 +139,10 @@ class TrainingData:
     def folds(self) -> list[Fold]:
         """The validation rows as one fold, or else inner folds that respect groups and time."""
         if self.validation is None:
-            pairs = splitting.folds(self, self.inner_folds, 1, self.seed, inner=True)
-        else:
-            pairs = [(np.arange(len(self.y)), np.arange(len(self.validation.y)))]
-            if not self.metric.is_defined(self.validation.y, self.n_classes):
-                raise InputError(f"the validation rows are too alike for {self.metric.name}")
-        return [Fold(self, train, validation) for train, validation in pairs]
+            splits = splitting.folds(self, self.inner_folds, 1, self.seed, inner=True)
+            return [Fold(self, split.train, split.test) for split in splits]
+        self._validated.raised = True
+        return [Fold(self, np.arange(len(self.y)), np.arange(len(self.validation.y)))]
 
     def fit(self, model: Model | None = None) -> Predictor:
         """Fit a model, by default the study's. Its predictor speaks of these source columns."""
@@ -156,8 +165,7 @@ class TrainingData:
             )
         if len(set(selection.columns)) < len(selection.columns):
             raise SecimError(f"{selector.name} chose a column twice")
-        # A claim is a score on the validation rows, so a selector that makes one has used them.
-        if self.validation is not None and selection.claimed is not None:
+        if self.validation is not None and self._validated.raised:
             return replace(selection, rows=np.union1d(self.rows, self.validation.rows))
         return replace(selection, rows=self.rows)
 

@@ -11,9 +11,9 @@ import polars as pl
 from secim.arrays import FloatArray, IntArray
 from secim.errors import InputError
 from secim.table.frames import as_frame, as_series, kind_of
-from secim.table.kinds import Kind
+from secim.table.kinds import Aim, Kind
 from secim.table.table import Features, Table, as_numbers
-from secim.table.target import Aim, encode_target, known
+from secim.table.target import encode_target, known
 
 
 def assemble(
@@ -39,7 +39,7 @@ def assemble(
     if not present.all():
         X = X[present.to_numpy()] if plain else X.filter(present)
     features = Features.of_numbers(X) if plain else Features.of(X, categorical)
-    return Table(features, y, classes, groups, times)
+    return Table(features, y, classes, present.to_numpy(), groups, times)
 
 
 def _beside(X: Any, values: Any, name: str) -> pl.Series:

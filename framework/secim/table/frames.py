@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from secim.errors import InputError, listed, unknown
+from secim.errors import InputError, listed
+from secim.errors import require_columns as require_columns
 from secim.table.kinds import Kind
 
 
 def as_frame(table: Any) -> pl.DataFrame:
-    """Convert a pandas frame, a dict of columns or a two-dimensional array. Rows keep their order."""
+    """Convert a pandas frame, a dict of columns or a matrix. Rows keep their order."""
     if isinstance(table, pl.DataFrame):
         return table
     if isinstance(table, pl.LazyFrame):
@@ -80,14 +81,6 @@ def kind_of(name: str, dtype: pl.DataType) -> Kind:
     if dtype.is_nested() or dtype == pl.Object:
         raise InputError(f"column {name!r} holds {dtype} cells, not single values; ignore it")
     return Kind.CATEGORICAL
-
-
-def require_columns(key: str, names: Iterable[str], columns: Iterable[str]) -> None:
-    """Raise `InputError` unless each of the `names`, given under `key`, is a column."""
-    known = dict.fromkeys(columns)
-    for name in names:
-        if name not in known:
-            raise InputError(f"{key}: {unknown('column', name, known)}")
 
 
 def summary(n_rows: int, kinds: Iterable[Kind], target: str | None) -> str:

@@ -1,6 +1,10 @@
 """The kinds of column and of target."""
 
 from enum import StrEnum
+from typing import Literal, TypeAlias
+
+Aim: TypeAlias = Literal["classification", "regression"]
+"""What a user may declare a target to be."""
 
 
 class Kind(StrEnum):

@@ -63,7 +63,7 @@ class Preparation:
 
     def apply(self, rows: IntArray) -> FloatArray:
         """Prepare some rows. A whole table that needs nothing is not copied."""
-        values = self.features.values
+        values = np.asarray(self.features.values)
         untouched = not (self.medians or self.codes) and self.subset is None
         if untouched and np.array_equal(rows, np.arange(len(values))):
             return values

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,9 +10,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from secim.arrays import FloatArray, IntArray
+from secim.arrays import BoolArray, FloatArray, IntArray
 from secim.errors import InputError
 from secim.table.frames import array_column_name, kind_of
+from secim.table.indicators import MOST_INDICATORS
 from secim.table.kinds import Kind
 
 MICROSECONDS_A_DAY = 86_400e6
@@ -53,6 +54,19 @@ class Features:
         columns = tuple(map(array_column_name, range(values.shape[1])))
         return cls(values, columns, (Kind.NUMERIC,) * len(columns))
 
+    @property
+    def bytes_as_numbers(self) -> int:
+        """The size of the matrix once its categorical columns are indicators."""
+        categorical = [place for place, kind in enumerate(self.kinds) if kind is Kind.CATEGORICAL]
+        levels = [np.nanmax(self.values[:, place], initial=0) + 1 for place in categorical]
+        extra = sum(min(int(count), MOST_INDICATORS) for count in levels)
+        return self.values.nbytes + 8 * len(self.values) * extra
+
+    def positions(self, columns: Sequence[str]) -> list[int]:
+        """The positions of some columns, by name."""
+        position_of = {name: position for position, name in enumerate(self.columns)}
+        return [position_of[name] for name in columns]
+
     def __post_init__(self) -> None:
         with np.errstate(all="ignore"):
             totals = np.ones(len(self.values)) @ self.values
@@ -71,12 +85,28 @@ class Table:
     y: NDArray[Any]
     """Class positions (int64), or the target's values (float64)."""
     classes: tuple[str, ...]
-    """The class labels, sorted but for a chosen positive one, which is last. Empty in regression."""
+    """The sorted class labels, with a chosen positive one last. Empty in regression."""
+    kept: BoolArray
+    """Which rows of the source are here: those that have a target."""
     groups: IntArray | None = None
     times: FloatArray | None = None
 
     def __len__(self) -> int:
         return len(self.y)
+
+    def one_row_of_each_uniform_group(self) -> IntArray | None:
+        """The first row of each group, if there are groups and each has a single target value."""
+        if self.groups is None:
+            return None
+        _, first_rows = np.unique(self.groups, return_index=True)
+        return first_rows if (self.y == self.y[first_rows][self.groups]).all() else None
+
+    @property
+    def target_described(self) -> str:
+        """How the target was understood."""
+        if len(self.classes) == 2:
+            return f"2 classes, {self.classes[1]!r} positive"
+        return f"{len(self.classes):,} classes" if self.classes else "regression"
 
 
 def as_numbers(column: pl.Series, kind: Kind) -> NDArray[Any]:

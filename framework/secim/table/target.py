@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,10 +11,8 @@ from numpy.typing import NDArray
 from secim.errors import InputError, listed, unknown
 from secim.notes import note
 from secim.table.frames import kind_of
-from secim.table.kinds import Kind
+from secim.table.kinds import Aim, Kind
 from secim.table.table import as_numbers, require_finite
-
-Aim: TypeAlias = Literal["classification", "regression"]
 
 MOST_NUMBERED_CLASSES = 10
 MOST_CLASSES = 1000
@@ -33,7 +31,7 @@ def known(target: pl.Series) -> pl.Series:
 def encode_target(
     target: pl.Series, aim: Aim | None = None, positive: object = None
 ) -> tuple[NDArray[Any], tuple[str, ...]]:
-    """The target as class positions and labels, or as numbers and no labels. None may be missing."""
+    """The target as class positions and labels, or as numbers and no labels. It has no gaps."""
     kind = kind_of(target.name, target.dtype)
     if kind is Kind.NUMERIC:
         require_finite(as_numbers(target, kind), target.name)
@@ -47,16 +45,16 @@ def encode_target(
     if len(levels) > MOST_CLASSES:
         raise InputError(
             f"the target {target.name!r} has {len(levels):,} classes; the limit is "
-            f"{MOST_CLASSES:,}. Its first values are {listed(map(_label, target[:3]))}"
+            f"{MOST_CLASSES:,}. Its first values are {listed(map(label_of, target[:3]))}"
         )
-    labels = [_label(level) for level in levels]
+    labels = [label_of(level) for level in levels]
     y = target.rank("dense").to_numpy().astype(np.int64) - 1
     if positive is not None:
-        if _label(positive) not in labels:
-            raise InputError(f"positive: {unknown('class', _label(positive), labels)}")
+        if label_of(positive) not in labels:
+            raise InputError(f"positive: {unknown('class', label_of(positive), labels)}")
         if len(labels) != 2:
             raise InputError(f"positive: it needs two classes, but there are {len(labels)}")
-        if _label(positive) == labels[0]:
+        if label_of(positive) == labels[0]:
             return 1 - y, tuple(reversed(labels))
     return y, tuple(labels)
 
@@ -71,7 +69,8 @@ def inferred_aim(target: pl.Series) -> Aim:
     return "classification" if whole and few else "regression"
 
 
-def _label(level: object) -> str:
+def label_of(level: object) -> str:
+    """A value as a spec would spell it."""
     if isinstance(level, bool):
         return str(level).lower()
     return str(int(level) if isinstance(level, float) and level.is_integer() else level)

@@ -7,7 +7,7 @@ from secim.components import Model
 from secim.experiment.study import Study
 from secim.experiment.training import TrainingData
 from secim.table.assembly import assemble
-from secim.table.target import Aim
+from secim.table.kinds import Aim
 
 
 def training_data(

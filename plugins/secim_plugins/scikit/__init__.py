@@ -1,8 +1,15 @@
 """Any scikit-learn-compatible estimator, as a model or as a selector."""
 
 import secim
+from secim_plugins.scikit.model import SklearnModel
+from secim_plugins.scikit.selector import SklearnSelector
 
 
 @secim.hookimpl
 def secim_models() -> list[type[secim.Model]]:
-    return secim.Model.among(globals())
+    return [SklearnModel]
+
+
+@secim.hookimpl
+def secim_selectors() -> list[type[secim.Selector]]:
+    return [SklearnSelector]

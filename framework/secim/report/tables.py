@@ -1,0 +1,77 @@
+"""A result as tables of plain text, which every view formats in its own way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from secim.report.text import figure
+from secim.results.result import Interval, Result, SelectorResult
+
+
+@dataclass(frozen=True)
+class TextTable:
+    """Cells that are not yet escaped. The first column holds names, the others figures."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    leaky: bool = False
+    """Whether it holds figures that must never be taken for honest ones."""
+
+
+Cells = dict[str, Callable[[SelectorResult], str]]
+
+_HONEST: Cells = {
+    "Columns": lambda row: "failed" if row.columns is None else f"{len(row.columns):,}",
+    "Train": lambda row: figure(row.train),
+    "Test": lambda row: figure(row.test),
+    "95% interval": lambda row: _range(row.interval),
+    "Gain": lambda row: figure(row.gain, signed=True),
+    "Gain interval": lambda row: _range(row.gain_interval, signed=True),
+    "Stability": lambda row: "" if row.stability is None else f"{row.stability:z.2f}",
+    "p-value": lambda row: figure(row.p_value),
+}
+_CLAIMS: Cells = {
+    "Claimed": lambda row: figure(row.claimed),
+    "Honest test": lambda row: figure(row.test),
+    "Inflation": lambda row: figure(row.inflation, signed=True),
+}
+_LEAKS: Cells = {
+    "Leaky train": lambda row: figure(row.leaky_train),
+    "Leaky test": lambda row: figure(row.leaky_test),
+    "Honest test": lambda row: figure(row.test),
+    "Leak": lambda row: figure(row.leak, signed=True),
+}
+
+
+def tables_of(result: Result) -> list[TextTable]:
+    """The honest scores; then, apart from them, the selectors' claims and the leak check."""
+    direction = "" if result.greater_is_better else ", lower is better"
+    honest = _table(f"Honest scores ({result.metric}{direction})", _HONEST, result.results)
+    baseline = {"Selector": "baseline", "Test": figure(result.baseline)}
+    honest.rows.insert(0, [baseline.get(heading, "") for heading in honest.header])
+    claiming = [row for row in result.results if row.claimed is not None]
+    leaking = [row for row in result.results if row.leak is not None]
+    tables = [
+        honest,
+        _table("What the searches claimed (optimistic: do not report)", _CLAIMS, claiming, True),
+        _table("Leak check (selected on all rows: do not report)", _LEAKS, leaking, True),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def _table(
+    title: str, cells: Cells, results: Iterable[SelectorResult], leaky: bool = False
+) -> TextTable:
+    results = list(results)
+    columns = {heading: [cell(row) for row in results] for heading, cell in cells.items()}
+    filled = {
+        heading: column for heading, column in columns.items() if any(column) or heading == "Test"
+    }
+    rows = zip([row.name for row in results], *filled.values(), strict=True)
+    return TextTable(title, ["Selector", *filled], list(map(list, rows)), leaky)
+
+
+def _range(interval: Interval | None, signed: bool = False) -> str:
+    return " to ".join(figure(end, signed) for end in interval or ())

@@ -1,0 +1,84 @@
+"""A result, for a terminal."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Iterator
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from secim.errors import listed
+from secim.report.tables import TextTable, tables_of
+from secim.report.text import printable
+from secim.results.result import Result
+
+_COLUMNS_SHOWN = 15
+_PLAIN_WIDTH = 100
+
+
+def show(result: Result, console: Console) -> None:
+    """Print a result. No figure is ever cut: a table that is too wide goes on below."""
+    for part in _parts(result, console.width):
+        console.print(part)
+
+
+def as_text(result: Result) -> str:
+    """What `show` prints, without styles."""
+    text = io.StringIO()
+    show(result, Console(file=text, width=_PLAIN_WIDTH, force_jupyter=False, color_system=None))
+    return text.getvalue().rstrip()
+
+
+def _parts(result: Result, width: int) -> Iterator[RenderableType]:
+    if result.title:
+        yield _text(result.title, "bold")
+    yield _text(f"Model {result.model}; {result.design}")
+    for table in tables_of(result):
+        yield ""
+        yield _text(table.title, "yellow" if table.leaky else "bold")
+        yield from (_grid(table, places) for places in _pages(table, width))
+    yield ""
+    chosen = Table.grid(padding=(0, 2))
+    chosen.add_column(overflow="fold", max_width=width // 3)
+    chosen.add_column(overflow="fold")
+    for row in result.results[1:]:
+        columns = listed(row.columns or (), _COLUMNS_SHOWN) or "(no column)"
+        chosen.add_row(_text(row.name), _text("(failed)" if row.error else columns))
+    yield _text("Selections", "bold")
+    yield chosen
+    yield ""
+    yield _text(result.verdict.text)
+
+
+def _pages(table: TextTable, width: int) -> Iterator[list[int]]:
+    """The columns that fit side by side, each time after the names."""
+    columns = zip(table.header, *table.rows, strict=True)
+    widths = [max(cell_len(printable(cell)) for cell in column) + 2 for column in columns]
+    page = [0, 1]
+    for place in range(2, len(widths)):
+        # An interval stays beside its figure.
+        has_interval = "interval" in "".join(table.header[place + 1 : place + 2])
+        needed = widths[place : place + 1 + has_interval]
+        if sum(widths[each] for each in page) + sum(needed) - 2 > width:
+            yield page
+            page = [0]
+        page.append(place)
+    yield page
+
+
+def _grid(table: TextTable, places: list[int]) -> Table:
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    grid.add_column(table.header[0], overflow="fold")
+    for place in places[1:]:
+        grid.add_column(table.header[place], justify="right", no_wrap=True)
+    for row in table.rows:
+        grid.add_row(*(_text(row[place]) for place in places))
+    return grid
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)

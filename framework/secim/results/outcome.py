@@ -1,0 +1,58 @@
+"""What one task found, in the form in which it is saved."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from secim.experiment.selection import Selection, Step
+
+if TYPE_CHECKING:
+    from secim.table.table import Table
+
+
+class Record(BaseModel):
+    """Frozen data that goes to JSON and back."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Selected(Record):
+    """A `Selection`, with its rows as runs of the source table's rows."""
+
+    columns: tuple[str, ...]
+    scores: tuple[float | None, ...] | None = None
+    claimed: float | None = None
+    path: tuple[Step, ...] = ()
+    best_by_size: tuple[Step, ...] = ()
+    rows: tuple[tuple[int, int], ...] = ()
+    """Each run's first row and the row after its last, counted from 0."""
+
+    @classmethod
+    def of(cls, selection: Selection, table: Table) -> Selected:
+        used = np.zeros(len(table.kept), dtype=np.int8)
+        if selection.rows is not None:
+            used[np.flatnonzero(table.kept)[selection.rows]] = 1
+        edges = np.flatnonzero(np.diff(used, prepend=0, append=0))
+        return cls(**{**vars(selection), "rows": edges.reshape(-1, 2).tolist()})
+
+
+class Scores(Record):
+    """How a selection did on one split."""
+
+    test: float
+    train: float | None = None
+    jackknife: list[float] = []
+    """If there is only one split: the test score with each block of test rows left out."""
+
+
+class Outcome(Record):
+    """A task's selection and its scores, or its error."""
+
+    selected: Selected | None = None
+    scores: list[Scores] = []
+    seconds: float = 0.0
+    notes: tuple[str, ...] = ()
+    error: str | None = None

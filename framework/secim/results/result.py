@@ -1,0 +1,156 @@
+"""The result of a run. Its fields are the keys of the JSON."""
+
+from __future__ import annotations
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from secim.errors import InputError, unknown
+from secim.experiment.selection import Step
+from secim.results.outcome import Record
+from secim.table.kinds import Task
+
+FORMAT = 1
+RESULT_FILE = "result.json"
+
+Interval = tuple[float, float]
+
+
+class SplitResult(Record):
+    """What a selector chose on one split, and how that did."""
+
+    columns: tuple[str, ...]
+    train: float | None
+    test: float
+    claimed: float | None
+
+
+class SelectorResult(Record):
+    """One row of a result. What does not apply is None, as is nearly all after an `error`."""
+
+    name: str
+    columns: tuple[str, ...] | None = None
+    """The selection to use, best first. Under k-fold it is made anew on all rows."""
+    train: float | None = None
+    test: float | None = None
+    """The honest score: the mean over splits, on rows that selection never saw."""
+    interval: Interval | None = None
+    gain: float | None = None
+    """`test` less that of ``all``."""
+    gain_interval: Interval | None = None
+    claimed: float | None = None
+    """The selector's own, optimistic score."""
+    inflation: float | None = None
+    """`claimed` less `test`."""
+    leaky_train: float | None = None
+    leaky_test: float | None = None
+    """The score that selecting on all rows first would have shown. Never report it."""
+    leak: float | None = None
+    """`leaky_test` less `test`."""
+    stability: float | None = None
+    p_value: float | None = None
+    seconds: float = 0.0
+    """The time spent selecting, summed over `splits`."""
+    splits: tuple[SplitResult, ...] = ()
+    frequency: dict[str, float] = {}
+    """For each column that was ever chosen, the share of splits that chose it."""
+    scores: tuple[float | None, ...] | None = None
+    """The selector's own score for each of `columns`."""
+    rows: tuple[tuple[int, int], ...] = ()
+    """The table's rows that `columns` was learned from, as ranges [start, stop) counted from 0."""
+    optimistic_path: tuple[Step, ...] = ()
+    """The search that led to `columns`, with its inner scores."""
+    optimistic_best_by_size: tuple[Step, ...] = ()
+    shuffled: tuple[float, ...] = ()
+    """The honest score on each shuffled target."""
+    notes: tuple[str, ...] = ()
+    error: str | None = None
+
+
+class Verdict(Record):
+    """What the scores support."""
+
+    beats_baseline: bool
+    best: str | None
+    """The row with the best mean score, if anything beats the baseline."""
+    recommended: str | None
+    text: str
+
+
+class Result(Record):
+    """Honest scores for each selector of a spec. ``result["name"]`` gives one row."""
+
+    format: int = FORMAT
+    title: str | None
+    metric: str
+    greater_is_better: bool
+    baseline: float
+    """The score of the majority class, or of the mean."""
+    results: tuple[SelectorResult, ...]
+    """First ``all``, the model on every column; then the selectors, in the spec's order."""
+    verdict: Verdict
+    target: str
+    task: Task
+    classes: tuple[str, ...]
+    n_rows: int
+    model: str
+    design: str
+    """The splits, in words."""
+    notes: tuple[str, ...]
+
+    @classmethod
+    def load(cls, folder: str | PathLike[str]) -> Result:
+        """Open the result in a run folder."""
+        path = Path(folder) / RESULT_FILE
+        try:
+            saved = json.loads(path.read_bytes())
+            if isinstance(saved, dict) and saved.get("format", FORMAT) != FORMAT:
+                raise InputError(f"{path} has format {saved['format']}: upgrade secim to open it")
+            return cls.model_validate(saved)
+        except OSError as error:
+            raise InputError(f"{folder} holds no finished run: {path}: {error.strerror}") from None
+        except (ValidationError, json.JSONDecodeError, UnicodeDecodeError):
+            raise InputError(f"{path} is damaged, or is not a result of secim") from None
+
+    def __getitem__(self, name: str) -> SelectorResult:
+        by_name = {row.name: row for row in self.results}
+        if name not in by_name:
+            raise InputError(unknown("selector", name, by_name))
+        return by_name[name]
+
+    @property
+    def failed(self) -> list[SelectorResult]:
+        """The rows whose selector, or whose model, raised an error."""
+        return [row for row in self.results if row.error is not None]
+
+    def to_json(self) -> str:
+        """The whole result, on one line."""
+        return json.dumps(self.model_dump(mode="json"), allow_nan=False)
+
+    def to_frame(self, library: Literal["polars", "pandas"] = "polars") -> Any:
+        """The figures, unrounded, with one row for ``all`` and for each selector."""
+        from secim.report.records import score_records
+
+        if library == "pandas":
+            import pandas
+
+            return pandas.DataFrame(score_records(self))
+        import polars
+
+        return polars.DataFrame(score_records(self), infer_schema_length=None)
+
+    def __str__(self) -> str:
+        from secim.report.terminal import as_text
+
+        return as_text(self)
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        from secim.report.notebook import as_html
+
+        return as_html(self)

@@ -1,0 +1,26 @@
+"""How much a selection depends on the rows that it happened to get."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+
+def frequencies(selections: Sequence[Sequence[str]]) -> dict[str, float]:
+    """The share of selections that hold each column, the commonest first."""
+    counts = Counter(column for selection in selections for column in selection)
+    return {column: count / len(selections) for column, count in counts.most_common()}
+
+
+def stability(selections: Sequence[Sequence[str]], n_columns: int) -> float | None:
+    """The index of Nogueira, Sechidis and Brown (2018): 1 if all agree, about 0 if they are random.
+
+    It is undefined for a single selection, and if every one is empty or holds every column.
+
+    >>> stability([["a", "b"], ["b", "a"]], 5)
+    1.0
+    """
+    kept = sum(map(len, selections)) / (len(selections) * n_columns)
+    if len(selections) < 2 or kept in (0, 1):
+        return None
+    unbiased = len(selections) / (len(selections) - 1)
+    variances = [unbiased * share * (1 - share) for share in frequencies(selections).values()]
+    return 1 - sum(variances) / n_columns / (kept * (1 - kept))

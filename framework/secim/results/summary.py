@@ -1,0 +1,133 @@
+"""Summing up the outcomes of all tasks as one result."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from secim.results.intervals import Uncertainty, mean_test
+from secim.results.outcome import Outcome, Scores
+from secim.results.result import Result, SelectorResult, SplitResult
+from secim.results.stability import frequencies, stability
+from secim.results.verdict import judge
+from secim.spec.schema import ALL
+
+if TYPE_CHECKING:
+    from secim.running.plan import Plan
+    from secim.running.tasks import Task
+
+
+def summarise(plan: Plan, outcomes: Mapping[Task, Outcome], baseline: Sequence[Scores]) -> Result:
+    """Build the result. `outcomes` are in the order of the plan's tasks."""
+    by_name: dict[str, dict[Task, Outcome]] = defaultdict(dict)
+    for task, outcome in outcomes.items():
+        by_name[task.name][task] = outcome
+    errors = {
+        name: next((outcome.error for outcome in own.values() if outcome.error is not None), None)
+        for name, own in by_name.items()
+    }
+    scores = {
+        name: [outcome.scores[0] for task, outcome in own.items() if task.split is not None]
+        for name, own in by_name.items()
+        if errors[name] is None
+    }
+    study, spec = plan.study, plan.spec
+    uncertainty = Uncertainty.of(study, plan.splits, baseline)
+    rows = [
+        _row(plan, name, own, scores, uncertainty)
+        if errors[name] is None
+        else SelectorResult(name=name, error=errors[name])
+        for name, own in by_name.items()
+    ]
+    sizes = {row.name: len(row.columns) for row in rows if row.columns is not None}
+    return Result(
+        title=spec.title,
+        metric=study.metric.name,
+        greater_is_better=study.metric.greater_is_better,
+        baseline=mean_test(baseline),
+        results=tuple(rows),
+        verdict=judge(scores, sizes, uncertainty, spec.tolerance),
+        target=spec.data.target,
+        task=study.task,
+        classes=study.table.classes,
+        n_rows=len(study.table),
+        model=study.model.name,
+        design=plan.design,
+        notes=plan.notes,
+    )
+
+
+def p_value(score: float, shuffled: Sequence[float], n_shuffles: int, sign: int) -> float:
+    """The share of targets, the real one included, that score at least as well as the real one.
+
+    A shuffle that could not be scored counts as one that did.
+
+    >>> p_value(0.9, [0.5, 0.9, 0.4], 3, sign=1)
+    0.5
+    """
+    worse = sum(sign * (score - each) > 1e-12 * abs(score) for each in shuffled)
+    return (1 + n_shuffles - worse) / (1 + n_shuffles)
+
+
+def _row(
+    plan: Plan,
+    name: str,
+    outcomes: Mapping[Task, Outcome],
+    scores: Mapping[str, Sequence[Scores]],
+    uncertainty: Uncertainty,
+) -> SelectorResult:
+    honest = [outcome for task, outcome in outcomes.items() if task.split is not None]
+    on_all_rows = next(
+        (o for task, o in outcomes.items() if task.split is None and task.permutation is None), None
+    )
+    final = (on_all_rows if plan.refits and on_all_rows else honest[0]).selected
+    assert final is not None
+    splits = [
+        SplitResult(columns=chosen.columns, train=own.train, test=own.test, claimed=chosen.claimed)
+        for outcome, own in zip(honest, scores[name], strict=True)
+        if (chosen := outcome.selected)
+    ]
+    selections = [split.columns for split in splits]
+    test = mean_test(scores[name])
+
+    figures: dict[str, Any] = {}
+    if name != ALL and ALL in scores:
+        figures["gain"] = test - mean_test(scores[ALL])
+        comparisons = len(plan.spec.selectors)
+        figures["gain_interval"] = uncertainty.difference(scores[name], scores[ALL], comparisons)
+    if (claimed := _mean(split.claimed for split in splits)) is not None:
+        figures |= {"claimed": claimed, "inflation": claimed - test}
+    if on_all_rows and on_all_rows.scores:
+        leaky = mean_test(on_all_rows.scores)
+        leaky_train = _mean(each.train for each in on_all_rows.scores)
+        figures |= {"leaky_train": leaky_train, "leaky_test": leaky, "leak": leaky - test}
+    if n_shuffles := plan.spec.checks.permutations:
+        shuffles = [outcome for task, outcome in outcomes.items() if task.permutation is not None]
+        shuffled = [each.test for outcome in shuffles for each in outcome.scores]
+        chance = p_value(test, shuffled, n_shuffles, plan.study.metric.sign)
+        figures |= {"shuffled": shuffled, "p_value": chance}
+
+    return SelectorResult(
+        name=name,
+        columns=final.columns,
+        train=_mean(split.train for split in splits),
+        test=test,
+        interval=uncertainty.score(scores[name]),
+        stability=stability(selections, len(plan.study.table.features.columns)),
+        seconds=sum(outcome.seconds for outcome in honest),
+        splits=tuple(splits),
+        frequency=frequencies(selections),
+        scores=final.scores,
+        rows=final.rows,
+        optimistic_path=final.path,
+        optimistic_best_by_size=final.best_by_size,
+        notes=tuple(dict.fromkeys(each for outcome in outcomes.values() for each in outcome.notes)),
+        **figures,
+    )
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None

@@ -1,0 +1,118 @@
+"""Helper processes, on joblib's executor. They map one saved copy of the plan into memory."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+import joblib
+import numpy as np
+import psutil
+from joblib.externals import loky
+
+from secim.files import explaining_write_errors
+from secim.registry import Registry
+from secim.results.outcome import Outcome
+from secim.running.plan import Plan
+from secim.running.tasks import Task, perform
+
+_BYTES_A_PROCESS = 400 << 20
+_COPIES_A_TASK = 3
+_ONE_THREAD = {
+    f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA")
+} | {"VECLIB_MAXIMUM_THREADS": "1", "POLARS_MAX_THREADS": "1"}
+
+
+def default_jobs(plan: Plan) -> int:
+    """As many cores as there are, or as memory has room for."""
+    a_task = _BYTES_A_PROCESS + _COPIES_A_TASK * plan.study.table.features.bytes_as_numbers
+    return int(np.clip(psutil.virtual_memory().available // a_task, 1, joblib.cpu_count()))
+
+
+@contextmanager
+def helpers_for(
+    plan: Plan, jobs: int | None, n_tasks: int, plugins: Sequence[Path]
+) -> Iterator[list[Helper]]:
+    """Helpers that, with this process, make `jobs` workers. They are killed on the way out."""
+    with tempfile.TemporaryDirectory(prefix="secim-", ignore_cleanup_errors=True) as folder:
+        saved = Path(folder) / "plan"
+        count = min((jobs or default_jobs(plan)) - 1, n_tasks)
+        if count:
+            with explaining_write_errors(saved):
+                joblib.dump(plan, saved)
+        helpers = [Helper(saved, tuple(plugins)) for _ in range(count)]
+        try:
+            yield helpers
+        finally:
+            for helper in helpers:
+                helper.dismiss()
+
+
+class Helper:
+    """One process. If it dies, say for lack of memory, its tasks fail and another replaces it."""
+
+    def __init__(self, saved: Path, plugins: tuple[Path, ...]) -> None:
+        self._arguments = saved, plugins
+        self._executor = self._new_executor()
+        self._dismissed = False
+
+    def serve(self, work: Callable[[Callable[[list[Task]], list[Outcome]]], None]) -> None:
+        """Start the process and, once it has loaded the plan, work."""
+        if hasattr(signal, "pthread_sigmask"):
+            # The process inherits this, and so leaves Ctrl-C to its parent.
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        # A helper that cannot load the plan, whose classes may live in a notebook, just stays out.
+        if self._executor.submit(_perform_all, *self._arguments, []).exception() is None:
+            work(self._perform_all)
+
+    def dismiss(self) -> None:
+        """Kill the process, whatever it is doing."""
+        self._dismissed = True
+        self._executor.shutdown(kill_workers=True)
+
+    def _perform_all(self, tasks: list[Task]) -> list[Outcome]:
+        try:
+            return list(self._executor.submit(_perform_all, *self._arguments, tasks).result())
+        except loky.BrokenProcessPool:
+            if not self._dismissed:
+                self._executor = self._new_executor()
+            error = "its process died, perhaps for lack of memory. Try fewer --jobs"
+            return [Outcome(error=error)] * len(tasks)
+
+    def _new_executor(self) -> loky.ProcessPoolExecutor:
+        settings = {"initializer": _settle_in, "initargs": (os.getpid(), self._arguments[0].parent)}
+        return loky.ProcessPoolExecutor(1, env=_ONE_THREAD, **settings)
+
+
+def _settle_in(parent: int, folder: Path) -> None:
+    def leave_with_parent() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.1)
+        shutil.rmtree(folder, ignore_errors=True)
+        os._exit(1)
+
+    sys.stdout = sys.stderr
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+
+
+@cache
+def _loaded(saved: Path, plugins: tuple[Path, ...]) -> Plan:
+    Registry(plugins)
+    plan: Plan = joblib.load(saved, mmap_mode="r")
+    return plan
+
+
+def _perform_all(saved: Path, plugins: tuple[Path, ...], tasks: list[Task]) -> list[Outcome]:
+    plan = _loaded(saved, plugins)
+    return [perform(plan, task) for task in tasks]

@@ -1,0 +1,158 @@
+"""Everything about a run that is settled before the first fit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from secim.errors import InputError, require_columns
+from secim.experiment.splitting import Split
+from secim.experiment.study import Study
+from secim.notes import collecting_notes, log, note
+from secim.registry import Registry
+from secim.running.cautions import caution
+from secim.spec.loading import read_toml, validated
+from secim.spec.schema import Spec
+from secim.spec.splits import MOST_FOLDS, ByColumn, KFold
+from secim.table.assembly import assemble
+from secim.table.frames import as_frame, summary
+from secim.table.reading import read_frame
+from secim.table.table import Table
+
+SpecSource = str | PathLike[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A checked spec, with its defaults filled in, its table read and its rows split."""
+
+    spec: Spec
+    study: Study
+    splits: list[Split]
+    notes: tuple[str, ...]
+
+    @property
+    def refits(self) -> bool:
+        """Whether the selection to use is made anew on all rows, as it is under k-fold."""
+        return isinstance(self.spec.split, KFold)
+
+    @property
+    def design(self) -> str:
+        """The splits in words."""
+        train, test = (
+            round(np.mean([len(getattr(split, part)) for split in self.splits]))
+            for part in ("train", "test")
+        )
+        count = f"{len(self.splits):,} {'splits' if self.splits[1:] else 'split'}"
+        sizes = f"{train:,} training and {test:,} test rows"
+        roles = {"grouped by": self.spec.data.group, "in order of": self.spec.data.time}
+        held = [f"{role} {column!r}" for role, column in roles.items() if column]
+        return ", ".join([f"{self.spec.split.use}: {count} of {sizes}", *held])
+
+
+def make_plan(source: SpecSource, frame: Any, registry: Registry) -> Plan:
+    """Load a spec and its table (or `frame`), and refuse whatever could not be run."""
+    name = "spec" if isinstance(source, Mapping) else str(source)
+    with collecting_notes() as notes:
+        tables = source if isinstance(source, Mapping) else read_toml(Path(source))
+        tables, frame = _without_frame(tables, frame)
+        spec = validated(tables, registry, name)
+        with _blaming(f"{name}: "):
+            _check_size(spec)
+            frame = _read(spec) if frame is None else as_frame(frame)
+            study = Study.of(
+                _table(spec, frame), spec.model, spec.metric, spec.split.inner_folds, registry
+            )
+            features = study.table.features
+            read = summary(len(study.table), features.kinds, spec.data.target)
+            log.info("%s: %s (%s)", spec.data.path or "frame", read, study.table.target_described)
+            _check_study(spec, study)
+            if isinstance(spec.split, ByColumn):
+                labels = frame[spec.split.column].filter(study.table.kept)
+                splits = [spec.split.split(study, labels)]
+            else:
+                splits = spec.split.splits(study, spec.seed)
+        caution(study, splits)
+    for message in notes:
+        note(message)
+    resolved = spec.model_copy(update={"model": study.model, "metric": study.metric.name})
+    return Plan(resolved, study, splits, tuple(notes))
+
+
+@contextmanager
+def _blaming(prefix: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(prefix + str(error)) from None
+
+
+def _without_frame(tables: Mapping[str, Any], frame: Any) -> tuple[Mapping[str, Any], Any]:
+    """Take the frame out of a spec that has one for a path; drop the path if a frame is given."""
+    data = tables.get("data")
+    if not isinstance(data, Mapping):
+        return tables, frame
+    if frame is None and hasattr(data.get("path"), "columns"):
+        frame = data["path"]
+    return tables if frame is None else {**tables, "data": {**data, "path": None}}, frame
+
+
+def _check_size(spec: Spec) -> None:
+    if isinstance(spec.split, KFold) and spec.split.folds * spec.split.repeats > MOST_FOLDS:
+        raise InputError(f"split: folds times repeats is above the limit of {MOST_FOLDS:,}")
+    if spec.checks.permutations and spec.data.time:
+        raise InputError(
+            "checks.permutations: rows in time order cannot be shuffled fairly. "
+            "Remove this key, or data.time"
+        )
+
+
+def _read(spec: Spec) -> pl.DataFrame:
+    if spec.data.path is None or spec.data.use is None:
+        raise InputError("data.path: this key is required")
+    with _blaming("data.path: "):
+        return read_frame(spec.data.path, spec.data.use)
+
+
+def _table(spec: Spec, frame: pl.DataFrame) -> Table:
+    data = spec.data
+    roles = {
+        "data.target": data.target,
+        "data.group": data.group,
+        "data.time": data.time,
+        "split.column": spec.split.column if isinstance(spec.split, ByColumn) else None,
+    }
+    for key, column in roles.items():
+        require_columns(key, [] if column is None else [column], frame.columns)
+        if column == data.target and key != "data.target":
+            raise InputError(f"{key}: {column!r} is the target")
+    require_columns("data.ignore", data.ignore, frame.columns)
+    require_columns("data.categorical", data.categorical, frame.columns)
+    excluded = {*roles.values(), *data.ignore}
+    candidates = [column for column in frame.get_columns() if column.name not in excluded]
+    if not candidates:
+        raise InputError("data: no column is left to select from")
+    return assemble(
+        pl.DataFrame(candidates),
+        frame[data.target],
+        aim=data.task,
+        positive=data.positive,
+        categorical=data.categorical,
+        groups=None if data.group is None else frame[data.group],
+        times=None if data.time is None else frame[data.time],
+    )
+
+
+def _check_study(spec: Spec, study: Study) -> None:
+    if (study.y == study.y[0]).all():
+        raise InputError(f"data.target: every row has the same {spec.data.target!r}")
+    for name, selector in spec.selectors.items():
+        with _blaming(f"selectors.{name}: "):
+            study.check(selector)

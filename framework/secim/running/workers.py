@@ -1,0 +1,110 @@
+"""Sharing tasks between this process and helper processes on this machine.
+
+This process starts on the tasks at once. Helpers take a second or two to load, so they are started
+only if the run lasts, and each joins in when it is ready: a short run never waits for them.
+"""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+from queue import Empty, SimpleQueue
+
+from threadpoolctl import threadpool_limits
+
+from secim.results.outcome import Outcome
+from secim.running.plan import Plan
+from secim.running.tasks import Task, perform
+
+_SECONDS_ALONE = 0.7
+_SECONDS_A_BATCH = 0.1
+
+
+def run_locally(
+    plan: Plan, tasks: Sequence[Task], jobs: int | None, plugins: Sequence[Path]
+) -> Generator[tuple[Task, Outcome]]:
+    """Yield each task with its outcome, as they finish. This thread stays free for Ctrl-C."""
+    board = _Board(tasks)
+    with ExitStack() as stack:
+        stack.callback(board.close)
+        board.employ(partial(_work_here, board, plan))
+        yield from board.outcomes(until=time.monotonic() + _SECONDS_ALONE)
+        if board.pending and jobs != 1:
+            from secim.running.helpers import helpers_for
+
+            for helper in stack.enter_context(helpers_for(plan, jobs, len(board.pending), plugins)):
+                board.employ(partial(helper.serve, board.work))
+        yield from board.outcomes()
+
+
+def _work_here(board: _Board, plan: Plan) -> None:
+    # Parallelism comes from tasks. One thread each also makes sums the same for any --jobs.
+    with threadpool_limits(1):
+        board.work(lambda batch: [perform(plan, task) for task in batch])
+
+
+class _Board:
+    """Tasks that workers take, and the outcomes that they hand in."""
+
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self.pending = deque(tasks)
+        self._awaited = len(tasks)
+        self._finished: SimpleQueue[tuple[Task, Outcome] | BaseException] = SimpleQueue()
+        self._lock = threading.Lock()
+
+    def employ(self, worker: Callable[[], None]) -> None:
+        """Run a worker in a thread. What it raises, `outcomes` raises."""
+
+        def guarded() -> None:
+            try:
+                worker()
+            except BaseException as error:
+                self._finished.put(error)
+
+        threading.Thread(target=guarded, daemon=True).start()
+
+    def work(self, perform_all: Callable[[list[Task]], list[Outcome]]) -> None:
+        """Do tasks until none is left. Quick ones go in batches, to spread the cost of sending."""
+        last, size = None, 1
+        while batch := self._take(last, size):
+            start = time.perf_counter()
+            for finished in zip(batch, perform_all(batch), strict=True):
+                self._finished.put(finished)
+            last = batch[-1]
+            size = int(len(batch) * _SECONDS_A_BATCH / (time.perf_counter() - start))
+
+    def outcomes(self, until: float = float("inf")) -> Generator[tuple[Task, Outcome]]:
+        """Yield what is handed in, up to the last task or a moment on the monotonic clock."""
+        while self._awaited and time.monotonic() < until:
+            with suppress(Empty):
+                finished = self._finished.get(timeout=0.1)
+                if isinstance(finished, BaseException):
+                    raise finished
+                self._awaited -= 1
+                yield finished
+
+    def close(self) -> None:
+        """Hand out no more tasks."""
+        with self._lock:
+            self.pending.clear()
+
+    def _take(self, last: Task | None, size: int) -> list[Task]:
+        """The next task, and up to `size` in all if they are as quick as the last."""
+        batch: list[Task] = []
+        with self._lock:
+            while self.pending and len(batch) < size and _alike(self.pending[0], last):
+                batch.append(self.pending.popleft())
+            if self.pending and not batch:
+                batch.append(self.pending.popleft())
+        return batch
+
+
+def _alike(task: Task, other: Task | None) -> bool:
+    if other is None or task.name != other.name:
+        return False
+    return (task.permutation is None) == (other.permutation is None)

@@ -1,0 +1,155 @@
+"""Any secim selector as a scikit-learn transformer."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from secim.arrays import BoolArray
+from secim.components import Model, Selector
+from secim.errors import InputError, require_columns
+from secim.experiment.study import Study
+from secim.table.assembly import assemble
+from secim.table.frames import as_frame
+from secim.table.kinds import Aim
+
+_ANY_CELLS = {"dtype": None, "ensure_all_finite": False}
+
+
+class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
+    """Keep the columns that a secim selector chooses. Text, dates and gaps need no preparation.
+
+    Args:
+        selector: A selector's name, a dict with ``use`` and its options, or the component.
+        model: The model that the selector judges columns by, given in the same ways.
+        metric: The score that a wrapper seeks; by default accuracy, or R² for regression.
+        task: "classification" or "regression"; by default it follows from `y`.
+        group: The name of a column of `X` whose rows stay together in inner folds. It is never
+            selected. `fit` also takes the groups as an array.
+        time: The same for a column that puts the rows in order.
+        inner_folds: How many folds a wrapper scores on.
+        seed: Fixes the inner folds and every random choice.
+        **options: The selector's options. They are parameters too, so a grid search can set them.
+
+    Attributes:
+        selection_: The `Selection`, with its columns best first.
+        support_: Which columns are kept. `transform` leaves them in the table's order.
+
+    >>> X = np.array([[0, 5, 1], [1, 5, 0], [0, 5, 8], [1, 5, 9]])
+    >>> Select("f-test", k=1).fit(X, [0, 0, 1, 1]).get_feature_names_out().tolist()
+    ['x2']
+    """
+
+    __metadata_request__fit = {"groups": True, "times": True}  # noqa: RUF012
+
+    def __init__(
+        self,
+        selector: str | Mapping[str, Any] | Selector = "f-test",
+        *,
+        model: str | Mapping[str, Any] | Model | None = None,
+        metric: str | None = None,
+        task: Aim | None = None,
+        group: str | None = None,
+        time: str | None = None,
+        inner_folds: int = 5,
+        seed: int = 0,
+        **options: Any,
+    ) -> None:
+        self.selector = selector
+        self.model = model
+        self.metric = metric
+        self.task = task
+        self.group = group
+        self.time = time
+        self.inner_folds = inner_folds
+        self.seed = seed
+        self._options = options
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments, the selector's options among them."""
+        return {**super().get_params(deep), **self._options}
+
+    def set_params(self, **params: Any) -> Self:
+        """Set arguments and options. ``selector__k`` and ``model__max_depth`` work too."""
+        own = super().get_params(deep=False)
+        for key, value in sorted(params.items(), key=lambda item: "__" in item[0]):
+            owner, _, option = key.partition("__")
+            if key in own:
+                setattr(self, key, value)
+            elif option and owner in ("selector", "model"):
+                setattr(self, owner, {**_table_of(getattr(self, owner)), option: value})
+            else:
+                self._options = {**self._options, key: value}
+        return self
+
+    def fit(self, X: Any, y: Any, groups: Any = None, times: Any = None) -> Self:
+        """Select on these rows. `X`, `y`, `groups` and `times` match by position."""
+        X = self._validated(X, reset=True, ensure_min_samples=2)
+        if y is None:
+            raise InputError("Select requires y to be passed, but the target y is None")
+        if not hasattr(y, "name"):
+            y = column_or_1d(y, warn=True)
+        roles = {key: name for key, name in [("group", self.group), ("time", self.time)] if name}
+        columns = None
+        if roles:
+            frame = as_frame(X)
+            for key, name in roles.items():
+                require_columns(key, [name], frame.columns)
+            groups = frame[self.group] if self.group else groups
+            times = frame[self.time] if self.time else times
+            X, columns = frame.drop(*roles.values()), frame.columns
+
+        table = assemble(X, y, aim=self.task, groups=groups, times=times)
+        model = None if self.model is None else Model.named(self.model)
+        study = Study.of(table, model, self.metric, self.inner_folds)
+        selector = self._selector(model)
+        study.check(selector)
+        self.selection_ = study.training_data(self.seed).select(selector)
+        chosen = set(self.selection_.columns)
+        self.support_ = np.array([name in chosen for name in columns or table.features.columns])
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """The kept columns, untouched: a frame stays a frame, with its names and types."""
+        check_is_fitted(self)
+        X, kept = self._validated(X, reset=False), np.flatnonzero(self.support_)
+        return X.iloc[:, kept] if hasattr(X, "iloc") else X[:, kept]
+
+    def _get_support_mask(self) -> BoolArray:
+        check_is_fitted(self)
+        return self.support_
+
+    def _validated(self, X: Any, **checks: Any) -> Any:
+        if isinstance(X, list):
+            X = np.array(X, dtype=object) if np.asarray(X).dtype.kind == "U" else X
+        is_frame = hasattr(X, "columns")
+        return validate_data(self, X, skip_check_array=is_frame, **_ANY_CELLS, **checks)
+
+    def _selector(self, model: Model | None) -> Selector:
+        if isinstance(self.selector, Selector):
+            use, table = type(self.selector), dict(self.selector) | self._options
+            return use.named(table)
+        selector = Selector.named(_table_of(self.selector) | self._options)
+        # A selector with a default model of its own still gets the one that was asked for.
+        if model and "model" in type(selector).model_fields.keys() - selector.model_fields_set:
+            return selector.model_copy(update={"model": model})
+        return selector
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def _table_of(component: Any) -> dict[str, Any]:
+    if isinstance(component, Selector | Model):
+        return {"use": component.name, **dict(component)}
+    return {"use": component} if isinstance(component, str) else dict(component or {})

@@ -1,0 +1,66 @@
+"""From a TOML file or a dict to a validated spec."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import tomli
+
+from secim.decoding import decoded
+from secim.errors import InputError
+from secim.options import explained
+from secim.registry import Registry
+from secim.spec.schema import Spec
+
+MOST_BYTES = 16 << 20
+MOST_NESTING = 24
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """Parse a spec file, with ``data.path`` made relative to it."""
+    try:
+        if path.stat().st_size > MOST_BYTES:
+            raise InputError(f"{path}: a spec can have at most {MOST_BYTES >> 20} MB")
+        tables = tomli.loads(decoded(path.read_bytes(), str(path)))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except tomli.TOMLDecodeError as error:
+        raise InputError(_syntax_message(path, error)) from None
+    except RecursionError:
+        raise InputError(f"{path}: {_TOO_DEEP}") from None
+    data = tables.get("data")
+    if isinstance(data, dict) and isinstance(data.get("path"), str):
+        # A spec from Windows may spell its path with backslashes.
+        table = Path(PureWindowsPath(data["path"]).as_posix())
+        data["path"] = path.parent / (table.expanduser() if table.parts[:1] == ("~",) else table)
+    return tables
+
+
+def validated(tables: Mapping[str, Any], registry: Registry, source: str) -> Spec:
+    """Check a spec. An error names the `source` and the dotted key."""
+    if _is_too_deep(tables, MOST_NESTING):
+        raise InputError(f"{source}: {_TOO_DEEP}")
+    with explained(source):
+        return Spec.model_validate(tables, context=registry)
+
+
+_TOO_DEEP = f"tables and lists are nested deeper than the limit of {MOST_NESTING}"
+
+
+def _is_too_deep(value: Any, allowed: int) -> bool:
+    if not isinstance(value, Mapping | list | tuple):
+        return False
+    inner = value.values() if isinstance(value, Mapping) else value
+    return allowed == 0 or any(_is_too_deep(each, allowed - 1) for each in inner)
+
+
+def _syntax_message(path: Path, error: tomli.TOMLDecodeError) -> str:
+    line = error.doc.split("\n")[error.lineno - 1].strip()
+    message = f"{path}: line {error.lineno}, column {error.colno}: {error.msg}\n    {line[:200]}"
+    if "\\" in line:
+        return message + "\nWrite a path with forward slashes, or between 'single quotes'."
+    if set(line) & set("“”‘’"):  # noqa: RUF001
+        return message + '\nUse "straight quotes", not curly ones.'
+    return message
