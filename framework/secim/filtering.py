@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Callable, Iterable
+from itertools import chain, islice
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from secim.arrays import FloatArray
+from secim.arrays import BoolArray, FloatArray, IntArray
 from secim.components import Selector
 from secim.experiment.selection import Selection
 
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from secim.experiment.training import TrainingData
 
 DEFAULT_K = 10
+_LARGEST = np.finfo(np.float64).max
 
 
 class Filter(Selector):
@@ -34,14 +37,50 @@ class Filter(Selector):
         """One score for each column; higher is better."""
 
     def select(self, data: TrainingData) -> Selection:
-        if self.needs_numbers:
-            scores = data.indicators.fold_back(self.score(data.as_numbers()), np.fmax)
-        else:
-            scores = self.score(data)
-        scores = np.where(data.constant, np.nan, scores)
-        if self.min_score is None:
-            return Selection.top(self.k or min(DEFAULT_K, len(scores)), data.columns, scores)
-        passing = np.flatnonzero(np.nan_to_num(scores) >= self.min_score).tolist()
-        return Selection.top(
-            self.k and min(self.k, len(passing)), data.names(passing), scores[passing]
-        )
+        if not self.needs_numbers:
+            return self.cut(data, self.score(data))
+        scores = self.score(numbers := data.as_numbers())
+        if numbers is not data:
+            scores = data.indicators.fold_back(_checked(scores, numbers), np.fmax)
+        return self.cut(data, scores)
+
+    def passing(self, data: TrainingData, scores: FloatArray) -> BoolArray | None:
+        """Which columns clear the thresholds; None if there is no threshold."""
+        return None if self.min_score is None else scores >= self.min_score
+
+    def cut(
+        self,
+        data: TrainingData,
+        scores: FloatArray,
+        order: Callable[[IntArray], Iterable[int]] | None = None,
+    ) -> Selection:
+        """Keep the first `k` of the columns that pass. A NaN score counts as 0 and ranks last.
+
+        They go by falling score, unless `order` is given. That takes the positions of the passing
+        columns that vary, and yields those to keep, best first. It is read only as far as needed.
+        """
+        scores = _checked(scores, data)
+        void = data.constant | np.isnan(scores)
+        scores = np.where(void, 0.0, scores).clip(-_LARGEST, _LARGEST)
+        passing = self.passing(data, scores)
+        size = Selection.size(self.k, len(scores))
+        if passing is None:
+            passing, size = np.ones_like(void), size if self.k else DEFAULT_K
+        candidates = np.flatnonzero(passing & ~void)
+        ranked = order(candidates) if order else candidates[_highest(scores[candidates], size)]
+        kept = list(islice(chain(ranked, np.flatnonzero(passing & void)), size))
+        return Selection(data.names(kept), tuple(scores[kept]))
+
+
+def _checked(scores: FloatArray, data: TrainingData) -> FloatArray:
+    scores = np.asarray(scores, dtype=np.float64)
+    if scores.shape != (len(data.columns),):
+        raise ValueError(f"scores of shape {scores.shape} for {len(data.columns)} columns")
+    return scores
+
+
+def _highest(scores: FloatArray, count: int) -> IntArray:
+    """The positions of at least `count` highest scores, in order, without sorting the rest."""
+    lowest = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    contenders = np.flatnonzero(scores >= lowest)
+    return contenders[np.argsort(-scores[contenders], kind="stable")]

@@ -6,6 +6,9 @@ import numpy as np
 
 import secim
 
+from .measures.groups import Groups
+from .measures.moments import Moments
+
 
 class MeanGap(secim.Filter):
     """Rank columns by the absolute difference between the means of the two classes.
@@ -17,7 +20,6 @@ class MeanGap(secim.Filter):
     tasks = frozenset({secim.Task.BINARY})
 
     def score(self, data: secim.TrainingData) -> secim.FloatArray:
-        first, second = data.X[data.y == 0], data.X[data.y == 1]
-        if not (len(first) and len(second)):
-            return np.zeros(len(data.columns))
-        return np.asarray(np.abs(first.mean(axis=0) - second.mean(axis=0)))
+        moments = Moments.of(data.X, Groups.of(data.y))
+        with np.errstate(over="ignore"):
+            return np.asarray(np.abs(moments.means[-1] - moments.means[0]) * moments.units)

@@ -1,0 +1,1 @@
+"""The statistics that the filters share. Each gives exact copies of a column the same bits."""

@@ -1,0 +1,115 @@
+"""The share of variance that links each column to a target: the root of most classic tests."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import secim
+
+from .bins import Codes
+from .columns import blocks, ranks
+from .contingency import cross_tabulate
+from .dependence import Dependence, Side
+from .groups import Groups
+from .moments import Moments, quotient, standardise
+
+PERFECT = 1 - 1e-12
+"""The highest share. Rounding cannot order the columns that reach it, and their F is finite."""
+
+
+class Target:
+    """Classes (integers) or numbers (floats), to measure columns against."""
+
+    def __init__(self, y: NDArray[Any], ranked: bool = False) -> None:
+        """With `ranked`, all numbers, the columns' and the target's, give way to their ranks."""
+        self.y, self.ranked = y, ranked
+        self.groups = None if y.dtype.kind == "f" else Groups.of(y)
+        self.degrees = 1 if self.groups is None else max(len(self.groups.sizes) - 1, 1)
+        self.spare_degrees = max(len(y) - 1 - self.degrees, 0)
+
+    def shares(self, data: secim.TrainingData) -> secim.FloatArray:
+        """Each column's squared correlation with a number, or correlation ratio with classes.
+
+        A categorical column gets the share at which a numeric one would have its p-value, so that
+        many levels are no advantage.
+        """
+        shares, categorical = np.zeros(len(data.columns)), data.categorical
+        if self.ranked:
+            numeric = np.flatnonzero(~categorical)
+            for part, block in blocks(data.X, numeric):
+                shares[numeric[part]] = self.numeric_shares(ranks(block).T)
+        elif not categorical.all():
+            shares = self.numeric_shares(data.X)
+        if categorical.any():
+            shares[categorical] = self.dependence(categorical_codes(data)).as_numeric_shares()
+        return np.minimum(shares, PERFECT)
+
+    def numeric_shares(self, X: secim.FloatArray) -> secim.FloatArray:
+        """The shares of columns that are all taken for numbers."""
+        if self.groups is None:
+            moments = Moments.of(X, weights=self._standardised)
+            return quotient(moments.products**2, moments.scatter[0])
+        moments = Moments.of(X, self.groups)
+        between = moments.between() if len(self.groups.sizes) > 1 else 0.0
+        return quotient(between, between + moments.scatter.sum(axis=0))
+
+    def dependence(self, codes: Codes) -> Dependence:
+        """A contingency test of each column, or an analysis of a number's variance by its levels."""
+        if self.groups is not None:
+            return cross_tabulate(codes, self.groups)
+        n_rows, values = len(self.y), self._standardised
+        traces, levels, rarity = _between_levels(codes.values, codes.limits, values)
+        columns = Dependence.side(n_rows, levels, rarity)
+        return Dependence(n_rows, traces, columns, Side(1, (values**2) @ (values**2)))
+
+    def f_ratios(self, shares: secim.FloatArray) -> secim.FloatArray:
+        """The F statistic that goes with each share."""
+        return shares / (1 - shares) * (self.spare_degrees / self.degrees)
+
+    def f_tails(self, ratios: secim.FloatArray) -> secim.FloatArray:
+        """The p-value of each F statistic."""
+        from scipy.special import fdtrc
+
+        return np.asarray(fdtrc(self.degrees, max(self.spare_degrees, 1), ratios))
+
+    def p_values(self, data: secim.TrainingData, numeric: secim.FloatArray) -> secim.FloatArray:
+        """The p-values of the `numeric` columns, with one test of each whole categorical column."""
+        if data.categorical.any():
+            numeric[data.categorical] = self.dependence(categorical_codes(data)).p_values()
+        return numeric
+
+    @cached_property
+    def _standardised(self) -> secim.FloatArray:
+        block = np.array([self.y])
+        return np.asarray(standardise(ranks(block) if self.ranked else block)[0])
+
+
+def categorical_codes(data: secim.TrainingData) -> Codes:
+    """The codes of the categorical columns alone."""
+    categorical = data.categorical
+    X = data.X if categorical.all() else data.X.T[categorical].T
+    return Codes.of(X, data.levels[categorical])
+
+
+@secim.kernel
+def _between_levels(
+    codes: NDArray[Any], limits: secim.IntArray, values: secim.FloatArray
+) -> tuple[secim.FloatArray, secim.FloatArray, secim.FloatArray]:
+    """For each column: the values' scatter between its levels, their number, the sum of 1 / size."""
+    between, levels, rarity = np.zeros(len(codes)), np.zeros(len(codes)), np.zeros(len(codes))
+    sums, sizes = np.zeros(limits.max()), np.zeros(limits.max(), np.int64)
+    for column in range(len(codes)):
+        for row in range(len(values)):
+            sums[codes[column, row]] += values[row]
+            sizes[codes[column, row]] += 1
+        for code in range(limits[column]):
+            if sizes[code]:
+                between[column] += sums[code] ** 2 / sizes[code]
+                levels[column] += 1
+                rarity[column] += 1 / sizes[code]
+                sums[code], sizes[code] = 0.0, 0
+    return between, levels, rarity

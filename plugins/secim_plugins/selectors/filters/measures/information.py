@@ -1,0 +1,146 @@
+"""Mutual information from counts, less what chance alone would give.
+
+Counts overstate information, and the more so the more levels there are: a column of ids seems to
+tell everything. So the mean over all shuffles of the rows is taken off (Vinh, Epps and Bailey, 2010).
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import secim
+
+from .bins import Codes
+from .contingency import tally
+from .groups import Groups, Rows
+from .moments import quotient
+
+_DEVIATIONS_SUMMED = 8
+_DECIMALS = 12
+_NOISE = 1e-10
+
+
+class Information:
+    """What columns tell about one variable, in nats. `among` holds the positions of the columns."""
+
+    def __init__(self, codes: Codes, about: NDArray[Any]) -> None:
+        self._codes, self._groups, self._n_rows = codes, Groups.of(about), len(about)
+        counts = np.arange(self._n_rows + 1.0)
+        self._n_log_n = counts * np.log(np.maximum(counts, 1))
+        self._by_chance = np.full(self._n_rows + 1, np.nan)
+        self._class_sum = self._n_log_n[self._groups.sizes].sum()
+
+    def mutual(self, among: secim.IntArray, adjust: bool = True) -> secim.FloatArray:
+        """Each column's mutual information with the variable."""
+        cells, levels, chance = self._sums(among, self._groups)
+        if adjust:
+            return self._rounded((cells - chance) / self._n_rows)
+        return self._rounded((cells - levels - self._class_sum + self._n_log_n[-1]) / self._n_rows)
+
+    def joint(self, among: secim.IntArray, partner: int) -> secim.FloatArray:
+        """The mutual information of each column, paired with the `partner` column."""
+        strata = self._codes.values[partner, : self._n_rows].astype(np.int64)
+        pairs = strata * len(self._groups.sizes) + self._groups.labels
+        if pairs.max() > self._n_rows:
+            pairs = np.unique(pairs, return_inverse=True)[1]
+        cells, _, chance = self._sums(among, Groups.of(pairs), strata)
+        return self._rounded((cells - chance) / self._n_rows)
+
+    def symmetric(self, among: secim.IntArray) -> secim.FloatArray:
+        """Symmetric uncertainty: 0 at the level of chance, and 1 for a copy of the variable."""
+        cells, levels, chance = self._sums(among, self._groups)
+        beyond_chance = (cells - chance) / self._n_rows
+        unshared = (levels - 2 * cells + self._class_sum) / self._n_rows
+        beyond_chance[beyond_chance < _NOISE] = 0
+        return self._rounded(quotient(beyond_chance, beyond_chance + self._rounded(unshared) / 2))
+
+    @staticmethod
+    def _rounded(nats: secim.FloatArray) -> secim.FloatArray:
+        """Drop the noise of the sums, so that equal tables tie whatever the order of their cells."""
+        return nats.round(_DECIMALS).clip(0)
+
+    def _sums(
+        self, among: secim.IntArray, groups: Groups, strata: secim.IntArray | None = None
+    ) -> secim.FloatArray:
+        ends = np.arange(len(groups.sizes)) == len(groups.sizes) - 1
+        if strata is not None:
+            ends[:-1] = np.diff(strata[groups.rows[groups.edges[:-1]]]) != 0
+        return _sums(
+            *self._codes,
+            among,
+            groups.rows,
+            groups.edges,
+            ends,
+            self._groups.sizes,
+            self._n_log_n,
+            self._by_chance,
+        )
+
+
+@secim.kernel
+def _sums(
+    codes: NDArray[Any],
+    limits: secim.IntArray,
+    among: secim.IntArray,
+    rows: Rows,
+    edges: secim.IntArray,
+    ends_stratum: secim.BoolArray,
+    class_sizes: secim.IntArray,
+    n_log_n: secim.FloatArray,
+    by_chance: secim.FloatArray,
+) -> secim.FloatArray:
+    """Sums of n log n for each column: over its cells, over its levels, and over cells by chance.
+
+    A level counts as a new one in each stratum, which is a run of groups. `by_chance` remembers
+    the last sum for a level of each size.
+    """
+    most = limits.max() + 1
+    counts, sizes = np.zeros(most, np.int64), np.zeros(most, np.int64)
+    found, met = np.empty(most, np.uint32), np.empty(most, np.uint32)
+    sums = np.empty((3, len(among)))
+    for place, column in enumerate(among):
+        cells, levels, chance, n_met = 0.0, 0.0, 0.0, 0
+        for group in range(len(ends_stratum)):
+            members = rows[edges[group] : edges[group + 1]]
+            for index in range(tally(codes[column], limits[column], members, counts, found)):
+                code = met[n_met] = found[index]
+                n_met += sizes[code] == 0
+                cells += n_log_n[counts[code]]
+                sizes[code] += counts[code]
+                counts[code] = 0
+            if ends_stratum[group]:
+                for index in range(n_met):
+                    size = sizes[met[index]]
+                    if math.isnan(by_chance[size]):
+                        by_chance[size] = _expected(size, class_sizes, n_log_n)
+                    levels += n_log_n[size]
+                    chance += by_chance[size]
+                    sizes[met[index]] = 0
+                n_met = 0
+        sums[0, place], sums[1, place], sums[2, place] = cells, levels, chance
+    return sums
+
+
+@secim.kernel
+def _expected(size: int, class_sizes: secim.IntArray, n_log_n: secim.FloatArray) -> float:
+    """The mean sum of n log n over the cells of a level of `size` rows, drawn at random."""
+    n_rows, expected = len(n_log_n) - 1, 0.0
+    for class_size in class_sizes:
+        mean = size * class_size / n_rows
+        deviation = math.sqrt(mean * (1 - size / n_rows) * (1 - class_size / n_rows))
+        reach = _DEVIATIONS_SUMMED * (deviation + 1)
+        lowest = max(0, size + class_size - n_rows, int(mean - reach))
+        highest = min(size, class_size, int(mean + reach) + 1)
+        # Each hypergeometric probability follows from the last, up to a factor that cancels.
+        weight, weights, total = 1.0, 0.0, 0.0
+        for count in range(lowest, highest + 1):
+            weights += weight
+            total += weight * n_log_n[count]
+            neither = n_rows - size - class_size + count
+            weight *= (size - count) * (class_size - count) / ((count + 1) * (neither + 1))
+        expected += total / weights
+    return expected

@@ -1,0 +1,129 @@
+"""The mean and scatter of every column in every group, in one pass over the table."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+import secim
+
+from .columns import frozen
+from .groups import Groups, Rows
+
+_SAFE_SQUARES = 1e-200, 1e200
+
+
+class Moments(NamedTuple):
+    """Sums are taken from a value of the group itself, so a large offset costs no precision."""
+
+    sizes: secim.IntArray
+    """Shape (groups, 1)."""
+    means: secim.FloatArray
+    """Shape (groups, columns): the mean less the first value of the first group."""
+    scatter: secim.FloatArray
+    """Shape (groups, columns): the sum of squared deviations from the mean."""
+    products: secim.FloatArray
+    """The sum of each column's products with the weights."""
+    units: secim.FloatArray
+    """What each column was divided by: 1, unless its squares would overflow or vanish."""
+
+    @classmethod
+    def of(
+        cls,
+        X: secim.FloatArray,
+        groups: Groups | None = None,
+        weights: secim.FloatArray | None = None,
+    ) -> Moments:
+        """Measure X, by default as one group. Any `weights` add up to 0 in each group."""
+        groups = groups or Groups.of(np.zeros(len(X)))
+        weights = np.zeros(len(X)) if weights is None else weights
+        with np.errstate(all="ignore"):
+            moments = cls._measured(X, groups, weights)
+            size = (moments.scatter + moments.means**2).sum(axis=0)
+        suspects = np.flatnonzero(~((size > _SAFE_SQUARES[0]) & (size < _SAFE_SQUARES[1])))
+        if len(extreme := suspects[(X[:, suspects] != X[0, suspects]).any(axis=0)]):
+            moments.units[extreme] = np.abs(X[:, extreme]).max(axis=0)
+            again = cls._measured(X[:, extreme] / moments.units[extreme], groups, weights)
+            moments.means[:, extreme], moments.scatter[:, extreme] = again.means, again.scatter
+            moments.products[extreme] = again.products
+        return moments
+
+    @classmethod
+    def _measured(cls, X: secim.FloatArray, groups: Groups, weights: secim.FloatArray) -> Moments:
+        origins = np.ascontiguousarray(X[groups.rows[groups.edges[:-1]]])
+        sums, squares, products = np.zeros_like(origins), np.zeros_like(origins), np.zeros(len(X.T))
+        totals = origins, sums, squares, products
+        if X.flags.f_contiguous:
+            _add_by_column(frozen(X.T), groups.rows, groups.edges, weights, *totals)
+        else:
+            _add_by_row(frozen(X), groups.labels, weights, *totals)
+        sizes = groups.sizes[:, None]
+        means = sums / sizes
+        sums *= means
+        squares -= sums
+        means[1:] += origins[1:] - origins[0]
+        return cls(sizes, means, squares.clip(0, out=squares), products, np.ones(len(products)))
+
+    def between(self) -> secim.FloatArray:
+        """The part of each column's scatter that lies between the groups."""
+        overall = (self.sizes * self.means).sum(axis=0) / self.sizes.sum()
+        return np.asarray((self.sizes * (self.means - overall) ** 2).sum(axis=0))
+
+
+def standardise(block: secim.FloatArray) -> secim.FloatArray:
+    """Give each row of a block mean 0 and length 1, in place. A constant one becomes all zeros."""
+    moments = Moments.of(block.T)
+    if (moments.units != 1).any():
+        block /= moments.units[:, None]
+    block -= block[:, :1].copy()
+    block -= moments.means.T
+    block *= quotient(1.0, np.sqrt(moments.scatter.T))
+    return block
+
+
+def quotient(top: secim.FloatArray | float, bottom: secim.FloatArray) -> secim.FloatArray:
+    """Divide, with 0 wherever the divisor is not positive."""
+    return np.asarray(top / np.where(bottom > 0, bottom, np.inf))
+
+
+@secim.kernel
+def _add_by_row(
+    X: secim.FloatArray,
+    labels: secim.IntArray,
+    weights: secim.FloatArray,
+    origins: secim.FloatArray,
+    sums: secim.FloatArray,
+    squares: secim.FloatArray,
+    products: secim.FloatArray,
+) -> None:
+    for row in range(len(X)):
+        group, weight = labels[row], weights[row]
+        for column in range(X.shape[1]):
+            value = X[row, column] - origins[group, column]
+            sums[group, column] += value
+            squares[group, column] += value * value
+            products[column] += value * weight
+
+
+@secim.kernel(fastmath={"reassoc"})
+def _add_by_column(
+    columns: secim.FloatArray,
+    rows: Rows,
+    edges: secim.IntArray,
+    weights: secim.FloatArray,
+    origins: secim.FloatArray,
+    sums: secim.FloatArray,
+    squares: secim.FloatArray,
+    products: secim.FloatArray,
+) -> None:
+    for column in range(len(columns)):
+        for group in range(len(origins)):
+            origin, total, square, product = origins[group, column], 0.0, 0.0, 0.0
+            for place in range(np.uint64(edges[group]), np.uint64(edges[group + 1])):
+                value = columns[column, rows[place]] - origin
+                total += value
+                square += value * value
+                product += value * weights[rows[place]]
+            sums[group, column], squares[group, column] = total, square
+            products[column] += product
