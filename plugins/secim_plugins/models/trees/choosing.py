@@ -18,7 +18,7 @@ from .sorting import SortedColumns
 LEAF = -1
 
 MEMBER = np.dtype(integers("start", "size", "tries", "column", "below", "above"))
-"""A subset: its stretch of `Batch.columns`, how many of them a node tries, and its latest choice."""
+"""A subset: its stretch of `Batch.columns`, how many of them a node tries, its latest choice."""
 
 
 class Batch(NamedTuple):

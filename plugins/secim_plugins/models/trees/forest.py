@@ -38,7 +38,7 @@ class Forest(Tree):
 
     def tries(self, n_columns: secim.IntArray, task: secim.Task) -> secim.IntArray:
         if self.column_share is not None:
-            wanted = self.column_share * n_columns
+            wanted = (self.column_share * n_columns).round(9)
         else:
             wanted = n_columns / 3 if task is secim.Task.REGRESSION else np.sqrt(n_columns)
         return np.maximum(wanted.astype(np.int64), 1)

@@ -2,7 +2,11 @@
 
 import secim
 
+from .boruta import Boruta
 from .importance import Importance
+from .lasso import Lasso
+from .rfe import Rfe
+from .stability import Stability
 
 
 @secim.hookimpl

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
 
+from .ranking import best_of
 from .weighing import Weigher
+
+_ROUNDING = 1e-12
 
 
 class Importance(Weigher):
     """Keep the columns on which a model relies most.
 
     A column's score is its share of the total importance. With neither `k` nor `min_share`, it
-    keeps the columns that have at least the mean share. Constant columns rank last, and ties keep
-    table order.
+    keeps the columns that have at least the mean share. Ties keep table order.
     """
 
     name = "importance"
@@ -26,14 +27,9 @@ class Importance(Weigher):
     )
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
-        importances = self.importances(data)
-        # Shares that differ only by rounding must tie.
-        shares = (importances / (importances.clip(0).sum() or 1)).round(12)
-        scores = np.where(data.constant, np.nan, shares)
+        importances = self.importances(data, self.model or data.model)
+        shares = importances / (importances.clip(0).sum() or 1)
         if self.k and self.min_share is None:
-            return secim.Selection.top(self.k, data.columns, scores)
-        least = round(1 / len(shares), 12) if self.min_share is None else self.min_share
-        passing = np.flatnonzero(shares.clip(0) >= least).tolist()
-        return secim.Selection.top(
-            self.k and min(self.k, len(passing)), data.names(passing), scores[passing]
-        )
+            return best_of(data, shares, None, self.k)
+        least = 1 / len(shares) if self.min_share is None else self.min_share
+        return best_of(data, shares, shares.clip(0) >= least - _ROUNDING, self.k)

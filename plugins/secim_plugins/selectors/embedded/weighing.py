@@ -16,33 +16,41 @@ class Weigher(secim.Selector):
     model: secim.Model | None = Field(None, description="The model to ask; left out, the study's.")
     by: Literal["model", "permutation"] = Field(
         "model",
-        description="`model` takes the model's own importances, if it has any. `permutation` takes "
-        "the loss of score on held-out inner folds when a column is shuffled.",
+        description="`permutation` takes the score lost on held-out inner folds when a column is "
+        "shuffled. `model` takes the model's own importances, or permutes if it has none.",
     )
     repeats: PositiveInt = Field(5, description="Shuffles of each column in each inner fold.")
 
-    def importances(self, data: secim.TrainingData) -> secim.FloatArray:
-        """One for each column. By permutation, a column that misleads has a negative one."""
-        model = self.model or data.model
-        if self.by == "model" and (own := data.fit(model).importances()) is not None:
+    def importances(
+        self, data: secim.TrainingData, model: secim.Model, fitted: secim.Predictor | None = None
+    ) -> secim.FloatArray:
+        """One for each column. By permutation, a column that misleads has a negative one.
+
+        `fitted` is the model fitted on `data`, if the caller has it already.
+        """
+        if self.by == "model" and (own := (fitted or data.fit(model)).importances()) is not None:
             return own
         data.metric.check(data.task, model)
         rng = data.rng()
-        return np.asarray(
-            np.mean([self._losses(model, fold, rng) for fold in data.folds()], axis=0)
-        )
+        losses = [self._losses(model, fold, rng) for fold in data.folds()]
+        return np.asarray(np.mean(losses, axis=0))
 
     def _losses(
         self, model: secim.Model, fold: secim.Fold, rng: np.random.Generator
     ) -> secim.FloatArray:
         predictor, metric = fold.train.fit(model), fold.data.metric
         X, truth = fold.validation.X, fold.truth
-        intact = metric.score(truth, predictor.predict(X))
+        # All columns get the same shuffles, so that luck favours none of them.
         shuffles = np.concatenate([rng.permutation(len(X)) for _ in range(self.repeats)])
-        copies, losses = np.tile(X, (self.repeats, 1)), np.zeros(X.shape[1])
+        copies = np.tile(X, (self.repeats, 1))
+
+        def scores() -> secim.FloatArray:
+            predictions = predictor.predict(copies)
+            return metric.sign * metric.scores(truth, predictions.reshape(self.repeats, len(X), -1))
+
+        intact, losses = scores(), np.zeros(X.shape[1])
         for position in np.flatnonzero(~fold.data.constant):
             copies[:, position] = X[shuffles, position]
-            predictions = predictor.predict(copies).reshape(self.repeats, len(X), -1)
-            losses[position] = (intact - metric.scores(truth, predictions)).mean()
+            losses[position] = (intact - scores()).mean()
             copies[:, position] = np.tile(X[:, position], self.repeats)
-        return metric.sign * losses
+        return losses

@@ -1,0 +1,84 @@
+"""Boruta: every column that does better than chance."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+import secim
+from secim_plugins.models.trees.forest import Forest
+
+from .ranking import best_of
+from .weighing import Weigher
+
+_FEWEST_SHADOWS = 5
+
+
+class Boruta(Weigher):
+    """Keep all the columns that matter more to a forest than shuffled copies do.
+
+    Each round fits the model on the columns still in play and a shuffled shadow of each. A column
+    scores a hit if it is more important than every shadow. It is confirmed, or dropped, once its
+    hits are too many, or too few, to come from a fair coin. Its score is its mean importance. The
+    aim is every relevant column, so redundant ones are kept too.
+
+    Kursa and Rudnicki, Feature Selection with the Boruta Package, J. Statistical Software 36, 2010.
+    """
+
+    name = "boruta"
+
+    model: secim.Model | None = Field(
+        None,
+        description="The model to ask; left out, a forest of 100 trees of depth 5, whose nodes "
+        "search the square root of the number of columns.",
+    )
+    rounds: PositiveInt = Field(100, description="The most rounds to play.")
+    alpha: float = Field(
+        0.01,
+        gt=0,
+        lt=0.5,
+        description="The significance level of each test, before it is divided by the number of "
+        "columns.",
+    )
+    keep_undecided: bool = Field(
+        False, description="Also keep columns that are neither confirmed nor dropped at the end."
+    )
+
+    def select(self, data: secim.TrainingData) -> secim.Selection:
+        from scipy.special import bdtr
+
+        rng, level = data.rng(), self.alpha / len(data.columns)
+        confirmed, undecided = np.zeros(len(data.columns), bool), ~data.constant
+        hits, totals = np.zeros(len(data.columns), np.int64), np.zeros(len(data.columns))
+        played = 0
+        while played < self.rounds and undecided.any():
+            playing = np.flatnonzero(confirmed | undecided)
+            both = _with_shadows(data, playing, rng)
+            model = self.model or Forest(max_depth=5, column_share=len(both.columns) ** -0.5)
+            shadows, real = np.split(self.importances(both, model), [-len(playing)])
+            hits[playing] += real > shadows.max()
+            totals[playing] += real
+            played += 1
+            at_most = bdtr(np.arange(played + 1), played, 0.5)
+            confirmed |= undecided & (at_most[played - hits] < level)
+            undecided &= ~confirmed & (at_most[hits] >= level)
+        if undecided.any() and not self.keep_undecided:
+            secim.note(
+                f"boruta left out columns that were undecided after {self.rounds:,} rounds. "
+                "Raise rounds, or set keep_undecided"
+            )
+        kept = confirmed | (undecided & self.keep_undecided)
+        return best_of(data, totals / max(played, 1), kept, None)
+
+
+def _with_shadows(
+    data: secim.TrainingData, playing: secim.IntArray, rng: np.random.Generator
+) -> secim.TrainingData:
+    """The shadows, then the columns: a model that favours early columns must not favour real ones."""
+    shadows = np.resize(playing, max(len(playing), _FEWEST_SHADOWS))
+    both = replace(data, validation=None).keep([*shadows.tolist(), *playing.tolist()])
+    columns = both.X.T.copy()
+    rng.permuted(columns[: len(shadows)], axis=1, out=columns[: len(shadows)])
+    return replace(both, X=columns.T, seed=int(rng.integers(1 << 32)))

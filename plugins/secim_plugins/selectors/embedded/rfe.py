@@ -1,0 +1,77 @@
+"""Recursive feature elimination."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+import secim
+
+from .ranking import best_of
+from .weighing import Weigher
+
+
+class Rfe(Weigher):
+    """Fit a model, drop its least important columns, and repeat.
+
+    Without `k`, the whole elimination is tried in each inner fold, and the number of columns that
+    scores best there is kept; on a tie, the smaller. Of equally important columns, the later one is
+    dropped first.
+
+    Guyon, Weston, Barnhill and Vapnik, Gene Selection for Cancer Classification using Support Vector
+    Machines, Machine Learning 46, 2002.
+    """
+
+    name = "rfe"
+
+    k: PositiveInt | None = Field(
+        None, description="How many columns to keep; left out, the inner folds decide."
+    )
+    step: PositiveInt | None = Field(
+        None, description="How many columns to drop at a time; left out, a tenth of those left."
+    )
+
+    def select(self, data: secim.TrainingData) -> secim.Selection:
+        model = self.model or data.model
+        if self.k is None:
+            size, claimed = self._best_size(data, model)
+        else:
+            size, claimed = secim.Selection.size(self.k, len(data.columns)), None
+        kept, fitted = next(
+            (kept, fitted) for kept, fitted in self._rounds(data, model, size) if len(kept) == size
+        )
+        left = data.keep(kept)
+        selection = best_of(left, self.importances(left, model, fitted), None, None)
+        return replace(selection, claimed=claimed)
+
+    def _rounds(
+        self, data: secim.TrainingData, model: secim.Model, fewest: int
+    ) -> Iterator[tuple[list[int], secim.Predictor]]:
+        """Each round's columns, in table order, and the model fitted on them."""
+        kept, left = np.arange(len(data.columns)), data
+        while True:
+            fitted = left.fit(model)
+            yield kept.tolist(), fitted
+            if len(kept) == fewest:
+                return
+            size = max(fewest, len(kept) - (self.step or max(1, len(kept) // 10)))
+            best = best_of(left, self.importances(left, model, fitted), None, size)
+            kept = kept[sorted(left.positions(best.columns))]
+            left = data.keep(kept.tolist())
+
+    def _best_size(self, data: secim.TrainingData, model: secim.Model) -> tuple[int, float]:
+        """The number of columns with the best mean score on the inner folds, and that score."""
+        metric = data.metric
+        metric.check(data.task, model)
+        scores: dict[int, list[float]] = {}
+        for fold in data.folds():
+            X, truth = fold.validation.X, fold.truth
+            for kept, fitted in self._rounds(fold.train, model, 1):
+                score = metric.score(truth, fitted.predict(X[:, kept]))
+                scores.setdefault(len(kept), []).append(score)
+        means = {size: float(f"{np.mean(each):.12g}") for size, each in scores.items()}
+        size = min(means, key=lambda size: (-metric.sign * means[size], size))
+        return size, means[size]

@@ -1,0 +1,70 @@
+"""Stability selection."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+import secim
+
+from .lasso import Lasso
+from .ranking import best_of
+
+DEFAULT_SHARE = 0.6
+
+
+class Stability(secim.Selector):
+    """Run a selector on many random halves of the rows, and keep what it picks most often.
+
+    A column's score is the share of the halves in which it was picked; ties keep table order. Halves
+    come in complementary pairs, keep the classes in proportion and keep groups whole. If the
+    selector picks q of p columns, at most q² / ((2 × min_share − 1) × p) irrelevant ones are
+    expected to be kept: about four with the defaults, and usually far fewer.
+
+    Meinshausen and Bühlmann, Stability Selection, J. Royal Statistical Society B 72, 2010.
+    """
+
+    name = "stability"
+
+    selector: secim.Selector | None = Field(
+        None, description="The selector to run; left out, a lasso that picks √(0.8 p) of p columns."
+    )
+    halves: PositiveInt = Field(100, description="How many times to run it.")
+    k: PositiveInt | None = Field(None, description="Keep at most this many columns.")
+    min_share: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description=f"Keep columns picked at least this often; {DEFAULT_SHARE} if there is no `k`.",
+    )
+
+    def select(self, data: secim.TrainingData) -> secim.Selection:
+        selector = self.selector or Lasso(k=round(math.sqrt(0.8 * len(data.columns))))
+        rng, picks = data.rng(), np.zeros(len(data.columns))
+        for rows in islice(_halves(data, rng), self.halves):
+            half = replace(data.take(rows), seed=int(rng.integers(1 << 32)))
+            picks[list(data.positions(half.select(selector).columns))] += 1
+        shares = np.where(data.constant, 0, picks / self.halves)
+        if self.k and self.min_share is None:
+            return best_of(data, shares, None, self.k)
+        least = DEFAULT_SHARE if self.min_share is None else self.min_share
+        return best_of(data, shares, shares >= least, self.k)
+
+
+def _halves(data: secim.TrainingData, rng: np.random.Generator) -> Iterator[secim.IntArray]:
+    """Deal the groups, or else the rows, to two sides in turn, class by class."""
+    units = np.arange(len(data.y)) if data.groups is None else data.groups
+    _, first_rows, unit_of = np.unique(units, return_index=True, return_inverse=True)
+    if len(first_rows) < 2:
+        unit = "row" if data.groups is None else "group"
+        raise secim.InputError(f"stability needs two halves, but there is one training {unit}")
+    classes = data.y[first_rows] if data.n_classes else np.zeros(len(first_rows))
+    while True:
+        turns = np.lexsort([rng.random(len(classes)), classes]).argsort()
+        for side in range(2):
+            yield np.flatnonzero(turns[unit_of] % 2 == side)
