@@ -1,0 +1,1 @@
+"""Help for those who write specs and plugins: descriptions, a schema, and files to start from."""
