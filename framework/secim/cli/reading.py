@@ -13,6 +13,25 @@ _OPTIONS = {
         typer.Option("--reader", help="The reader. By default it follows from the file's ending."),
     ],
     "encoding": Annotated[str | None, typer.Option(help="The file's encoding, such as cp1254.")],
+    "separator": Annotated[
+        str | None, typer.Option(help='What separates cells: one character, "tab" or "space".')
+    ],
+    "decimal": Annotated[str | None, typer.Option(help='The decimal mark: "." or ",".')],
+    "header": Annotated[
+        bool | None,
+        typer.Option("--header/--no-header", help="Whether the first row names the columns."),
+    ],
+    "skip_rows": Annotated[int | None, typer.Option(min=0, help="Lines above the table.")],
+    "date_order": Annotated[
+        str | None, typer.Option(help="How to read 01/02/2024: day-first or month-first.")
+    ],
+    "na_values": Annotated[
+        list[str] | None,
+        typer.Option(help="A spelling of a missing cell, instead of the usual ones. Repeatable."),
+    ],
+    "sheet": Annotated[
+        str | None, typer.Option(help="A workbook's sheet: its name, or its number from 1.")
+    ],
 }
 
 

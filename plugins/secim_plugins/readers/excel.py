@@ -1,0 +1,34 @@
+"""Workbooks."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from secim_plugins.readers.spelled import LaidOutReader
+
+if TYPE_CHECKING:
+    from secim_plugins.readers.parsing.grid import Grid
+
+
+class Excel(LaidOutReader):
+    """One sheet of an Excel or OpenDocument workbook.
+
+    A formula gives its saved value, and an error such as #DIV/0! is a missing cell. Numbers and
+    dates that are stored as text are read as they would be from a CSV file.
+    """
+
+    name = "excel"
+    endings = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+    expected = "a workbook"
+
+    sheet: str | int | None = Field(
+        None, description="A sheet's name, or its number from 1. By default, the first table."
+    )
+
+    def cells(self, path: Path, *, verbatim: bool) -> Grid:
+        from secim_plugins.readers.parsing.sheets import sheet_cells
+
+        return sheet_cells(path, self)

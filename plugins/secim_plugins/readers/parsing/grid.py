@@ -1,0 +1,110 @@
+"""A table's cells before they are typed."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+import secim
+
+PADDING = " \t\r\n\0\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
+BATCH_CELLS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Cells, with what is needed to type them and to point at one of them."""
+
+    frame: pl.DataFrame
+    """Its columns are named by `keys`, since Polars takes ``*`` or ``^a$`` for a pattern."""
+    names: Sequence[str]
+    place: Callable[[int], str]
+    """Where a row of the frame is in the file, such as "line 7"."""
+    decimal: str | None = None
+    """The decimal mark, if the format or the converted columns show it."""
+    point_is_usual: bool = False
+    """Whether 1.234 is a fraction when no other cell tells, as between commas."""
+    header_is_guessed: bool = False
+    declared_text: frozenset[str] = frozenset()
+    """The keys of the columns that the file declares to be categorical."""
+
+    def name(self, key: str) -> str:
+        """The name of the column with this key."""
+        return self.names[int(key)]
+
+    def named(self) -> pl.DataFrame:
+        """The frame under the columns' own names."""
+        frame = self.frame.clone()
+        frame.columns = [self.name(key) for key in frame.columns]
+        return frame
+
+    def with_rows(self, kept: pl.Series) -> Grid:
+        """The rows where `kept` is true, each still knowing its place."""
+        rows = kept.arg_true()
+        return replace(self, frame=self.frame.filter(kept), place=lambda row: self.place(rows[row]))
+
+    def cite(self, key: str, culprits: pl.Series) -> str:
+        """The place and content of the first cell of a column where `culprits` is true."""
+        row = culprits.arg_true()[0]
+        cell = self.frame[key][row].strip(PADDING)
+        return f"column {shown(self.name(key))} holds {shown(cell)} in {self.place(row)}"
+
+
+def keys(n_columns: int) -> list[str]:
+    """What a grid's columns are called: their positions in the file."""
+    return list(map(str, range(n_columns)))
+
+
+def text_frame(rows: Sequence[Sequence[str | None]], n_columns: int) -> pl.DataFrame:
+    """Rows of equal length as a grid's frame."""
+    columns = zip(*rows, strict=True) if rows else [()] * n_columns
+    return pl.DataFrame(
+        pl.Series(key, cells, pl.String)
+        for key, cells in zip(keys(n_columns), columns, strict=True)
+    )
+
+
+def converted(columns: Sequence[pl.Series], conversion: pl.Expr) -> list[pl.Series]:
+    """Apply an expression over the column "cell" to each of the columns, which are equally long.
+
+    Short columns go through it end to end, so that a wide table costs what a tall one does.
+    """
+    results = []
+    height = len(columns[0])
+    batch_size = max(1, BATCH_CELLS // height)
+    for start in range(0, len(columns), batch_size):
+        batch = columns[start : start + batch_size]
+        cells = pl.concat(batch, rechunk=True).to_frame("cell").select(conversion).to_series()
+        results += [
+            cells.slice(place * height, height).alias(column.name)
+            for place, column in enumerate(batch)
+        ]
+    return results
+
+
+def with_replaced(frame: pl.DataFrame, columns: Mapping[str, pl.Series]) -> pl.DataFrame:
+    """The frame with some of its columns replaced, without planning a query for each."""
+    if not columns:
+        return frame
+    return pl.DataFrame([columns.get(column.name, column) for column in frame.get_columns()])
+
+
+def require_distinct(names: Sequence[str], place: str, advice: str = "") -> None:
+    """Refuse a header that names two columns alike."""
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        first = names.index(name)
+        raise secim.InputError(
+            f"{place}: columns {first + 1} and {names.index(name, first + 1) + 1} are both named "
+            f"{shown(name)}. Rename one{advice}"
+        )
+
+
+def shown(cell: Any) -> str:
+    """A cell in quotes, cut to a length that suits a message."""
+    text = str(cell)
+    return repr(text if len(text) <= 60 else text[:57] + "...")

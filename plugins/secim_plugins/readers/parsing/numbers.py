@@ -1,0 +1,66 @@
+"""Columns of numbers: their decimal mark, their conversion, and the refusal of infinities."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import polars as pl
+
+import secim
+from secim_plugins.readers.parsing.grid import PADDING, Grid, shown, with_replaced
+from secim_plugins.readers.parsing.spellings import BLANK_GROUPING, MINUS, NUMBER, OTHER_MARK
+from secim_plugins.readers.parsing.survey import Profile
+
+SETTLE = 'Give the decimal mark, "." or ",", with the `decimal` key or the --decimal option'
+MARK_NAMES = {".": "point", ",": "comma"}
+
+
+def decimal_mark(grid: Grid, profiles: Sequence[Profile]) -> str:
+    """The one mark that all the columns of numbers agree on."""
+    numeric = [profile for profile in profiles if profile.marks]
+    witnesses = {each.marks: each.key for each in reversed(numeric) if len(each.marks) == 1}
+    shown_marks = {*witnesses, *filter(None, [grid.decimal])}
+    if len(shown_marks) == 1:
+        return shown_marks.pop()
+    if shown_marks:
+        mark = "," if "," in witnesses else "."
+        cells = grid.frame[witnesses[mark]].str.strip_chars(PADDING)
+        culprits = cells.str.contains(NUMBER[mark]) & ~cells.str.contains(NUMBER[OTHER_MARK[mark]])
+        raise secim.InputError(
+            f"{grid.cite(witnesses[mark], culprits)}, which needs a decimal {MARK_NAMES[mark]}, "
+            f"but other columns have a decimal {MARK_NAMES[OTHER_MARK[mark]]}. {SETTLE}"
+        )
+    for profile in numeric:
+        if profile.has_comma or (profile.has_point and not grid.point_is_usual):
+            culprits = grid.frame[profile.key].str.contains("[0-9][.,][0-9]")
+            raise secim.InputError(
+                f"{grid.cite(profile.key, culprits)}, which could be thousands or a fraction. "
+                + SETTLE
+            )
+    return "."
+
+
+def as_number(cell: pl.Expr, mark: str, dtype: type[pl.DataType]) -> pl.Expr:
+    """Convert cells that are numbers with this decimal mark. Any other becomes null."""
+    grouping = dict.fromkeys(OTHER_MARK[mark] + BLANK_GROUPING, "")
+    return cell.str.replace_many({**grouping, mark: ".", MINUS: "-"}).cast(dtype, strict=False)
+
+
+def is_finite(column: pl.Series) -> bool:
+    """Whether no cell of a column of numbers is NaN or infinite. Its sum tells soonest."""
+    return math.isfinite(column.sum()) or column.is_finite().all()
+
+
+def finite(frame: pl.DataFrame, names: Sequence[str], place: Callable[[int], str]) -> pl.DataFrame:
+    """Refuse an infinity, and turn NaN into null."""
+    suspects = [
+        each for each in frame.get_columns() if each.dtype.is_float() and not is_finite(each)
+    ]
+    for column in suspects:
+        if len(rows := column.is_infinite().arg_true()):
+            name = names[frame.get_column_index(column.name)]
+            raise secim.InputError(
+                f"column {shown(name)} holds {column[rows[0]]} in {place(rows[0])}. "
+                "Replace it with a number, or leave the cell empty"
+            )
+    cleaned = {each.name: each.rename("").fill_nan(None).rename(each.name) for each in suspects}
+    return with_replaced(frame, cleaned)

@@ -1,0 +1,163 @@
+"""From a workbook to the cells of one sheet."""
+
+from __future__ import annotations
+
+import logging
+import re
+import zipfile
+from collections.abc import Iterator
+from datetime import date, time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import fastexcel
+import polars as pl
+
+import secim
+from secim_plugins.readers.parsing.grid import Grid, keys, shown
+from secim_plugins.readers.parsing.layout import HEAD_ROWS, Record, column_names, find_layout
+from secim_plugins.readers.parsing.records import head_of
+from secim_plugins.readers.parsing.trimming import trimmed
+
+if TYPE_CHECKING:
+    from secim_plugins.readers.excel import Excel
+
+CHOOSE = "the `sheet` key or the --sheet option"
+DAY_OF_BARE_TIMES = date(1899, 12, 31)
+
+# It warns of each empty column.
+logging.getLogger("fastexcel").addHandler(logging.NullHandler())
+
+
+def sheet_cells(path: Path, reader: Excel) -> Grid:
+    """The cells of the chosen sheet. Columns that the workbook stores as one type keep it."""
+    _require_declared_sizes(path)
+    book = fastexcel.read_excel(path.read_bytes())
+    name, sheet = _choose(book, reader.sheet)
+    skipped = reader.skip_rows or 0
+    texts = sheet.to_polars()
+    texts.columns = keys(texts.width)
+    records = (
+        Record(line, [cell or "" for cell in cells])
+        for line, cells in enumerate(
+            texts.slice(skipped).iter_rows(buffer_size=HEAD_ROWS), skipped + 1
+        )
+    )
+    layout = find_layout(list(head_of(records)), reader, "row")
+    first_row = layout.rows[0].line
+
+    def load(**options: Any) -> list[pl.Series]:
+        frame = _load(book, name, first_row - 1, **options).to_polars()
+        frame.columns = keys(frame.width)
+        return frame.get_columns()
+
+    # The library takes words such as NA for gaps. That is left to the typing that all files share.
+    columns = [
+        text if text.count() > stored.count() else stored
+        for stored, text in zip(load(), texts.slice(first_row - 1), strict=True)
+    ]
+    decimal = None
+    if any(column.dtype == pl.String and _has_numerals(column) for column in columns):
+        columns, decimal = _with_exact_numbers(
+            columns, load(dtypes="float"), load(dtypes="boolean"), reader.decimal or "."
+        )
+    grid = Grid(
+        pl.DataFrame(map(_narrowed, columns)),
+        column_names(layout, "row"),
+        lambda row: f"row {first_row + row}",
+        decimal=decimal,
+        header_is_guessed=reader.header is None,
+    )
+    return trimmed(grid)
+
+
+def _load(
+    book: fastexcel.ExcelReader, name: str, skip_rows: int, **options: Any
+) -> fastexcel.ExcelSheet:
+    sheet: fastexcel.ExcelSheet = book.load_sheet(
+        name, header_row=None, skip_rows=skip_rows, schema_sample_rows=None, **options
+    )
+    return sheet
+
+
+def _require_declared_sizes(path: Path) -> None:
+    """One stray cell in a far corner would have the library lay out billions of empty ones."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        secim.require_size(n_bytes=sum(part.file_size for part in archive.infolist()))
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/"):
+                with archive.open(name) as part:
+                    corner = re.search(rb'<dimension ref="\w+:([A-Z]+)([0-9]+)', part.read(4096))
+                if corner:
+                    letters = enumerate(reversed(corner[1]))
+                    width = sum((letter - ord("@")) * 26**place for place, letter in letters)
+                    secim.require_size(int(corner[2]), width)
+
+
+def _choose(
+    book: fastexcel.ExcelReader, wanted: str | int | None
+) -> tuple[str, fastexcel.ExcelSheet]:
+    """A sheet's name, and its cells as text."""
+    names = book.sheet_names
+    listed = ", ".join(map(shown, names[:20]))
+
+    def loaded(names: list[str]) -> Iterator[tuple[str, fastexcel.ExcelSheet]]:
+        return ((name, _load(book, name, 0, dtypes="string")) for name in names)
+
+    if wanted is not None:
+        by_number = {str(number): name for number, name in enumerate(names, 1)}
+        name = wanted if wanted in names else by_number.get(str(wanted))
+        if not isinstance(name, str):
+            raise secim.InputError(f"there is no sheet {wanted!r}. Its sheets: {listed}")
+        return next(loaded([name]))
+    tables = (
+        (name, sheet)
+        for name, sheet in loaded(names)
+        if sheet.visible == "visible" and min(sheet.height, sheet.width) > 1
+    )
+    name, sheet = next(tables, None) or next(loaded(names))
+    if len(names) > 1:
+        secim.note(f"sheet {shown(name)} is read, of {listed}. Choose another with {CHOOSE}")
+    return name, sheet
+
+
+def _has_numerals(column: pl.Series) -> bool:
+    return column.cast(pl.Float64, strict=False).count() > 0
+
+
+def _with_exact_numbers(
+    columns: list[pl.Series], numbers: list[pl.Series], truths: list[pl.Series], mark: str
+) -> tuple[list[pl.Series], str | None]:
+    """Undo the library's rounding to nine decimals of the numbers that share a column with text.
+
+    Only a cell that is stored as a number converts to a truth value, which tells it from a text of
+    digits. Also gives the decimal `mark`, if any such number is now spelled with it.
+    """
+    exact, decimal = [], None
+    for column, number, truth in zip(columns, numbers, truths, strict=True):
+        if column.dtype == pl.String:
+            is_fraction = (truth.is_not_null() & (number != number.round())).fill_null(False)
+            if is_fraction.any():
+                spelled = number.cast(pl.String).str.replace(".", mark, literal=True)
+                column, decimal = column.zip_with(~is_fraction, spelled), mark
+        exact.append(column)
+    return exact, decimal
+
+
+def _narrowed(column: pl.Series) -> pl.Series:
+    """A workbook stores integers as floats, and both dates and times as moments."""
+    if column.dtype == pl.Null:
+        return column.cast(pl.String)
+    if column.dtype == pl.Float64 and ((column == column.round()) & (column.abs() < 2**53)).all():
+        return column.cast(pl.Int64)
+    if column.dtype == pl.Datetime:
+        if (column.dt.date() == DAY_OF_BARE_TIMES).all():
+            return column.dt.time()
+        return (
+            column.dt.date()
+            if (column.dt.time() == time()).all()
+            else column.dt.cast_time_unit("us")
+        )
+    return column

@@ -1,0 +1,101 @@
+"""What each column of text holds, judged from all of its distinct cells."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from secim_plugins.readers.parsing import spellings
+from secim_plugins.readers.parsing.grid import PADDING
+
+DATE_START = r"^(?:[0-9]{1,4}[-/. ][^-/. ]{1,9}[-/., ]+[0-9]|[^-/. 0-9]{3,9}\.? [0-9]{1,2},? [0-9])"
+BATCH_CELLS = 10_000_000
+
+
+class Profile(NamedTuple):
+    """One column. Its values are the cells that could not be spellings of a gap."""
+
+    key: str
+    is_tidy: bool
+    """Whether every cell is already as it should be, were the column to stay text."""
+    gaps: list[str]
+    """The spellings of a gap that it holds, certain or not."""
+    has_values: bool
+    marks: str
+    """The decimal marks under which all of its values are numbers."""
+    has_point: bool
+    has_comma: bool
+    has_exponent: bool
+    has_leading_zero: bool
+    is_long: bool
+    """Whether it has an integer beyond 64 bits."""
+    has_numbers: bool
+    is_boolean: bool
+    has_dates: bool
+
+
+class Gaps(NamedTuple):
+    """The spellings of a missing cell, besides none at all."""
+
+    anywhere: Sequence[str]
+    among_values: Sequence[str]
+
+    def tidy(self, cell: pl.Expr, *, among_values: bool) -> pl.Expr:
+        """The cell without padding, in composed letters, and null if it is missing."""
+        cell = cell.str.strip_chars(PADDING).str.normalize("NFC")
+        missing = ["", *self.anywhere, *(self.among_values if among_values else ())]
+        return pl.when(~cell.is_in(missing)).then(cell)
+
+
+def is_long(value: pl.Expr) -> pl.Expr:
+    """Whether a cell has more digits than a 64-bit integer is sure to hold, and is none."""
+    return (value.str.len_bytes() > 18) & value.cast(pl.Int64, strict=False).is_null()
+
+
+def survey(columns: Sequence[pl.Series], gaps: Gaps) -> list[Profile]:
+    """A profile of each of the columns, which are text and equally long."""
+    batch_size = max(1, BATCH_CELLS // len(columns[0]))
+    return [
+        Profile(*row)
+        for start in range(0, len(columns), batch_size)
+        for row in _profiles(pl.DataFrame(columns[start : start + batch_size]), gaps).iter_rows()
+    ]
+
+
+def _profiles(frame: pl.DataFrame, gaps: Gaps) -> pl.DataFrame:
+    cell, value = pl.col("cell"), pl.col("value")
+    distinct = frame.select(pl.all().unique().implode()).unpivot(
+        variable_name="key", value_name="cell"
+    )
+    vocabulary = distinct.explode("cell").with_columns(value=gaps.tidy(cell, among_values=True))
+    stripped = cell.str.strip_chars(PADDING)
+    facts = vocabulary.select(
+        "key",
+        tidy=gaps.tidy(cell, among_values=False).eq_missing(cell),
+        gap=pl.when(value.is_null() & (stripped != "")).then(stripped),
+        value=value.is_not_null(),
+        by_point=value.str.contains(spellings.NUMBER["."]),
+        by_comma=value.str.contains(spellings.NUMBER[","]),
+        point=value.str.contains(".", literal=True),
+        comma=value.str.contains(",", literal=True),
+        exponent=value.str.contains("[eEfF]"),
+        zero=value.str.contains(spellings.LEADING_ZERO),
+        long=is_long(value),
+        quantity=value.str.contains(spellings.QUANTITY),
+        boolean=value.is_in([*spellings.TRUE, *spellings.FALSE]),
+        date=value.str.contains(DATE_START),
+    )
+    marks = [
+        pl.when(pl.col(fact).all() & value.any()).then(pl.lit(mark)).otherwise(pl.lit(""))
+        for mark, fact in [(".", "by_point"), (",", "by_comma")]
+    ]
+    return facts.group_by("key", maintain_order=True).agg(
+        pl.col("tidy").all(),
+        pl.col("gap").drop_nulls(),
+        value.any(),
+        pl.concat_str(marks).alias("marks"),
+        pl.col("point", "comma", "exponent", "zero", "long").any(),
+        pl.any_horizontal("by_point", "by_comma", "quantity").any().alias("numbers"),
+        pl.col("boolean").all(),
+        pl.col("date").any(),
+    )

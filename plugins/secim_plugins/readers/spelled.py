@@ -1,0 +1,74 @@
+"""What the readers of spelled-out cells share: their options, and the way from cells to types."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
+
+from pydantic import AfterValidator, Field, NonNegativeInt
+
+import secim
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from secim_plugins.readers.parsing.grid import Grid
+
+
+def _text_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError(f"{name!r} is no known encoding, such as cp1254 or utf-16") from None
+    return name
+
+
+Encoding = Annotated[
+    Annotated[str, AfterValidator(_text_encoding)] | None,
+    Field(description="The file's encoding. UTF-8, UTF-16 and cp1254 are recognised without it."),
+]
+
+
+class SpelledReader(secim.Reader):
+    """Reads a format in which numbers, dates and gaps can be spelled in several ways."""
+
+    expected: ClassVar[str]
+    """The format, as it ends the words "cannot be read as"."""
+
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark. By default, the one that the cells show."
+    )
+    date_order: Literal["day-first", "month-first"] | None = Field(
+        None, description="How to read 01/02/2024. By default, as the other dates show."
+    )
+    na_values: tuple[str, ...] | None = Field(
+        None, description="What a missing cell holds, if not empty. Replaces the usual spellings."
+    )
+
+    @abstractmethod
+    def cells(self, path: Path, *, verbatim: bool) -> Grid:
+        """The table's cells. Unless `verbatim`, columns of plain numbers may come converted."""
+
+    def read(self, path: Path) -> pl.DataFrame:
+        from secim_plugins.readers.parsing.cells import typed
+
+        with secim.faults_of(path, self.expected):
+            return typed(self.cells(path, verbatim=False), self).named()
+
+    def read_verbatim(self, path: Path) -> pl.DataFrame:
+        with secim.faults_of(path, self.expected):
+            return self.cells(path, verbatim=True).named()
+
+
+class LaidOutReader(SpelledReader):
+    """Reads a format that does not mark where its table starts."""
+
+    usually_headed: ClassVar[bool] = True
+
+    header: bool | None = Field(
+        None, description="Whether the first row names the columns. By default, as the rows show."
+    )
+    skip_rows: NonNegativeInt | None = Field(
+        None, description="Lines above the table. By default, titles and comments are skipped."
+    )

@@ -1,0 +1,25 @@
+import pytest
+
+from secim.notes import collecting_notes
+from secim.registry import installed
+from secim.table.reading import read_frame, reader_for
+
+
+@pytest.fixture
+def notes():
+    with collecting_notes() as collected:
+        yield collected
+
+
+@pytest.fixture
+def read(tmp_path, notes):
+    """Read a path, or content saved under `name`, as the commands do."""
+
+    def call(content, name="table.csv", *, verbatim=False, **options):
+        path = content
+        if isinstance(content, str | bytes):
+            path = tmp_path / name
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_frame(path, reader_for(path, options, installed()), verbatim=verbatim)
+
+    return call
