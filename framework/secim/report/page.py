@@ -1,13 +1,111 @@
 """The report of a run: one HTML page that needs nothing else."""
 
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from secim.files import write_text
-from secim.report.notebook import as_html
-from secim.results.result import Result
+from secim.report import focus
+from secim.report.figures import scores, selections
+from secim.report.figures.canvas import Chart
+from secim.report.provenance import Provenance
+from secim.report.rendering import render
+from secim.report.steps import steps_table
+from secim.report.tables import TextTable, tables_of
+from secim.results.result import Result, SelectorResult
+
+REPORT_FILE = "report.html"
+
+_MOST_ROWS = 20
+_MOST_SELECTIONS = 12
+_MOST_COLUMNS = 30
+_MOST_PATHS = 4
 
 
-def write_report(folder: Path) -> None:
+class Report:
+    """What the page of a result shows. Its figures are bounded, however large the result is."""
+
+    def __init__(self, result: Result, provenance: Provenance) -> None:
+        self.result = result
+        self.provenance = provenance
+        everything = result.results[0]
+        self.scored = focus.leading(result, _MOST_ROWS)
+        self.claiming = focus.leading(result, _MOST_ROWS, lambda row: row.claimed is not None)
+        self.leaking = focus.leading(result, _MOST_ROWS, lambda row: row.leak is not None)
+        self.shuffled = focus.leading(result, _MOST_ROWS, lambda row: row.shuffled)
+        self.searches = focus.leading(result, _MOST_PATHS, lambda row: row.optimistic_path)
+        self.selections = focus.leading(result, _MOST_SELECTIONS, lambda row: row is not everything)
+        self.columns = focus.commonest_columns(self.selections, _MOST_COLUMNS)
+        self.charts = self._draw()
+        """By the stem of the file that each is saved in."""
+
+    @classmethod
+    def load(cls, folder: Path) -> Report:
+        """Build the report of a run from its folder alone."""
+        return cls(Result.load(folder), Provenance.load(folder))
+
+    def html(self) -> str:
+        """The page. The same folder always gives the same text."""
+        tables = tables_of(self.result)
+
+        def excerpt(rows: Sequence[SelectorResult], title: str, *headings: str) -> TextTable:
+            return _excerpt(tables[0], rows, title, ["Selector", *headings])
+
+        return render(
+            "run.html",
+            **vars(self),
+            scores_table=tables[0],
+            claims_table=next((each for each in tables if "Claimed" in each.header), None),
+            leak_table=next((each for each in tables if "Leak" in each.header), None),
+            frontier=focus.frontier(self.result),
+            remarks=_remarks(self.result),
+            excerpt=excerpt,
+            steps_table=steps_table,
+        )
+
+    def _draw(self) -> dict[str, Chart]:
+        result, charts = self.result, {}
+        if self.scored:
+            charts["scores"] = scores.scores(result, self.scored)
+        if any(row.gain is not None for row in self.scored):
+            charts["gains"] = scores.gains(result, self.scored)
+        if self.claiming:
+            charts["claims"] = scores.claims(result, self.claiming)
+        if self.selections:
+            charts["sizes"] = selections.sizes(result)
+        if self.columns:
+            charts["frequencies"] = selections.frequencies(self.selections, self.columns)
+        for number, row in enumerate(self.searches, start=1):
+            charts[f"path-{number}"] = selections.path(result, row)
+        if self.leaking:
+            charts["leaks"] = scores.leaks(result, self.leaking)
+        if self.shuffled:
+            charts["permutations"] = scores.permutations(result, self.shuffled)
+        return charts
+
+
+def write_report(folder: Path) -> Report:
     """Write ``report.html`` in a run folder, from what the folder holds."""
-    head = '<!doctype html><meta charset="utf-8"><title>secim report</title>'
-    write_text(folder / "report.html", head + as_html(Result.load(folder)))
+    report = Report.load(folder)
+    write_text(folder / REPORT_FILE, report.html())
+    return report
+
+
+def _remarks(result: Result) -> dict[str, dict[str, list[str]]]:
+    """Under each heading, each message once, with the rows that gave it."""
+    errors, notes = defaultdict(list), defaultdict(list)
+    for row in result.results:
+        if row.error is not None:
+            errors[row.error].append(row.name)
+        for message in row.notes:
+            notes[message].append(row.name)
+    return {"Selectors that failed": errors, "Notes from the selectors": notes}
+
+
+def _excerpt(
+    table: TextTable, rows: Sequence[SelectorResult], title: str, header: list[str]
+) -> TextTable:
+    by_name = {cells[0]: dict(zip(table.header, cells, strict=True)) for cells in table.rows}
+    return TextTable(title, header, [[by_name[row.name][key] for key in header] for row in rows])

@@ -1,0 +1,63 @@
+"""Fitting users' names into a figure. The tables beside it always give them whole."""
+
+from bisect import bisect
+from functools import lru_cache
+
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+from rich.cells import cell_len
+
+from secim.report.text import printable
+
+FONT = "DejaVu Sans"
+"""It comes with Matplotlib, and is wide: what fits in it fits in the reader's font too."""
+FONT_SIZE = 9
+
+_MOST_CHARACTERS = 80
+
+
+def width_of(text: str) -> float:
+    """In points."""
+    return sum(map(_advance, text))
+
+
+def on_one_line(name: str, width: float) -> str:
+    """A name, less its middle if it is too long: names that are alike mostly differ at an end."""
+    name = printable(name)
+    if _head(name, width) == name:
+        return name
+    return _head(name, width / 2) + _tail(name, width / 2)
+
+
+def on_two_lines(name: str, width: float) -> list[str]:
+    """A name as one line or two, less its middle if it is too long even so."""
+    name = printable(name)
+    head = _head(name, width)
+    if head == name:
+        return [name]
+    for end in (1 + max(map(head.rfind, " _,[")), len(head)):
+        if end and _head(name[end:], width) == name[end:]:
+            return [name[:end], name[end:]]
+    return [head, _tail(name, width)]
+
+
+def _head(text: str, width: float) -> str:
+    lengths = range(1, min(len(text), _MOST_CHARACTERS) + 1)
+    return text[: bisect(lengths, width, key=lambda length: width_of(text[:length]))]
+
+
+def _tail(text: str, width: float) -> str:
+    return "…" + _head(text[::-1], width - width_of("…"))[::-1]
+
+
+@lru_cache(maxsize=4096)
+def _advance(character: str) -> float:
+    if cell_len(character) == 2:
+        return 1.1 * FONT_SIZE
+    font = FontProperties([FONT], size=FONT_SIZE)
+    # Between two bars, since a glyph alone is measured by its ink.
+    framed, frame = (
+        text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+        for text in (f"|{character}|", "||")
+    )
+    return framed - frame

@@ -1,0 +1,120 @@
+"""Figures with a row for each selector, and scores along the other axis."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.artist import Artist
+
+from secim.report.figures.canvas import (
+    BLUE,
+    DASHED,
+    DOTTED,
+    GREY,
+    HONEST,
+    OPTIMISTIC,
+    ORANGE,
+    Panel,
+    chart,
+)
+from secim.results.result import Interval, Result, SelectorResult
+
+Rows = Sequence[SelectorResult]
+
+_SHUFFLES_DRAWN = 60
+
+
+def metric_label(result: Result) -> str:
+    """The metric and its direction, for an axis."""
+    return f"{result.metric} ({'higher' if result.greater_is_better else 'lower'} is better)"
+
+
+@chart
+def scores(result: Result, rows: Rows) -> Panel:
+    """Honest scores with their intervals, against the baseline and all columns."""
+    panel = Panel.of_rows("Honest score, with 95% interval", [row.name for row in rows])
+    _intervals(panel, result, rows, [(row.test, row.interval) for row in rows])
+    entries = [(panel.axes.axvline(result.baseline, **DOTTED), "baseline")]
+    if (on_all_columns := result.results[0].test) is not None:
+        entries.append((panel.axes.axvline(on_all_columns, **DASHED), "all columns"))
+    panel.legend(entries)
+    _label(panel, metric_label(result))
+    return panel
+
+
+@chart
+def gains(result: Result, rows: Rows) -> Panel:
+    """Each score less that of all columns, with its paired interval."""
+    panel = Panel.of_rows("Gain over all columns, paired", [row.name for row in rows])
+    _intervals(panel, result, rows, [(row.gain, row.gain_interval) for row in rows])
+    panel.legend([(panel.axes.axvline(0, **DASHED), "as good as all columns")])
+    _label(panel, f"change in {metric_label(result)}")
+    return panel
+
+
+@chart
+def claims(result: Result, rows: Rows) -> Panel:
+    """What each search claimed, beside what it scored."""
+    claimed = [row.claimed for row in rows]
+    return _gaps("Claimed against honest score", result, rows, claimed, "claimed (optimistic)")
+
+
+@chart
+def leaks(result: Result, rows: Rows) -> Panel:
+    """What selecting on all rows would have shown, beside the honest score."""
+    leaky = [row.leaky_test for row in rows]
+    return _gaps("Leaky against honest score", result, rows, leaky, "leaky (do not report)")
+
+
+@chart
+def permutations(result: Result, rows: Rows) -> Panel:
+    """Each honest score, beside the scores on shuffled targets."""
+    panel = Panel.of_rows("Real against shuffled targets", [row.name for row in rows])
+    chance, places = [], []
+    for place, row in enumerate(rows):
+        # Evenly spaced ranks keep the shape of many shuffles, and both extremes.
+        ranks = np.linspace(0, len(row.shuffled) - 1, min(len(row.shuffled), _SHUFFLES_DRAWN))
+        chance += np.sort(row.shuffled)[ranks.round().astype(int)].tolist()
+        places += [place] * len(ranks)
+    (shuffled,) = panel.axes.plot(chance, places, "|", color=GREY, alpha=0.55, markersize=9)
+    real = _honest_marks(panel, rows)
+    panel.legend([(real, "real target"), (shuffled, "shuffled targets")])
+    _label(panel, metric_label(result))
+    return panel
+
+
+def _intervals(
+    panel: Panel, result: Result, rows: Rows, figures: list[tuple[float | None, Interval | None]]
+) -> None:
+    known = [(place, value, *ends) for place, (value, ends) in enumerate(figures) if ends]
+    places, values, lows, highs = np.array(known, dtype=float).T
+    panel.axes.hlines(places, lows, highs, color=BLUE, linewidth=1.6, zorder=3)
+    panel.axes.plot(values, places, **HONEST)
+    for place, row in enumerate(rows):
+        if row.name == result.verdict.recommended:
+            panel.axes.axhspan(place - 0.45, place + 0.45, color=BLUE, alpha=0.09, linewidth=0)
+
+
+def _gaps(
+    title: str, result: Result, rows: Rows, optimistic: list[float | None], label: str
+) -> Panel:
+    panel = Panel.of_rows(title, [row.name for row in rows])
+    places, ends = np.arange(len(rows)), np.array(optimistic, dtype=float)
+    starts = np.array([row.test for row in rows], dtype=float)
+    panel.axes.hlines(places, starts, ends, color=ORANGE, alpha=0.35, linewidth=2.5)
+    (hollow,) = panel.axes.plot(ends, places, **OPTIMISTIC)
+    baseline = panel.axes.axvline(result.baseline, **DOTTED)
+    panel.legend([(_honest_marks(panel, rows), "honest"), (hollow, label), (baseline, "baseline")])
+    _label(panel, metric_label(result))
+    return panel
+
+
+def _honest_marks(panel: Panel, rows: Rows) -> Artist:
+    tests = np.array([row.test for row in rows], dtype=float)
+    return panel.axes.plot(tests, np.arange(len(rows)), **HONEST)[0]
+
+
+def _label(panel: Panel, text: str) -> None:
+    # Flush right, a long metric runs on under the names instead of off the figure.
+    panel.axes.set_xlabel(text, loc="right")

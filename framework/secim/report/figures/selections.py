@@ -1,0 +1,140 @@
+"""Figures of what was selected: how many columns, which ones, and by what path."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.ticker import MaxNLocator
+
+from secim.report.figures.canvas import (
+    BLUE,
+    DASHED,
+    DOTTED,
+    FAINT,
+    GREY,
+    INK,
+    OPTIMISTIC,
+    ORANGE,
+    Panel,
+    chart,
+)
+from secim.report.figures.labels import on_one_line, width_of
+from secim.report.figures.scores import Rows, metric_label
+from secim.report.focus import family_of, ranked, size_of
+from secim.results.result import Result, SelectorResult
+
+# No orange and no diamond: those mean optimistic.
+_FAMILY_MARKS = [
+    (BLUE, "o"),
+    ("#00845f", "s"),
+    ("#b0508c", "^"),
+    ("#3fa2dc", "v"),
+    (INK, "P"),
+    ("#6a51a3", "X"),
+    ("#00845f", "<"),
+    (BLUE, "*"),
+]
+_LINEAR_UP_TO = 60
+_MARKED_STEPS = 40
+_FULL_DOT = 95
+
+
+@chart
+def sizes(result: Result) -> Panel:
+    """Every selector's honest score against its number of columns. A grid shares one mark."""
+    everything = result.results[0]
+    families: dict[str, list[SelectorResult]] = defaultdict(list)
+    for row in ranked(result):
+        if row is not everything:
+            families[family_of(row)].append(row)
+    named, others = [*families.items()][: len(_FAMILY_MARKS)], [*families][len(_FAMILY_MARKS) :]
+    n_entries = len(named) + bool(others) + 2
+    panel = Panel("Honest score by number of columns", 150, legend=ceil(n_entries / 2))
+    axes = panel.axes
+
+    entries: list[tuple[Artist, str]] = []
+    for (name, rows), (colour, marker) in zip(named, _FAMILY_MARKS, strict=False):
+        entries.append((_family(panel, rows, colour, marker), name))
+    if others:
+        rest = [row for name in others for row in families[name]]
+        dots = axes.plot(*_points(rest), ".", color=GREY, alpha=0.6, zorder=1.8)
+        entries.append((dots[0], f"{len(others):,} more"))
+    if everything.test is not None:
+        axes.plot(*_points([everything]), "o", color=GREY, markersize=4)
+        entries.append((axes.axhline(everything.test, **DASHED), "all columns"))
+    entries.append((axes.axhline(result.baseline, **DOTTED), "baseline"))
+    panel.legend(entries, columns=2)
+
+    most = max(map(size_of, result.results))
+    if most > _LINEAR_UP_TO:
+        axes.set_xscale("symlog", linthresh=1, linscale=0.3)
+        axes.minorticks_off()
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+    else:
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    axes.set_xlabel("columns kept" + " (log scale)" * (most > _LINEAR_UP_TO), loc="right")
+    _score_axis(panel, result)
+    return panel
+
+
+@chart
+def frequencies(rows: Rows, columns: Sequence[str]) -> Panel:
+    """A dot for each selector and column, whose area is the share of splits that chose it."""
+    names = [on_one_line(row.name, 110) for row in rows]
+    above = max(map(width_of, names)) + 6
+    panel = Panel.of_rows("Share of splits that picked each column", columns, 14, above=above)
+    axes = panel.axes
+    shares = np.array([[row.frequency.get(name, 0.0) for row in rows] for name in columns])
+    down, across = shares.nonzero()
+    axes.hlines(range(len(columns)), -0.5, len(rows) - 0.5, color=FAINT, linewidth=0.6)
+    axes.scatter(across, down, _FULL_DOT * shares[down, across], BLUE, linewidths=0, zorder=3)
+    axes.set(xlim=(-0.5, max(len(rows), 6) - 0.5), xticks=[])
+    axes.spines["bottom"].set_visible(False)
+    upright = {"rotation": 90, "rotation_mode": "anchor", "va": "center_baseline"}
+    for place, name in enumerate(names):
+        axes.annotate(name, (place, -0.6), (0, 3), textcoords="offset points", **upright)
+    key = [1.0] if np.isin(shares, [0, 1]).all() else [0.2, 0.6, 1.0]
+    dots = [axes.scatter([], [], _FULL_DOT * share, BLUE, linewidths=0) for share in key]
+    panel.legend([(dot, f"{share:.0%}") for dot, share in zip(dots, key, strict=True)])
+    return panel
+
+
+@chart
+def path(result: Result, row: SelectorResult) -> Panel:
+    """The inner score at each step of a search, beside the honest score of the whole procedure."""
+    panel = Panel(f"Path of {row.name}", 120)
+    axes = panel.axes
+    inner = [step.score for step in row.optimistic_path]
+    line = {"linestyle": "-", "linewidth": 1, "markersize": 4, "color": ORANGE}
+    every = ceil(len(inner) / _MARKED_STEPS)
+    (steps,) = axes.plot(range(1, len(inner) + 1), inner, markevery=every, **OPTIMISTIC | line)
+    honest = axes.axhline(row.test or 0.0, color=BLUE, linewidth=1.6)
+    panel.legend([(steps, "inner score (optimistic)"), (honest, "honest score")])
+    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    axes.set_xlabel("step", loc="right")
+    _score_axis(panel, result)
+    return panel
+
+
+def _family(panel: Panel, rows: Rows, colour: str, marker: str) -> Artist:
+    counts, tests = _points(rows)
+    # A line says that size is what varies, which is so only if no size comes twice.
+    line = "-" if len(set(counts)) == len(counts) > 1 else ""
+    size = 6.5 if len(rows) < 20 else 3.5
+    style = {"marker": marker, "markersize": size, "markeredgewidth": 0, "linewidth": 1}
+    return panel.axes.plot(counts, tests, linestyle=line, color=colour, zorder=3, **style)[0]
+
+
+def _points(rows: Rows) -> tuple[list[int], list[float]]:
+    rows = sorted(rows, key=size_of)
+    return [size_of(row) for row in rows], [row.test or 0.0 for row in rows]
+
+
+def _score_axis(panel: Panel, result: Result) -> None:
+    panel.axes.grid(axis="y")
+    label = metric_label(result)
+    panel.axes.set_ylabel(label if width_of(label) < 150 else result.metric)

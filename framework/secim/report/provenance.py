@@ -1,0 +1,49 @@
+"""What a run folder records of how its result was made."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from pathlib import Path
+
+import tomli
+
+from secim.errors import InputError
+from secim.results.outcome import Record
+from secim.running.folder import RUN_FILE, SPEC_FILE
+
+
+class Provenance(Record):
+    """All that it takes to repeat a run."""
+
+    spec: str
+    """The resolved spec, as TOML."""
+    from_frame: bool
+    """Whether the table was handed over in Python, so that the spec names no file."""
+    data_fingerprint: str
+    versions: dict[str, str]
+    plugins: tuple[str, ...]
+
+    @classmethod
+    def load(cls, folder: Path) -> Provenance:
+        """Read a run folder. Neither the table nor any plugin is opened."""
+        path = folder / SPEC_FILE
+        try:
+            spec = path.read_text(encoding="utf-8")
+            from_frame = "path" not in tomli.loads(spec)["data"]
+            path = folder / RUN_FILE
+            record = json.loads(path.read_bytes())
+            return cls.model_validate({**record, "spec": spec, "from_frame": from_frame})
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}. Run the spec again") from None
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{path} is damaged. Run the spec again") from None
+
+    @property
+    def command(self) -> str:
+        """What repeats the run from its folder: a POSIX shell line, or Python for a frame."""
+        if self.from_frame:
+            plugins = f", plugins={list(self.plugins)!r}" if self.plugins else ""
+            return f"secim.run({SPEC_FILE!r}, frame{plugins})"
+        options = [word for file in self.plugins for word in ("--plugin", file)]
+        return shlex.join(["secim", "run", SPEC_FILE, *options])

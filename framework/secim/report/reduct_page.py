@@ -1,0 +1,77 @@
+"""The reducts of a table, as one HTML page that needs nothing else."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from pathlib import Path
+
+from secim.files import write_text
+from secim.report.figures import reducts
+from secim.report.rendering import render
+from secim.report.tables import TextTable
+
+_MOST_COLUMNS = 30
+_EXACT_BELOW = 10**24
+
+
+def write_reduct_page(
+    path: Path,
+    *,
+    source: str,
+    target: str | None,
+    columns: Sequence[str],
+    core: Sequence[str],
+    by_size: Mapping[int, int],
+    by_column: Mapping[str, int],
+    complete: bool,
+) -> None:
+    """Write the core, the counts by size and each column's share of the reducts.
+
+    Args:
+        path: The page to write.
+        source: The table's name.
+        target: The class column, if there is one.
+        columns: Every candidate, in the table's order, which breaks ties.
+        core: The columns that every reduct holds.
+        by_size: How many reducts have each size. A count may be of any magnitude.
+        by_column: How many reducts hold each column; none, if it is left out.
+        complete: Whether the search ran to its end.
+    """
+    sizes = {size: count for size, count in sorted(by_size.items()) if count}
+    total = sum(sizes.values())
+    used = [name for name in columns if by_column.get(name)]
+    holding = {name: by_column[name] for name in sorted(used, key=lambda name: -by_column[name])}
+    drawn = {name: holding[name] / total for name in list(holding)[:_MOST_COLUMNS]}
+    page = render(
+        "reducts.html",
+        source=source,
+        target=target,
+        columns=columns,
+        core=core,
+        complete=complete,
+        total=_count(total),
+        sizes=list(sizes),
+        sizes_chart=sizes and reducts.sizes({size: n / total for size, n in sizes.items()}),
+        sizes_table=_table("Size", {f"{size:,}": n for size, n in sizes.items()}, total),
+        drawn=drawn,
+        columns_chart=drawn and reducts.columns(drawn, set(core)),
+        columns_table=_table("Column", holding, total),
+        unused=[name for name in columns if name not in holding],
+    )
+    write_text(path, page)
+
+
+def _table(heading: str, counts: Mapping[str, int], total: int) -> TextTable:
+    rows = [[name, _count(count), _share(count, total)] for name, count in counts.items()]
+    return TextTable(f"Counts by {heading.lower()}", [heading, "Reducts", "Share"], rows)
+
+
+def _count(count: int) -> str:
+    return f"{count:,}" if count < _EXACT_BELOW else f"{Decimal(count):.4e}"
+
+
+def _share(count: int, total: int) -> str:
+    """A percentage that is never rounded to none or to all."""
+    text = f"{count / total:.1%}"
+    return text if count == total else {"0.0%": "<0.1%", "100.0%": ">99.9%"}.get(text, text)

@@ -1,0 +1,28 @@
+"""Filling in the page templates, in which every value is text unless it is marked otherwise."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from secim.errors import listed
+from secim.report.text import counted, figure, printable
+
+
+def render(template: str, **values: Any) -> str:
+    """A whole page, from a file in ``templates``."""
+    environment = Environment(
+        loader=PackageLoader("secim.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"counted": counted, "figure": figure, "listed": listed}
+    return environment.get_template(template).render(values)
+
+
+def _visible(value: object) -> object:
+    """Escaping leaves control characters, which a browser would hide or obey."""
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
