@@ -1,0 +1,73 @@
+"""What the checks of every kind of component share."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeAlias, TypeVar
+
+from secim.authoring.description import options_of
+from secim.components import Component
+from secim.errors import InputError, listed
+from secim.notes import collecting_notes
+
+AnyComponent = TypeVar("AnyComponent", bound=Component)
+Given: TypeAlias = AnyComponent | str | Mapping[str, Any]
+"""A component, or an installed one's name, or a table with ``use`` and its options."""
+
+NOT_REPEATABLE = (
+    "Draw random numbers from data.rng() alone, and keep nothing from one call to the next"
+)
+
+
+class ContractError(AssertionError):
+    """A component broke its contract. The message says on what, how, and what to change."""
+
+
+def require(holds: object, otherwise: str) -> None:
+    """Raise `ContractError` unless a condition holds."""
+    if not holds:
+        raise ContractError(otherwise)
+
+
+@contextmanager
+def case(component: Component, situation: str, *, may_refuse: bool = False) -> Iterator[None]:
+    """Turn any failure into a `ContractError` that names the component and the situation.
+
+    Where it `may_refuse`, an `InputError` is a right answer, and ends the case.
+    """
+    culprit = f"{component.kind} {component.name!r}, {situation}"
+    try:
+        with collecting_notes():
+            yield
+    except ContractError as error:
+        raise ContractError(f"{culprit}: {error}") from None
+    except Exception as error:
+        if isinstance(error, InputError) and may_refuse:
+            return
+        advice = "Handle this case" + ", or refuse it with secim.InputError" * may_refuse
+        if "read-only" in str(error) or "readonly" in str(error):
+            advice = "Inputs are shared between tasks, so work on a copy"
+        raise ContractError(
+            f"{culprit}: it raised {type(error).__name__}: {error}. {advice}"
+        ) from error
+
+
+def checked(kind: type[AnyComponent], given: Given[AnyComponent]) -> AnyComponent:
+    """Build a component, and check that it describes itself and can travel to a worker."""
+    if isinstance(given, type):
+        raise TypeError(f"pass an instance, such as {given.__name__}(), not the class")
+    component = kind.named(given)
+    with case(component, "as a class"):
+        require(type(component).__doc__, "it has no docstring, which `secim plugins` shows as help")
+        bare = [option.key for option in options_of(type(component)) if not option.description]
+        require(not bare, f'describe {listed(bare)}, as in Field(10, description="...")')
+    with case(component, "on its way to a worker process and the run folder"):
+        component.model_dump_json()
+        try:
+            copy = pickle.loads(pickle.dumps(component))
+        except (pickle.PicklingError, AttributeError) as error:
+            raise ContractError(f"{error}. Define the class at the top level of a module") from None
+        require(dict(copy) == dict(component), "its options do not survive pickling")
+    return component

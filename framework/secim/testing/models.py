@@ -1,0 +1,121 @@
+"""The contract of a model."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from secim.arrays import FloatArray
+from secim.components import Model
+from secim.experiment.training import Fold, TrainingData
+from secim.prediction import Subset
+from secim.table.kinds import Task
+from secim.testing.awkward import left_unchanged, samples
+from secim.testing.contract import NOT_REPEATABLE, Given, case, checked, require
+
+
+def check_model(model: Given[Model], *, tolerance: float = 1e-6) -> None:
+    """Raise `ContractError` unless a model keeps its contract on many small, awkward tables.
+
+    It must predict finite scores of the right shape, each row by itself, leave the rows unchanged
+    and repeat itself exactly. If it has a subset predictor, that must give what refitting gives,
+    within `tolerance`, whatever it was asked before.
+
+    >>> check_model({"use": "tree", "max_depth": 3})
+    """
+    model = checked(Model, model)
+    # A model may do less work for a metric that needs less, so each need is tried.
+    metrics = [{}, {Task.BINARY: "roc_auc"}]
+    if model.gives_probabilities:
+        metrics.append(dict.fromkeys(Task.classification(), "log_loss"))
+    for by_task in metrics:
+        for sample in samples(model, model, by_task):
+            data = sample.data
+            if by_task and data.task not in by_task:
+                break
+            situation = f"{sample.situation} and {data.metric.name}"
+            with case(model, situation, may_refuse=sample.may_refuse), left_unchanged(data):
+                _check_fit(data, tolerance)
+                fold = (data.as_numbers() if model.needs_numbers else data).folds()[-1]
+                _check_subsets(model, fold, tolerance)
+
+
+def _check_fit(data: TrainingData, tolerance: float) -> None:
+    predictor, rows = data.fit(), (data.validation or data).X
+    X = rows.copy()
+    predictions = predictor.predict(X)
+    require(np.array_equal(X, rows), "predict changed the rows that it was given. Work on a copy")
+    _check_shape(predictions, (len(X), max(data.n_classes, 1)), "(rows, data.n_classes or 1)")
+    require(
+        np.array_equal(predictions, data.fit().predict(rows)),
+        f"two fits predict differently. {NOT_REPEATABLE}",
+    )
+    require(
+        _agree(predictor.predict(rows[:2]), predictions[:2], data, tolerance),
+        "a row's prediction depends on the rows beside it. Learn means and scales in fit alone",
+    )
+    if data.metric.needs == "probabilities":
+        require(
+            (predictions >= 0).all() and np.allclose(predictions.sum(axis=1), 1),
+            "its class scores are not probabilities. Make them so, or let gives_probabilities be False",
+        )
+    if (importances := predictor.importances()) is not None:
+        _check_shape(importances, (len(data.columns),), "one importance for each column")
+        require((importances >= 0).all(), f"an importance is negative: {importances}")
+
+
+def _check_shape(array: object, shape: tuple[int, ...], in_words: str) -> None:
+    found = array.shape if isinstance(array, np.ndarray) else type(array).__name__
+    require(found == shape, f"it gave {found}, where an array of shape {shape} is due: {in_words}")
+    require(
+        np.isfinite(np.asarray(array)).all(),
+        "it gave NaN or an infinity. Guard against constant columns and classes with no rows",
+    )
+
+
+def _check_subsets(model: Model, fold: Fold, tolerance: float) -> None:
+    train = fold.train
+    if (train.y == train.y[0]).all() or (fast := model.subset_predictor(fold)) is None:
+        return
+    agree = partial(_agree, data=train, tolerance=tolerance)
+    for batch in _batches(len(train.columns)):
+        predictions = fast.predict(batch)
+        shape = (len(batch), len(fold.truth), max(train.n_classes, 1))
+        _check_shape(predictions, shape, "(subsets, validation rows, data.n_classes or 1)")
+        for subset, predicted in zip(batch, predictions, strict=True):
+            kept = fold.keep(subset)
+            refitted = model.fit(kept.train).predict(kept.validation.X)
+            require(
+                agree(predicted, refitted),
+                f"for the columns {subset}, in the batch {batch}, its subset predictor differs from "
+                f"refitting by up to {np.abs(predicted - refitted).max():.3g}. It may change speed "
+                "and nothing else, whatever it was asked before",
+            )
+
+
+def _batches(n_columns: int) -> list[list[Subset]]:
+    """The batches of a forward search, of a backward one, and of one that jumps about."""
+    columns = tuple(range(n_columns))
+    some = columns[::-1][:3] + columns[:-3][:2]
+    parent = some[-1:]
+    batches = [
+        [(column,) for column in some],
+        [(*parent, column) for column in some[:-1]],
+        [columns],
+        [tuple(each for each in columns if each != column) for column in some],
+        [some, columns[::2], parent, some[::-1]],
+    ]
+    return [batch for batch in batches if batch and all(batch)]
+
+
+def _agree(ours: FloatArray, due: FloatArray, data: TrainingData, tolerance: float) -> bool:
+    """Whether predictions are the same in all that the metric looks at, near-ties apart."""
+    slack = tolerance * max(1.0, np.abs(due).max())
+    if data.metric.needs == "labels":
+        picked = due[np.arange(len(due)), ours.argmax(axis=1)]
+        return bool((picked >= due.max(axis=1) - slack).all())
+    if data.metric.needs == "ranks":
+        clearly_above = due[:, None, -1] > due[None, :, -1] + slack
+        return bool((ours[:, None, -1] > ours[None, :, -1])[clearly_above].all())
+    return np.allclose(ours, due, rtol=0, atol=slack)

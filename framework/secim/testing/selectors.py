@@ -1,0 +1,83 @@
+"""The contract of a selector."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from secim.components import Model, Selector
+from secim.errors import InputError
+from secim.experiment.selection import Selection
+from secim.experiment.training import TrainingData
+from secim.testing.awkward import left_unchanged, samples
+from secim.testing.contract import NOT_REPEATABLE, Given, case, checked, require
+
+
+def check_selector(selector: Given[Selector], *, model: Given[Model] | None = None) -> None:
+    """Raise `ContractError` unless a selector keeps its contract on many small, awkward tables.
+
+    It must return a valid `Selection` with finite scores, leave the rows unchanged, repeat itself
+    exactly whatever the columns are called, and rank constant columns last. The tables have one to
+    fourteen columns, named ``x0``, ``x1`` and so on. `model` is the study's model.
+
+    >>> check_selector({"use": "variance", "k": 3})
+    """
+    selector = checked(Selector, selector)
+    for sample in samples(selector, None if model is None else Model.named(model), {}):
+        data = sample.data
+        with case(selector, sample.situation, may_refuse=sample.may_refuse), left_unchanged(data):
+            selector.check(data.task, data.columns)
+            selection = data.select(selector)
+            _check_selection(selection, data)
+            _check_repeats(selector, selection, data)
+
+
+def _check_selection(selection: Selection, data: TrainingData) -> None:
+    steps = [*selection.path, *selection.best_by_size]
+    figures = [*(selection.scores or ()), selection.claimed or 0, *(step.score for step in steps)]
+    require(
+        np.isfinite(figures).all(),
+        f"it gave a score that is NaN or infinite: {selection}. Guard divisions by zero",
+    )
+    require(
+        all(set(step.columns) <= set(data.columns) for step in steps),
+        "its path names columns that the table lacks. Use data.names(positions)",
+    )
+    constant = data.constant[list(data.positions(selection.columns))].tolist()
+    require(
+        selection.scores is None or constant == sorted(constant),
+        f"it ranks a constant column above one that varies: {selection.columns}. "
+        "data.constant marks them, and Selection.top ranks a score of NaN last",
+    )
+
+
+def _check_repeats(selector: Selector, selection: Selection, data: TrainingData) -> None:
+    """Select again under other names, which also shows up a set of names that decides a tie."""
+    renamed = _renamed(data)
+    try:
+        selector.check(data.task, renamed.columns)
+    except InputError:  # Its options name columns.
+        renamed = data
+    again = renamed.select(selector)
+    columns = data.names(renamed.positions(again.columns))
+    if (columns, again.scores, again.claimed) != (
+        selection.columns,
+        selection.scores,
+        selection.claimed,
+    ):
+        repeated = data.select(selector)
+        require(
+            repeated == selection,
+            f"two calls gave different answers:\n{selection}\n{repeated}\n{NOT_REPEATABLE}",
+        )
+        require(
+            False,
+            f"it chose {selection.columns}, but {columns} once the columns had other names. "
+            "Break ties by position, not by name or by the order of a set",
+        )
+
+
+def _renamed(data: TrainingData) -> TrainingData:
+    columns = tuple(f"sütun {99 - position}" for position in range(len(data.columns)))
+    return replace(data, columns=columns, validation=data.validation and _renamed(data.validation))
