@@ -4,3 +4,13 @@ from .clauses import sets_of as sets_of
 from .clauses import word_count as word_count
 from .reference import reference_reducts as reference_reducts
 from .solver import COST_TOLERANCE as COST_TOLERANCE
+from .answers import Answer as Answer
+from .answers import ColumnSets as ColumnSets
+from .answers import Reducts as Reducts
+from .answers import Verdict as Verdict
+from .decision import DecisionTable as DecisionTable
+from .find import Discernibility as Discernibility
+from .options import Cutting as Cutting
+from .options import Heuristic as Heuristic
+from .options import Preserve as Preserve
+from .watch import StoppedError as StoppedError

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 
-from secim.arrays import BoolArray, Masks
+from secim.arrays import BoolArray, IntArray, Masks
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,35 @@ def members_of(masks: Masks) -> BoolArray:
     return np.unpackbits(octets, axis=1, bitorder="little").view(np.bool_)
 
 
+def masks_where(members: BoolArray) -> Masks:
+    """Pack rows of flags, one for each column, into masks."""
+    octets = np.zeros((len(members), 8 * word_count(members.shape[1])), dtype=np.uint8)
+    packed = np.packbits(members, axis=1, bitorder="little")
+    octets[:, : packed.shape[1]] = packed
+    return octets.view(np.uint64)
+
+
+def masks_at(positions: NDArray[np.integer], sizes: IntArray, n_columns: int) -> Masks:
+    """Pack sets that are given end to end, as `positions_of` and `sizes_of` give them."""
+    masks = np.zeros((len(sizes), word_count(n_columns)), dtype=np.uint64)
+    words = np.repeat(np.arange(len(sizes)) * masks.shape[1], sizes) + (positions >> 6)
+    np.bitwise_or.at(masks.reshape(-1), words, 1 << (positions & 63).astype(np.uint64))
+    return masks
+
+
+def sizes_of(masks: Masks) -> IntArray:
+    """How many columns each set has."""
+    return np.asarray(np.bitwise_count(masks).sum(axis=1, dtype=np.int64))
+
+
+def positions_of(masks: Masks) -> IntArray:
+    """The column positions of all the sets, end to end. Empty words cost next to nothing."""
+    rows, words = np.nonzero(masks)
+    places, bits = np.divmod(np.flatnonzero(members_of(masks[rows, words][:, None])), 64)
+    return np.asarray(words[places] * 64 + bits)
+
+
 def sets_of(masks: Masks) -> list[tuple[int, ...]]:
     """Unpack masks into their column positions, in ascending order."""
-    return [tuple(np.flatnonzero(flags).tolist()) for flags in members_of(masks)]
+    positions = iter(positions_of(masks).tolist())
+    return [tuple(islice(positions, size)) for size in sizes_of(masks).tolist()]

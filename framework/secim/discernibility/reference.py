@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import combinations
 
 
 def reference_reducts(clauses: Iterable[Iterable[int]], n_columns: int) -> list[tuple[int, ...]]:
@@ -22,3 +23,30 @@ def reference_reducts(clauses: Iterable[Iterable[int]], n_columns: int) -> list[
         return [()]
     terms = Or.make_args(to_dnf(function, simplify=True, force=True))
     return sorted(tuple(sorted(map(columns.index, And.make_args(term)))) for term in terms)
+
+
+def reference_clauses(
+    rows: Sequence[Sequence[int | None]], classes: Sequence[int], preserve: str
+) -> set[frozenset[int]]:
+    """The clause of every pair of rows that must be told apart. None matches any value.
+
+    >>> reference_clauses([(0, 0), (0, 1), (None, 1)], [0, 1, 1], "pairs")
+    {frozenset({1})}
+    """
+    clauses = {}
+    possible = [{label} for label in classes]
+    for first, second in combinations(range(len(rows)), 2):
+        if classes[first] != classes[second]:
+            cells = enumerate(zip(rows[first], rows[second], strict=True))
+            if differing := [column for column, (a, b) in cells if a != b and None not in (a, b)]:
+                clauses[first, second] = frozenset(differing)
+            else:
+                possible[first].add(classes[second])
+                possible[second].add(classes[first])
+
+    def minds(row: int, other: int) -> bool:
+        if preserve == "positive":
+            return len(possible[row]) == 1
+        return preserve == "pairs" or classes[other] not in possible[row]
+
+    return {clause for (a, b), clause in clauses.items() if minds(a, b) or minds(b, a)}

@@ -11,7 +11,7 @@ import numpy as np
 
 from secim.arrays import FloatArray, IntArray, Masks
 from secim.components import Component
-from secim.discernibility.clauses import Clauses, members_of
+from secim.discernibility.clauses import Clauses, masks_of, members_of, sizes_of
 
 COST_TOLERANCE = 1e-9
 """Total costs within this share of each other are equal: a sum depends on its order."""
@@ -33,17 +33,18 @@ class Query:
     def cost_of(self, masks: Masks) -> FloatArray:
         """The total cost of each column set."""
         if self.costs is None:
-            return np.asarray(np.bitwise_count(masks).sum(axis=1), dtype=np.float64)
+            return sizes_of(masks).astype(np.float64)
         return members_of(masks)[:, : len(self.costs)] @ np.array(self.costs, dtype=np.float64)
 
     def admitted(self, masks: Masks) -> Masks:
         """Those of the column sets that are wanted."""
-        if self.hold or self.avoid:
-            members = members_of(masks)
-            holding = members[:, sorted(self.hold)].all(axis=1)
-            masks = masks[holding & ~members[:, sorted(self.avoid)].any(axis=1)]
+        if (self.hold or self.avoid) and len(masks):
+            hold, avoid = masks_of([self.hold, self.avoid], 64 * masks.shape[1])
+            faults = (masks & avoid) | (hold & ~masks)
+            if faults.any():
+                masks = masks[~faults.any(axis=1)]
         if self.max_size is not None:
-            masks = masks[np.bitwise_count(masks).sum(axis=1) <= self.max_size]
+            masks = masks[sizes_of(masks) <= self.max_size]
         if self.max_cost is not None:
             masks = masks[self.cost_of(masks) <= self.max_cost * (1 + COST_TOLERANCE)]
         return masks
@@ -61,9 +62,12 @@ class Tally:
     @classmethod
     def of(cls, masks: Masks, n_columns: int) -> Tally:
         """Count a batch of reducts."""
-        sizes = np.bitwise_count(masks).sum(axis=1, dtype=np.int64)
-        by_column = members_of(masks)[:, :n_columns].sum(axis=0, dtype=np.int64)
-        return cls(np.bincount(sizes, minlength=n_columns + 1), by_column)
+        from secim.discernibility.counting import count_sets
+
+        tally = cls(np.zeros(n_columns + 1, np.int64), np.zeros(n_columns, np.int64))
+        if len(masks):
+            count_sets(np.require(masks, requirements="CW"), tally.by_size, tally.by_column)
+        return tally
 
     @property
     def total(self) -> int:
@@ -72,6 +76,9 @@ class Tally:
 
     def __add__(self, other: Tally) -> Tally:
         return Tally(self.by_size + other.by_size, self.by_column + other.by_column)
+
+    def __sub__(self, other: Tally) -> Tally:
+        return Tally(self.by_size - other.by_size, self.by_column - other.by_column)
 
 
 @dataclass(frozen=True, eq=False)

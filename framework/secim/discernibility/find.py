@@ -1,0 +1,226 @@
+"""The Python interface to reducts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numba
+
+from secim.discernibility.answers import Answer, ColumnSets, Names, Reducts, Verdict
+from secim.discernibility.decision import DecisionTable
+from secim.discernibility.enquiry import Enquiry
+from secim.discernibility.listing import Listing
+from secim.discernibility.options import (
+    LISTING_LIMIT,
+    Greed,
+    Heuristic,
+    Means,
+    Question,
+    Rules,
+    Subsampling,
+    is_clause_file,
+    options_of,
+)
+from secim.discernibility.questions import Asking
+from secim.discernibility.routes import TableClauses
+from secim.discernibility.search import Search
+from secim.discernibility.solver import ReductSolver
+from secim.discernibility.source import ClauseSource
+from secim.discernibility.watch import StoppedError, Watch
+from secim.errors import InputError, unknown
+from secim.notes import note
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+File: TypeAlias = str | PathLike[str] | None
+
+
+class Discernibility:
+    """A table, ready for questions about its reducts. What one question learns, the next reuses.
+
+    A reduct is a minimal set of columns that tells apart the rows of different classes as well as
+    all the columns do. `X` is a pandas or Polars frame, a dict of columns, an array, or the path of
+    a ``.hg`` file of clauses. `y` is the target's values or its name in `X`; without it, the
+    reducts are the table's keys.
+
+    - `preserve`: what to keep where identical rows conflict: every discernible pair
+      (``"pairs"``), the generalised ``"decision"``, or the ``"positive"`` region.
+    - `missing`: a missing cell is a ``"value"`` of its own, or matches ``"any"`` value.
+    - `discretise`: numbers are ``"exact"``, or cut by ``"mdl"``, or into `bins` (5) by
+      ``"quantile"`` or ``"width"``. The `categorical` columns are never cut.
+    - `route`: ``"pairs"`` or ``"sampled"``, to overrule the choice of how clauses are found.
+    - `jobs`: threads, by default one for each core; or `cluster`, a Dask client.
+    - `timeout`: seconds for each question; `effort`: steps of work, the same on any machine. These
+      and Ctrl-C give what was found so far, with ``complete`` false.
+
+    >>> table = Discernibility({"a": [0, 0, 1], "b": [0, 1, 1], "c": [5, 6, 6]}, [0, 1, 0])
+    >>> table.reducts()
+    <2 Reducts: ('a', 'b'), ('a', 'c')>
+    >>> table.core(), table.check(["b", "c"]).witness
+    (('a',), (1, 2))
+    """
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        solver: str | Mapping[str, Any] | ReductSolver = "bitset",
+        jobs: int | None = None,
+        cluster: Client | None = None,
+        timeout: float | None = None,
+        effort: int | None = None,
+        progress: Callable[[Watch], None] | None = None,
+        **rules: Any,
+    ) -> None:
+        self._solver = ReductSolver.named(solver)
+        self._means = options_of(Means, {"jobs": jobs, "timeout": timeout, "effort": effort})
+        self._cluster, self._progress = cluster, progress
+        self._source = _source(X, y, options_of(Rules, rules))
+
+    @property
+    def columns(self) -> Names:
+        """The names of the columns that a reduct can hold."""
+        return self._source.columns
+
+    def reducts(self, *, out: File = None, **question: Any) -> Reducts:
+        """The reducts, in an order that is the same for any `jobs`; or written to the file `out`.
+
+        - `shortest`: only the shortest; `costs`: only the cheapest, given a dict of column costs in
+          which a column that is left out costs 1.
+        - `max_size`, `hold`, `avoid`: only those up to a size, and with or without some columns.
+        - `limit`: at most this many. Without it or `out`, a listing stops at 100,000.
+        """
+        asked = options_of(Question, question)
+        reducts = self._asking().reducts(asked, _path(out))
+        _note_stop(reducts, asked.limit)
+        return reducts
+
+    def count(self, **question: Any) -> Reducts:
+        """Count the reducts, by size and by column, without listing them. Takes what `reducts`
+        takes."""
+        return self._asking().reducts(options_of(Question, question), None, count=True)
+
+    def stream(self, **question: Any) -> Iterator[Names]:
+        """The reducts one by one, in bounded memory. Takes what `reducts` takes.
+
+        At a timeout it raises `StoppedError`, so that a part is never mistaken for the whole.
+        """
+        asked = options_of(Question, question)
+        return self._one_by_one(Enquiry(self._source, self._asking().search, asked, asked.limit))
+
+    def overview(self) -> Answer:
+        """The core and the number of conflicting rows, with no search for reducts."""
+        return self._asking().overview()
+
+    def core(self) -> Names:
+        """The columns that every reduct holds."""
+        return tuple(self.columns[place] for place in self._source.core(self._asking().watch))
+
+    def clauses(self, *, limit: int | None = None, out: File = None) -> ColumnSets:
+        """The minimised discernibility function: the column sets that every reduct must meet."""
+        clauses = self._asking().clauses(options_of(Question, {"limit": limit}).limit, _path(out))
+        _note_stop(clauses, limit)
+        return clauses
+
+    def check(self, columns: str | Iterable[str]) -> Verdict:
+        """Whether these columns are a reduct; if not, a pair of rows or a column that shows it."""
+        return self._asking().check([columns] if isinstance(columns, str) else columns)
+
+    def greedy(
+        self, heuristic: Heuristic = "johnson", *, approximate: float = 0.0, out: File = None
+    ) -> Reducts:
+        """One reduct of a table of any width, often short but not proved shortest.
+
+        ``"johnson"`` (Johnson, 1974) adds the column that tells apart the most pairs of rows that
+        are left. ``"quickreduct"`` (Chouchoulas and Shen, 2001) adds the one that brings the most
+        rows into the positive region, and of equals the one that tells apart the most pairs. The
+        earlier column wins a tie. Columns that turn out to be needless are then dropped, the last
+        first. With `approximate`, that share of the pairs, or of the rows, may stay undiscerned.
+        """
+        greed = options_of(Greed, {"heuristic": heuristic, "approximate": approximate})
+        return self._asking().greedy(greed, _path(out))
+
+    def dynamic(self, *, out: File = None, **options: Any) -> Reducts:
+        """The reducts that are also reducts of many subsamples, the most stable first.
+
+        It draws `samples` (20) subsamples, each a `fraction` (0.8) of the rows, from `seed` (0),
+        and keeps the reducts of at least `min_stability` (0.5) of them. It also takes what
+        `reducts` takes, which chooses the candidates.
+        """
+        plan = options_of(Subsampling, _taken(options, Subsampling.model_fields))
+        asked = options_of(Question, options)
+        reducts = self._asking().dynamic(asked, plan, _path(out))
+        _note_stop(reducts, asked.limit)
+        return reducts
+
+    def _asking(self) -> Asking:
+        watch = Watch(self._means.timeout, self._means.effort, self._progress)
+        jobs = self._means.jobs or vars(numba.config)["NUMBA_DEFAULT_NUM_THREADS"]
+        return Asking(self._source, Search(self._solver, watch, jobs, self._cluster))
+
+    def _one_by_one(self, enquiry: Enquiry) -> Iterator[Names]:
+        try:
+            for batch in enquiry.reducts():
+                listing = Listing()
+                listing.add(batch)
+                yield from listing.named(self.columns)
+        except StoppedError as stop:
+            if stop.reason != "limit":
+                raise
+
+
+def find_reducts(X: Any, y: Any = None, *, count: bool = False, **options: Any) -> Reducts:
+    """The reducts of a table: the minimal column sets that tell its classes apart.
+
+    The options are those of `Discernibility`, such as `missing`, `discretise`, `solver`, `jobs` and
+    `timeout`, and those of its `reducts`: `shortest`, `costs`, `max_size`, `hold`, `avoid`, `limit`
+    and `out`. With `count`, the reducts are counted and not listed.
+
+    >>> found = find_reducts({"a": [0, 0, 1], "b": [0, 1, 1], "c": [5, 6, 6]}, [0, 1, 0])
+    >>> list(found), found.core, found.by_size
+    ([('a', 'b'), ('a', 'c')], ('a',), {2: 2})
+    """
+    asked = [*Question.model_fields, *([] if count else ["out"])]
+    known = [*asked, *Rules.model_fields, *Means.model_fields, "solver", "cluster", "progress"]
+    if strangers := [key for key in options if key not in known]:
+        raise InputError(unknown("option", strangers[0], known))
+    question = _taken(options, asked)
+    table = Discernibility(X, y, **options)
+    return table.count(**question) if count else table.reducts(**question)
+
+
+def _source(X: Any, y: Any, rules: Rules) -> ClauseSource:
+    if isinstance(X, DecisionTable):
+        return TableClauses(X, rules.route)
+    if isinstance(X, str | PathLike):
+        from secim.discernibility.clause_file import read_clauses
+
+        if not is_clause_file(Path(X)):
+            raise InputError(f"{X}: a path must be that of a .hg file. Pass a table as a frame")
+        if given := [*rules.model_fields_set, *([] if y is None else ["target"])]:
+            raise InputError(f"{min(given)}: this is for a table, but {X} holds clauses")
+        return read_clauses(Path(X))
+    from secim.discernibility.coding import decision_table
+
+    return TableClauses(decision_table(X, y, rules), rules.route)
+
+
+def _taken(options: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+    return {key: options.pop(key) for key in keys if key in options}
+
+
+def _path(file: File) -> Path | None:
+    return None if file is None else Path(file)
+
+
+def _note_stop(answer: Answer, limit: int | None) -> None:
+    if answer.stopped == "limit" and limit is None:
+        note(
+            f"the listing stops at {LISTING_LIMIT:,}. For more, set a limit, write to a file, "
+            "or ask for the count"
+        )

@@ -1,0 +1,85 @@
+"""Rows laid out so that one vector instruction compares dozens of their cells."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from secim.arrays import IntArray, Masks
+from secim.compiled import kernel
+from secim.discernibility.clauses import masks_where
+from secim.discernibility.decision import GAP, DecisionTable
+from secim.discernibility.partition import SCATTER, Codes, Groups
+from secim.discernibility.vectors import COMPARED_BYTES, differing_bytes
+
+
+class PackedRows(NamedTuple):
+    """Each row as planes of bytes: the lowest byte of every code, then the next, as needed."""
+
+    words: Masks
+    n_rows: int
+    plane_words: int
+    row_words: int
+    everything: Masks
+    """The set of all columns."""
+    known: Masks
+    """Each row's cells that are not gaps. It has no rows if the table has no gaps."""
+
+    @classmethod
+    def of(cls, table: DecisionTable, rows: Codes) -> PackedRows:
+        """Pack some rows of a table, in the order given."""
+        n_columns = len(table.columns)
+        planes = max(1, -(-int(table.codes.max(initial=0)).bit_length() // 8))
+        plane_words = max(1, -(-n_columns // 8))
+        size = len(rows) * planes * plane_words
+        words = np.zeros(size + COMPARED_BYTES // 8, np.uint64)
+        _pack(table.codes, rows, words[:size].view(np.uint8).reshape(len(rows), planes, -1))
+        everything = masks_where(np.ones((1, n_columns), np.bool_))[0]
+        known = masks_where((table.codes[:, rows if table.gappy.any() else []] != GAP).T)
+        return cls(words, len(rows), plane_words, planes * plane_words, everything, known)
+
+    def grouped(self, columns: IntArray) -> Groups:
+        """Groups that keep together the rows which agree on these columns, and a few others."""
+        wanted = np.zeros((self.row_words // self.plane_words, 8 * self.plane_words), np.uint8)
+        wanted[:, columns] = 0xFF
+        selectors = wanted.view(np.uint64).ravel()
+        places = np.flatnonzero(selectors)
+        hashes = np.empty(self.n_rows, np.int32)
+        shift = np.uint64(64 - max(1, self.n_rows.bit_length() - 1))
+        _hash(self, places, selectors[places], shift, hashes)
+        return Groups.of(hashes)
+
+
+@kernel(inline="always")
+def difference(rows: PackedRows, first: int, second: int, word: int) -> Any:
+    """One word of the clause of two rows."""
+    ours, theirs = first * rows.row_words + 8 * word, second * rows.row_words + 8 * word
+    differing, plane = differing_bytes(rows.words, ours, theirs), rows.plane_words
+    while plane < rows.row_words:
+        differing |= differing_bytes(rows.words, ours + plane, theirs + plane)
+        plane += rows.plane_words
+    if len(rows.known):
+        return differing & rows.known[first, word] & rows.known[second, word]
+    return differing & rows.everything[word]
+
+
+@kernel(_nrt=False)
+def _pack(codes: Codes, rows: Codes, planes: Any) -> None:
+    for place in range(len(rows)):
+        for plane in range(planes.shape[1]):
+            for column in range(len(codes)):
+                planes[place, plane, column] = codes[column, rows[place]] >> 8 * plane & 0xFF
+
+
+@kernel(_nrt=False)
+def _hash(
+    rows: PackedRows, places: IntArray, selectors: Masks, shift: np.uint64, hashes: Codes
+) -> None:
+    for row in range(rows.n_rows):
+        mixed = np.uint64(0)
+        for each in range(len(places)):
+            mixed ^= rows.words[np.uint64(row * rows.row_words + places[each])] & selectors[each]
+            mixed *= SCATTER
+            mixed ^= mixed >> np.uint64(32)
+        hashes[row] = mixed * SCATTER >> shift

@@ -1,0 +1,143 @@
+"""Comparing pairs of rows. The columns on which two rows differ are their clause."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from secim.arrays import BoolArray, IntArray, Masks
+from secim.compiled import kernel
+from secim.discernibility.antichain import Antichain, Index, add_member, contains_member
+from secim.discernibility.packing import PackedRows, difference
+from secim.discernibility.partition import SCATTER, Codes, Groups
+from secim.discernibility.watch import Watch
+
+WORK_A_STEP = 100_000_000
+"""Work is counted so that a unit takes about a nanosecond."""
+PAIR_WORK = 2
+ROW_WORK = 15
+
+_WORK_AT_ONCE = WORK_A_STEP // 5
+_LOOKUP_WORK = 15
+_MEMO_BITS = 16
+
+
+class Duties(NamedTuple):
+    """Which pairs of rows must be told apart. The rows are sorted by label."""
+
+    labels: Codes
+    next_label: Codes
+    """For each row, the first row with a later label."""
+    excused: BoolArray
+    """Shape (rows, labels): a pair is let off if each is excused from the other's label. With no
+    rows, no pair is."""
+
+    @classmethod
+    def of(cls, labels: Codes, excused: BoolArray | None = None) -> Duties:
+        """The duty to tell apart all rows with different labels, but for those excused."""
+        ends = np.cumsum(np.bincount(labels), dtype=np.int32)
+        return cls(labels, ends[labels], np.zeros((0, 0), np.bool_) if excused is None else excused)
+
+    @property
+    def n_pairs(self) -> int:
+        """How many pairs have different labels."""
+        return len(self.labels) ** 2 - int(self.next_label.sum(dtype=np.int64))
+
+
+class Sweeper:
+    """Adds the clauses of pairs of rows to a family of clauses."""
+
+    def __init__(self, rows: PackedRows, duties: Duties, clauses: Antichain) -> None:
+        self.rows, self.duties, self.clauses = rows, duties, clauses
+        self.work = 0
+        # Most pairs repeat a clause that was judged a moment ago; this remembers them by hash.
+        self._memo = np.zeros(1 << _MEMO_BITS, np.uint64)
+
+    def sweep(self, columns: IntArray, watch: Watch) -> Iterator[float]:
+        """Compare all pairs that agree on these gap-free columns, yielding the share done.
+
+        Afterwards, every clause that misses these columns contains a known clause. With no
+        columns, that is every clause of the table.
+        """
+        groups = self.rows.grouped(columns)
+        self.work += ROW_WORK * len(groups.rows)
+        cursor, clause = np.zeros(3, np.int64), np.zeros_like(self.clauses.everything[0])
+        while cursor[0] < len(groups.starts) - 1:
+            self.clauses.make_room(watch)
+            index = self.clauses.index
+            work = _compare(self.rows, self.duties, groups, index, self._memo, cursor, clause)
+            self.work += work
+            watch.check(work / WORK_A_STEP)
+            yield float(cursor[1] / len(groups.rows))
+
+
+@kernel(_nrt=False)
+def _compare(
+    rows: PackedRows,
+    duties: Duties,
+    groups: Groups,
+    index: Index,
+    memo: Masks,
+    cursor: IntArray,
+    clause: Masks,
+) -> int:
+    """Go on from the cursor (group, place, partner's place) until a pause is due."""
+    group, place, resumed, work = cursor[0], cursor[1], cursor[2], 0
+    while group < len(groups.starts) - 1:
+        stop, first = groups.starts[group + 1], place
+        while place < stop - 1:
+            row = groups.rows[place]
+            while first < stop and groups.rows[first] < duties.next_label[row]:
+                first += 1
+            partner = max(first, resumed)
+            while partner < stop:
+                if work > _WORK_AT_ONCE or index.size[0] == len(index.masks):
+                    cursor[0], cursor[1], cursor[2] = group, place, partner
+                    return work
+                start = partner
+                if len(clause) == 1:
+                    partner = _next_unjudged(rows, row, groups.rows, partner, stop, memo)
+                work += PAIR_WORK * (partner - start)
+                if partner < stop:
+                    _judge(rows, duties, row, groups.rows[partner], index, memo, clause)
+                    work += _LOOKUP_WORK * (len(clause) + index.size[0] // 512)
+                    partner += 1
+            place, resumed = place + 1, 0
+        group, place = group + 1, stop
+    cursor[0], cursor[1] = group, place
+    return work
+
+
+@kernel(inline="always")
+def _slot(clause: Any) -> Any:
+    return clause * SCATTER >> np.uint64(64 - _MEMO_BITS)
+
+
+@kernel(inline="always")
+def _next_unjudged(
+    rows: PackedRows, row: int, partners: Codes, place: int, stop: int, memo: Masks
+) -> int:
+    while place < stop:
+        clause = difference(rows, row, partners[np.uint64(place)], 0)
+        if memo[_slot(clause)] != clause:
+            break
+        place += 1
+    return place
+
+
+@kernel(inline="always")
+def _judge(
+    rows: PackedRows, duties: Duties, row: int, other: int, index: Index, memo: Masks, clause: Masks
+) -> None:
+    excused, labels = duties.excused, duties.labels
+    if len(excused) and excused[row, labels[other]] and excused[other, labels[row]]:
+        return
+    union = np.uint64(0)
+    for word in range(len(clause)):
+        clause[word] = difference(rows, row, other, word)
+        union |= clause[word]
+    memo[_slot(clause[0])] = clause[0]
+    if union and not contains_member(index, index.size[0], clause):
+        add_member(index, clause, row * len(labels) + other)

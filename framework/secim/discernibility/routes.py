@@ -1,0 +1,149 @@
+"""The two routes from a table to its clauses, all pairs or sampled, and the choice between them.
+
+The choice rests on counted work and never on a clock, so a question always gets the same answer.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from secim.arrays import BoolArray, Masks
+from secim.discernibility.clauses import masks_of, positions_of
+from secim.discernibility.decision import DecisionTable
+from secim.discernibility.listing import DistinctSets
+from secim.discernibility.options import LISTING_LIMIT, Route
+from secim.discernibility.pairs import PAIR_WORK
+from secim.discernibility.refinement import CANDIDATE_WORK, Refinement
+from secim.discernibility.search import Search
+from secim.discernibility.solver import Query
+from secim.discernibility.source import ClauseSource
+from secim.discernibility.sweeps import Sweeps
+from secim.discernibility.watch import Watch
+
+_FEW_PAIRS = 2_000_000
+"""Comparing these takes no longer than a few rounds of sampling."""
+_AFFORDABLE_PAIRS = 200_000_000
+_MOST_PROVED = 1_000_000
+_MANY_SETS = 50_000
+_MANY_BYTES = 2**26
+
+
+class TableClauses(ClauseSource):
+    """A table's clauses, learned as far as each question needs them."""
+
+    table: DecisionTable
+
+    def __init__(self, table: DecisionTable, route: Route) -> None:
+        super().__init__(table.columns)
+        self.table, self.choice = table, route
+        self._sweeps: Sweeps | None = None
+        self._proved = DistinctSets(len(table.columns), 0)
+        self._many = min(_MANY_SETS, _MANY_BYTES // self.known.everything.nbytes)
+        self._crowded = False
+        """Whether the clauses are so many that minimising them costs more than the pairs do."""
+
+    @property
+    def conflicts(self) -> int | None:
+        if self._sweeps is not None:
+            return self._sweeps.conflicts
+        return None if self.table.gappy.any() else int(self.table.conflicting.sum())
+
+    def start(self, watch: Watch) -> None:
+        self._started(watch)
+
+    def settle(self, search: Search, query: Query, enough: int | None = None) -> bool:
+        may_stop = enough is not None and enough <= _MOST_PROVED
+        kept = enough if enough and may_stop else LISTING_LIMIT
+        self._proved = DistinctSets(len(self.columns), kept)
+        sweeps = self._started(search.watch)
+        with search.watch.timing("clauses"):
+            while not self.exact:
+                refinement = Refinement(sweeps, search, query, self._proved, self._round(sweeps))
+                for plentiful in refinement.run():
+                    if self._is_free and self._sampling_is_dearer(sweeps, plentiful):
+                        break
+                    if plentiful and self._proved.is_full and may_stop:
+                        return False
+                    # What is proved stays, to be shown if all the pairs take too long.
+                    if plentiful and self._proved.is_full and self._crowded:
+                        break
+                else:
+                    self.exact = replace(query, hold=frozenset()) == Query()
+                    return True
+                self._all_pairs(sweeps, search.watch)
+        return True
+
+    def proved(self) -> Iterator[Masks]:
+        return self._proved.batches()
+
+    def discerns(self, masks: Masks, watch: Watch) -> BoolArray:
+        sweeps = self._started(watch)
+        if not self.exact:
+            with watch.timing("clauses"):
+                for _ in sweeps.check(masks, watch):
+                    watch.check()
+        return super().discerns(masks, watch)
+
+    def core(self, watch: Watch) -> list[int]:
+        swept = self._started(watch).swept
+        # A column is in the core if two rows differ in it alone. Any sweep that left the column
+        # out has met such rows.
+        while not self.exact:
+            in_all = np.bitwise_and.reduce(np.vstack([swept.masks, swept.everything]))
+            doubtful = set(positions_of(in_all[None]).tolist()) - set(super().core(watch))
+            if not doubtful:
+                break
+            self.discerns(swept.everything & ~masks_of([[min(doubtful)]], len(self.columns)), watch)
+        return super().core(watch)
+
+    def rows_of(self, place: int, watch: Watch) -> tuple[int, int] | None:
+        rows = self._started(watch).rows
+        first, second = divmod(int(self.known.index.origins[place]), len(rows))
+        return self.table.opponents(rows[first], rows[second])
+
+    @property
+    def _is_free(self) -> bool:
+        """Whether the route is still open to choice."""
+        return self.choice == "auto" and not self._crowded
+
+    def _started(self, watch: Watch) -> Sweeps:
+        with watch.timing("clauses"):
+            if self._sweeps is None:
+                self._sweeps = Sweeps(self.table, watch)
+                self.known = self._sweeps.clauses
+            sweeps = self._sweeps
+            if self.route is None:
+                if self.choice == "pairs" or (self._is_free and sweeps.n_pairs <= _FEW_PAIRS):
+                    self._all_pairs(sweeps, watch)
+                else:
+                    self._sample(sweeps, watch)
+        return sweeps
+
+    def _sample(self, sweeps: Sweeps, watch: Watch) -> None:
+        self.known, self.route = sweeps.clauses, "sampled"
+        sweeps.sample(watch)
+
+    def _all_pairs(self, sweeps: Sweeps, watch: Watch) -> None:
+        for done in sweeps.all_pairs(watch):
+            watch.news = f"comparing rows: {done:.0%} done, {len(self.known):,} clauses so far"
+            if self._is_free and self.known.minimal > self._many:
+                self._crowded = True
+                sweeps.forget()
+                return self._sample(sweeps, watch)
+        self.known.minimise(watch)
+        self.route, self.exact = "pairs", True
+        return None
+
+    def _round(self, sweeps: Sweeps) -> int:
+        """The size of a round: small enough that a wasted one costs little beside all pairs."""
+        affordable = 1 + PAIR_WORK * sweeps.n_pairs // (10 * CANDIDATE_WORK)
+        return min(self._many, affordable) if self._is_free else self._many
+
+    @staticmethod
+    def _sampling_is_dearer(sweeps: Sweeps, plentiful: bool) -> bool:
+        if plentiful and sweeps.n_pairs <= _AFFORDABLE_PAIRS:
+            return True
+        return sweeps.sweeper.work > PAIR_WORK * sweeps.n_pairs

@@ -1,0 +1,133 @@
+"""Checking many column sets against a tall table with few passes over its rows.
+
+A sweep of a column set compares just the pairs of rows that agree on it. From then on, any set
+that contains the swept one discerns the table if it meets the known clauses. So one sweep checks
+thousands of candidates, and the art is to pick sets that many candidates contain and few pairs
+agree on. Birnick and others ("Hitting set enumeration with partial information for unique column
+combination discovery", 2020) check candidates one at a time.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from secim.arrays import FloatArray, IntArray, Masks
+from secim.discernibility.antichain import Antichain
+from secim.discernibility.clauses import masks_of
+from secim.discernibility.decision import DecisionTable
+from secim.discernibility.packing import PackedRows
+from secim.discernibility.pairs import PAIR_WORK, Duties, Sweeper
+from secim.discernibility.partition import Codes, blocks_of, loss_of
+from secim.discernibility.solver import Tally
+from secim.discernibility.tolerance import duties_with_gaps
+from secim.discernibility.watch import Watch
+
+_PAIRS_A_ROW = 12
+"""With this many pairs for each row, comparing them costs about as much as grouping the rows."""
+_PLANNING_WORK = 200_000
+
+
+class Sweeps:
+    """The clauses that sweeps of a table have found, and the sets that were swept."""
+
+    def __init__(self, table: DecisionTable, watch: Watch) -> None:
+        self.table = table
+        has_gaps = table.gappy.any()
+        self.rows = table.distinct if has_gaps else table.representatives()
+        watch.check()
+        self._packed = PackedRows.of(table, self.rows)
+        if has_gaps:
+            self.duties, self.conflicts = duties_with_gaps(table, self._packed, watch)
+        else:
+            self.duties = Duties.of(table.labels[self.rows])
+            self.conflicts = int(table.conflicting.sum())
+        self.n_pairs = self.duties.n_pairs
+        self.forget()
+
+    def forget(self) -> None:
+        """Start again with no clauses."""
+        self.clauses, self.swept = (Antichain(len(self.table.columns)) for _ in range(2))
+        self.sweeper = Sweeper(self._packed, self.duties, self.clauses)
+
+    def all_pairs(self, watch: Watch) -> Iterator[float]:
+        """Compare every pair of rows, yielding the share done."""
+        return self._sweep(np.zeros(0, np.int64), watch)
+
+    def sample(self, watch: Watch) -> None:
+        """Learn the clauses of some pairs of similar rows, which tend to be small ones."""
+        unused = self.clauses.everything
+        for _ in range(2):
+            columns = self._selective_part(unused)
+            self._try(columns, np.zeros_like(unused), watch)
+            unused = unused & ~masks_of([columns.tolist()], len(self.table.columns))
+
+    def unchecked(self, masks: Masks, watch: Watch) -> Masks:
+        """Those of the sets that meet every known clause, but may yet miss an unknown one."""
+        masks = masks[~self.swept.within(masks, watch)]
+        return masks[~self.clauses.within(~masks, watch)]
+
+    def check(self, masks: Masks, watch: Watch) -> Iterator[None]:
+        """Sweep until the known clauses are right about each of these sets. Yields every sweep."""
+        masks = self.unchecked(masks, watch)
+        while len(masks):
+            columns, before = self._selective_part(masks), self.clauses.additions
+            part = masks_of([columns.tolist()], len(self.table.columns))
+            holding = ((masks & part) == part).all(axis=1)
+            self._try(columns, masks[holding], watch)
+            masks = masks[~holding]
+            if self.clauses.additions > before:
+                masks = masks[~self.clauses.within(~masks, watch)]
+            yield
+
+    def _try(self, columns: IntArray, masks: Masks, watch: Watch) -> None:
+        """Sweep, but give up a long sweep once it has refuted all the sets that it is for."""
+        patience = self.sweeper.work + 20 * PAIR_WORK * _PAIRS_A_ROW * len(self.rows)
+        for done in self._sweep(columns, watch):
+            is_long = done < 1 and self.sweeper.work > patience
+            if is_long and self.clauses.within(~masks, watch).all():
+                break
+        self.sweeper.work += _PLANNING_WORK
+
+    def _sweep(self, columns: IntArray, watch: Watch) -> Iterator[float]:
+        yield from self.sweeper.sweep(columns, watch)
+        self.swept.add(masks_of([columns.tolist()], len(self.table.columns))[0], watch)
+
+    def _selective_part(self, masks: Masks) -> IntArray:
+        """Columns that many of the sets hold, just enough of them that few pairs agree on all."""
+        codes, labels = self._sample
+        allowed = _PAIRS_A_ROW * len(labels) ** 2 / len(self.rows)
+        chosen: list[int] = []
+        blocks, gains = np.zeros(len(labels), np.int32), self._information.copy()
+        while loss_of(blocks, labels).pairs[0] > allowed:
+            held = Tally.of(masks, len(gains)).by_column
+            merits = gains * (held > 0) / np.log((len(masks) + 0.01) / np.maximum(held, 1))
+            if not merits.any():
+                break
+            column = int(merits.argmax())
+            chosen.append(column)
+            gains[column] = 0
+            masks = masks[masks[:, column // 64] >> np.uint64(column % 64) & np.uint64(1) != 0]
+            blocks = blocks_of([blocks, codes[column]], len(blocks))
+        return np.array(chosen, np.int64)
+
+    @cached_property
+    def _sample(self) -> tuple[Codes, Codes]:
+        """Enough rows that some hundreds of their pairs agree on a selective set."""
+        size = min(len(self.rows), 5 * math.isqrt(len(self.rows)))
+        places = np.sort(np.random.default_rng(0).choice(len(self.rows), size, replace=False))
+        return self.table.codes[:, self.rows[places]], self.duties.labels[places]
+
+    @cached_property
+    def _information(self) -> FloatArray:
+        """For each column, minus the log of the chance that two rows agree on it; 0 with gaps."""
+        codes = self._sample[0]
+        shifts = range(1, 9)
+        agreeing = sum(
+            (codes == np.roll(codes, 37 * shift, axis=1)).sum(axis=1) for shift in shifts
+        )
+        information = np.log((len(shifts) * codes.shape[1] + 2) / (agreeing + 1))
+        return np.where(self.table.gappy, 0.0, information)
