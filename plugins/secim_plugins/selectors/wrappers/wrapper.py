@@ -94,11 +94,8 @@ class Wrapper(secim.Selector):
 
     def check(self, task: secim.Task, columns: tuple[str, ...]) -> None:
         super().check(task, columns)
-        known = set(columns)
-        for option, names in [("start", self.start), ("keep", self.keep)]:
-            for name in names:
-                if name not in known:
-                    raise secim.InputError(f"{option}: {secim.unknown('column', name, columns)}")
+        secim.require_columns("start", self.start, columns)
+        secim.require_columns("keep", self.keep, columns)
         if self.k is not None and len(set(self.keep)) > self.k:
             raise secim.InputError(f"keep: {len(set(self.keep))} columns do not fit k = {self.k}")
 
