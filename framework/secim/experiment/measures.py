@@ -14,10 +14,17 @@ from secim.compiled import kernel
 
 
 @kernel
-def _count_outcomes(y: IntArray, predictions: FloatArray) -> FloatArray:
+def _count_outcomes(y: IntArray, predictions: FloatArray, counts: IntArray) -> None:
     n_sets, n_rows, n_classes = predictions.shape
-    counts = np.zeros((2, n_sets, n_classes))
     for each in range(n_sets):
+        if n_classes == 2:  # Sums held in registers vectorise; counts in memory do not.
+            scores, seconds, hits, actual = predictions[each].reshape(2 * n_rows), 0, 0, 0
+            for row in range(n_rows):
+                second = scores[2 * row + 1] > scores[2 * row]
+                seconds, hits, actual = seconds + second, hits + (second & y[row]), actual + y[row]
+            counts[0, each, 0], counts[0, each, 1] = n_rows - seconds - actual + hits, hits
+            counts[1, each, 0], counts[1, each, 1] = n_rows - seconds, seconds
+            continue
         for row in range(n_rows):
             label, highest = 0, predictions[each, row, 0]
             for other in range(1, n_classes):
@@ -26,13 +33,13 @@ def _count_outcomes(y: IntArray, predictions: FloatArray) -> FloatArray:
                 highest = max(score, highest)
             counts[0, each, label] += label == y[row]
             counts[1, each, label] += 1
-    return counts
 
 
-def _outcomes(y: IntArray, predictions: FloatArray) -> tuple[FloatArray, FloatArray, IntArray]:
+def _outcomes(y: IntArray, predictions: FloatArray) -> tuple[IntArray, IntArray, IntArray]:
     """For each class, the rows that were rightly predicted, predicted, and truly in it."""
-    right, predicted = _count_outcomes(np.array(y), np.require(predictions, np.float64, "CW"))
-    return right, predicted, np.bincount(y, minlength=predictions.shape[2])
+    counts = np.zeros((2, len(predictions), predictions.shape[2]), dtype=np.int64)
+    _count_outcomes(np.array(y), np.require(predictions, np.float64, "CW"), counts)
+    return counts[0], counts[1], np.bincount(y, minlength=predictions.shape[2])
 
 
 def _share(part: Any, whole: Any) -> FloatArray:
@@ -59,7 +66,7 @@ def _row_means(values: Any) -> FloatArray:
 
 
 def accuracy(y: IntArray, predictions: FloatArray) -> FloatArray:
-    return _share(_outcomes(y, predictions)[0].sum(axis=1), len(y))
+    return np.asarray(_outcomes(y, predictions)[0].sum(axis=1) / len(y))
 
 
 def error_rate(y: IntArray, predictions: FloatArray) -> FloatArray:

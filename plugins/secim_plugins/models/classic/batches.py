@@ -7,14 +7,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 import secim
+from secim_plugins.models.classic.vectors import helper
 
 MOST_COLUMNS_HELD = 1024
 _MOST_CELLS_HELD = 1 << 21
+
+
+class Changes(NamedTuple):
+    """The columns in which each subset of a batch differs from the parent, laid end to end."""
+
+    columns: secim.IntArray
+    signs: secim.FloatArray
+    """1 for a column added, -1 for one taken away."""
+    edges: secim.IntArray
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +55,7 @@ class Batch:
         return np.flatnonzero(2 * np.bincount(self.members) > len(self))
 
     @cached_property
-    def changes(self) -> tuple[secim.IntArray, secim.FloatArray, secim.IntArray]:
-        """How the subsets differ from the parent: columns, +1 or -1 for each, and their edges."""
+    def changes(self) -> Changes:
         owners = np.repeat(np.arange(len(self)), np.diff(self.edges))
         inherited = np.isin(self.members, self.parent, kind="table")
         lacks = np.ones((len(self), len(self.parent)), dtype=bool)
@@ -56,10 +65,10 @@ class Batch:
         columns = np.concatenate([self.parent[lost], self.members[~inherited]])
         order = owners.argsort(kind="stable")
         edges = owners[order].searchsorted(np.arange(len(self) + 1))
-        return columns[order], np.where(order < len(lost), -1.0, 1.0), edges
+        return Changes(columns[order], np.where(order < len(lost), -1.0, 1.0), edges)
 
 
-@secim.kernel
+@helper
 def shared_prefix(members: secim.IntArray, edges: secim.IntArray, subset: int) -> int:
     """How many leading columns a subset of a batch has in common with the one before it."""
     length = 0

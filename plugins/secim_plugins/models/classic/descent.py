@@ -10,7 +10,7 @@ import numpy as np
 
 import secim
 from secim_plugins.models.classic.likelihood import evaluate, inverse_curvature
-from secim_plugins.models.classic.linear import add_multiple, dot, set_multiple
+from secim_plugins.models.classic.vectors import add_multiple, dot, set_multiple
 
 _TOLERANCE = 1e-14
 """The descent ends when a step promises to lower the loss by less than this share."""

@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 import secim
-from secim_plugins.models.classic.voting import TIED, rank, vote
+from secim_plugins.models.classic.voting import TIED, comparing, rank, vote
 
 _LEAF = 24
 _START, _STOP, _LEFT, _AXIS = range(4)
@@ -31,7 +31,7 @@ def search_tree(
     return predictions
 
 
-@secim.kernel
+@comparing
 def _build(
     points: secim.FloatArray,
     order: secim.IntArray,
@@ -64,20 +64,20 @@ def _build(
         node += 1
 
 
-@secim.kernel
+@comparing
 def _widest(points: secim.FloatArray) -> tuple[int, float, float]:
     widest, lowest, highest = 0, 0.0, 0.0
     for axis in range(points.shape[1]):
         low = high = points[0, axis]
         for row in range(len(points)):
             value = points[row, axis]
-            low, high = low if low < value else value, high if high > value else value
+            low, high = min(low, value), max(high, value)
         if high - low > highest - lowest:
             widest, lowest, highest = axis, low, high
     return widest, lowest, highest
 
 
-@secim.kernel
+@comparing
 def _divide(
     points: secim.FloatArray, order: secim.IntArray, axis: int, middle: float, cut: secim.FloatArray
 ) -> int:
@@ -90,9 +90,9 @@ def _divide(
         order[row], order[n_left] = order[n_left], order[row]
         n_left += value <= middle
     for row in range(n_left):
-        below = below if below > points[row, axis] else points[row, axis]
+        below = max(below, points[row, axis])
     for row in range(n_left, len(points)):
-        above = above if above < points[row, axis] else points[row, axis]
+        above = min(above, points[row, axis])
     cut[0], cut[1] = below, above
     return n_left
 
@@ -143,6 +143,6 @@ def _answer(
                         n_found += 1
                         for _ in range(min(counts[order[place]], k)):
                             rank(nearest, distance)
-                        bound = nearest[-1] * (1 + TIED)
+                        bound = nearest[0] * (1 + TIED)
                 top -= 1
-        vote(found[:n_found], distances, nearest[-1], k, counts, targets, predictions[query])
+        vote((found[:n_found], distances, nearest), counts, targets, predictions[query])

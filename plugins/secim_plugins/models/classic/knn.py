@@ -13,7 +13,7 @@ from secim_plugins.models.classic.batches import Batch, BatchModel, BatchPredict
 from secim_plugins.models.classic.kd_tree import search_tree
 from secim_plugins.models.classic.outputs import target_matrix
 from secim_plugins.models.classic.scaling import Scaling
-from secim_plugins.models.classic.sweep import sweep
+from secim_plugins.models.classic.sweep import scans_outwards, sweep
 
 _MOST_CHANGES = 8
 """A subset that differs from its batch's parent in more columns is quicker alone."""
@@ -53,8 +53,8 @@ class _Neighbours(secim.Predictor):
 
     def predict_batch(self, queries: secim.FloatArray, batch: Batch) -> secim.FloatArray:
         """Send each subset by the quickest of three routes, which all give the same answer."""
-        by_tree = self._suits_tree(batch)
-        alone = by_tree | (np.diff(batch.changes[2]) > _MOST_CHANGES)
+        by_tree = self._suits_tree(batch, queries.shape[1])
+        alone = by_tree | (np.diff(batch.changes.edges) > _MOST_CHANGES)
         if not alone.any():
             return sweep(self.columns, queries, self.targets, self.k, batch)
         predictions = np.empty((len(batch), queries.shape[1], self.targets.shape[1]))
@@ -68,10 +68,12 @@ class _Neighbours(secim.Predictor):
             predictions[~alone] = sweep(self.columns, queries, self.targets, self.k, others)
         return predictions
 
-    def _suits_tree(self, batch: Batch) -> secim.BoolArray:
-        """A tree's work nearly doubles with each dimension, and a sweep's grows with the rows."""
+    def _suits_tree(self, batch: Batch, n_queries: int) -> secim.BoolArray:
+        """Compare rough costs of a query, in nanoseconds. A tree's nearly doubles a dimension."""
+        n_rows = len(self.targets)
         dimensions = np.add.reduceat(self._dimensions[batch.members], batch.edges[:-1])
-        return np.asarray(dimensions < np.log(len(self.targets) / 1200) / np.log(1.9))
+        by_tree = (40_000 + 50 * n_rows) / max(n_queries, 1) + 150 * 1.8 ** dimensions.clip(max=50)
+        return np.asarray(by_tree < 300 + n_rows * (0.15 if scans_outwards(batch) else 1))
 
     @cached_property
     def _dimensions(self) -> secim.FloatArray:

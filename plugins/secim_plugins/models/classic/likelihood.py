@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 import secim
-from secim_plugins.models.classic.linear import add_multiple, dot
+from secim_plugins.models.classic.vectors import add_multiple, dot, helper
 
 _FACTORS_AT_ONCE = 64
 
@@ -69,7 +69,7 @@ def inverse_curvature(
     return inverse
 
 
-@secim.kernel
+@helper
 def _invert(matrix: secim.FloatArray) -> None:
     """Gauss–Jordan in place. A positive definite matrix needs no pivoting."""
     for pivot in range(len(matrix)):
@@ -120,7 +120,7 @@ def _many_classes(
     return loss
 
 
-@secim.kernel(fastmath={"contract"})
+@helper
 def _decay(gap: float) -> float:
     """``exp(-gap)`` to 1e-14, as the 64th power of a Taylor series, which vectorises."""
     small = (gap if gap < 40 else 40.0) * (-1 / 64)

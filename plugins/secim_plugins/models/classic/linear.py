@@ -9,6 +9,7 @@ import numpy as np
 import secim
 from secim_plugins.models.classic.outputs import from_logits, store_scores
 from secim_plugins.models.classic.scaling import Scaling
+from secim_plugins.models.classic.vectors import add_multiple
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,24 +51,3 @@ def linear_scores(
         for place in range(len(members)):
             add_multiple(scores, weights[output, place], columns[members[place]])
         store_scores(scores, output, predictions)
-
-
-@secim.kernel
-def set_multiple(result: secim.FloatArray, factor: float, values: secim.FloatArray) -> None:
-    for place in range(len(result)):
-        result[place] = factor * values[place]
-
-
-@secim.kernel(fastmath={"contract"})
-def add_multiple(total: secim.FloatArray, factor: float, values: secim.FloatArray) -> None:
-    for place in range(len(total)):
-        total[place] += factor * values[place]
-
-
-@secim.kernel(fastmath={"reassoc", "contract"})
-def dot(left: secim.FloatArray, right: secim.FloatArray) -> float:
-    """The sum of products, over the length of `left`."""
-    total = 0.0
-    for place in range(len(left)):
-        total += left[place] * right[place]
-    return total

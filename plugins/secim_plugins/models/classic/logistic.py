@@ -10,9 +10,10 @@ from pydantic import Field, PositiveFloat
 import secim
 from secim_plugins.models.classic.batches import Batch, BatchModel, BatchPredictor
 from secim_plugins.models.classic.descent import minimise
-from secim_plugins.models.classic.linear import LinearPredictor, linear_scores, set_multiple
+from secim_plugins.models.classic.linear import LinearPredictor, linear_scores
 from secim_plugins.models.classic.outputs import from_logits
 from secim_plugins.models.classic.scaling import Scaling
+from secim_plugins.models.classic.vectors import set_multiple
 
 _CELLS_A_CALL = 1 << 24
 """A kernel returns after fitting about this many cells, so that Ctrl-C is heard."""

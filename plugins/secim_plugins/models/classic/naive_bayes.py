@@ -16,6 +16,7 @@ from secim_plugins.models.classic.outputs import (
     target_matrix,
 )
 from secim_plugins.models.classic.scaling import Scaling
+from secim_plugins.models.classic.vectors import helper
 
 
 class NaiveBayes(BatchModel):
@@ -121,7 +122,7 @@ def _sum_evidence(
         n_kept = max(n_kept, to_keep)
 
 
-@secim.kernel(fastmath={"contract"})
+@helper
 def _add_evidence(
     tables: _Tables,
     column: int,

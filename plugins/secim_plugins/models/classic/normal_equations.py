@@ -9,7 +9,8 @@ import numpy as np
 
 import secim
 from secim_plugins.models.classic.batches import MOST_COLUMNS_HELD, Batch, shared_prefix
-from secim_plugins.models.classic.linear import add_multiple, dot, linear_scores, set_multiple
+from secim_plugins.models.classic.linear import linear_scores
+from secim_plugins.models.classic.vectors import add_multiple, dot, helper, set_multiple
 
 _JITTER = 1e-13
 """This share of the diagonal is added to any penalty, so that rounding cannot swallow it."""
@@ -90,7 +91,7 @@ def _score_subsets(
         linear_scores(queries, chosen, weights, intercepts, scores[subset])
 
 
-@secim.kernel
+@helper
 def _extend_factor(
     factor: secim.FloatArray,
     place: int,
@@ -114,7 +115,7 @@ def _extend_factor(
             row[place] = np.sqrt(max(rest, 0.0) + penalty + _JITTER * product + _TINY)
 
 
-@secim.kernel
+@helper
 def _substitute_back(
     factor: secim.FloatArray, solved: secim.FloatArray, weights: secim.FloatArray
 ) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 import secim
+from secim_plugins.models.classic.vectors import helper
 
 _GRID = 2.0**32
 
@@ -22,7 +23,7 @@ def log_shares(counts: secim.IntArray) -> secim.FloatArray:
         return np.log(counts / counts.sum())
 
 
-@secim.kernel
+@helper
 def store_scores(scores: secim.FloatArray, output: int, predictions: secim.FloatArray) -> None:
     """Write one output of (rows, outputs). Class scores are rounded, so that equal ones tie."""
     if predictions.shape[1] == 1:

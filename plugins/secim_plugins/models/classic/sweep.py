@@ -1,4 +1,4 @@
-"""Finding neighbours by measuring the distance to every training row.
+"""Finding neighbours from the distances to every training row.
 
 One matrix product gives the distances over a batch's parent, and each subset then adds or takes
 away its few other columns. That is quick but loses digits, so it only draws up a shortlist, which
@@ -7,16 +7,41 @@ is measured again exactly if the order at its end is in doubt.
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 
 import secim
-from secim_plugins.models.classic.batches import Batch
-from secim_plugins.models.classic.voting import TIED, rank, vote
+from secim_plugins.models.classic.batches import Batch, Changes
+from secim_plugins.models.classic.shortlist import (
+    Query,
+    Room,
+    scan_all,
+    scan_outwards,
+    sort_roughly,
+)
+from secim_plugins.models.classic.voting import TIED, comparing, rank, vote
 
-_CACHED_DISTANCES = 1 << 15
-_MOST_DISTANCES = 1 << 23
+_FEWEST_DISTANCES, _MOST_DISTANCES = 1 << 17, 1 << 23
+_WORTH_SORTING = 6
 _DOUBT = 2 * TIED
 """The share of the rows' squared lengths by which quick distances are distrusted."""
+
+
+class _Training(NamedTuple):
+    columns: secim.FloatArray
+    by_row: secim.FloatArray
+    """The columns transposed, for a scan outwards, which reads a few rows often; else empty."""
+    peaks: secim.FloatArray
+    """Each column's largest square."""
+    counts: secim.IntArray
+    targets: secim.FloatArray
+
+
+def scans_outwards(batch: Batch) -> bool:
+    """Whether the subsets only add columns, and are enough to repay sorting the rows."""
+    adding = bool((batch.changes.signs > 0).all())
+    return adding and len(batch) >= _WORTH_SORTING and len(batch.parent) > 0
 
 
 def sweep(
@@ -28,154 +53,78 @@ def sweep(
 ) -> secim.FloatArray:
     """Predictions (subsets, queries, outputs). `columns` and `queries` hold one column a row."""
     n_rows, n_queries = columns.shape[1], queries.shape[1]
-    changes, signs, change_edges = batch.changes
-    # |row - query|² is |row|² - 2 row · query, plus |query|², which is the same for all rows.
-    parent, asked = columns[batch.parent], queries[batch.parent]
-    lengths = np.einsum("ij,ij->j", parent, parent)
-    parent, asked = np.vstack([lengths, parent]), np.vstack([np.ones(n_queries), -2 * asked])
-    reach = lengths.max() + np.einsum("ij,ij->j", asked[1:], asked[1:]) / 4
+    by_row = np.array(columns.T if scans_outwards(batch) else np.empty((0, 0)), order="C")
     peaks = np.maximum(columns.max(axis=1), -columns.min(axis=1)) ** 2
-    # Few queries keep their distances in the cache; many make the product efficient.
-    step = max(_CACHED_DISTANCES // n_rows, min(4 * len(parent), _MOST_DISTANCES // n_rows), 1)
-    room = np.empty((min(step, n_queries), n_rows))
+    training = _Training(columns, by_row, peaks, np.ones(n_rows, np.int64), targets)
+    # |row - query|² = |row|² + |query|² - 2 row · query
+    known, asked = columns[batch.parent], queries[batch.parent]
+    known_squares, asked_squares = (np.einsum("ij,ij->j", each, each) for each in (known, asked))
+    known = np.vstack([known_squares, np.ones(n_rows), known])
+    asked = np.vstack([np.ones(n_queries), asked_squares, -2 * asked])
+    reaches = known_squares.max() + asked_squares
+    # Few queries at once keep their distances in the cache; many make the product efficient.
+    step = 1 + min(max(4 * known.size, _FEWEST_DISTANCES), _MOST_DISTANCES) // n_rows
+    buffer, room = np.empty((min(step, n_queries), n_rows)), Room.make(n_rows, k)
     predictions = np.empty((len(batch), n_queries, targets.shape[1]))
-    subsets = batch.members, batch.edges, changes, signs, change_edges
-    training = columns, peaks, np.ones(n_rows, dtype=np.int64), targets
+    job = training, room, batch.members, batch.edges, batch.changes
     for first in range(0, n_queries, step):
-        block = asked[:, first : first + step].T
-        distances = np.matmul(block, parent, out=room[: len(block)])
-        _sweep_block(training, subsets, queries, reach, first, distances, k, predictions)
+        values = np.array(queries[:, first : first + step].T, order="C")
+        bases = np.matmul(asked[:, first : first + step].T, known, out=buffer[: len(values)])
+        _sweep_block(*job, values, bases, reaches[first:], first, predictions)
     return predictions
 
 
-@secim.kernel
+@comparing
 def _sweep_block(
-    training: tuple[secim.FloatArray, secim.FloatArray, secim.IntArray, secim.FloatArray],
-    subsets: tuple[
-        secim.IntArray, secim.IntArray, secim.IntArray, secim.FloatArray, secim.IntArray
-    ],
-    queries: secim.FloatArray,
-    reach: secim.FloatArray,
+    training: _Training,
+    room: Room,
+    members: secim.IntArray,
+    edges: secim.IntArray,
+    changes: Changes,
+    values: secim.FloatArray,
+    bases: secim.FloatArray,
+    reaches: secim.FloatArray,
     first: int,
-    parent_distances: secim.FloatArray,
-    k: int,
     predictions: secim.FloatArray,
 ) -> None:
-    columns, peaks, counts, targets = training
-    members, edges, changes, signs, change_edges = subsets
-    n_rows = columns.shape[1]
-    changed, nearest = np.empty(n_rows), np.empty(k)
-    points, distances = np.empty(n_rows + 1, np.int64), np.empty(n_rows + 1)
-    n_groups = 16 * (1 + k // 8)
-    lows = np.empty(n_groups * max(2, int(2 * np.sqrt(n_rows)) // n_groups))
-    group_lows, lanes = np.empty(n_groups), np.empty(len(lows) + 1, np.int64)
-    for subset in range(len(predictions)):
-        chosen = members[edges[subset] : edges[subset + 1]]
-        for query in range(first, first + len(parent_distances)):
-            base, doubt = parent_distances[query - first], reach[query]
-            column, value, sign = 0, 0.0, 0.0
-            # The last change is not stored, but applied wherever a distance is read.
-            for change in range(change_edges[subset], change_edges[subset + 1]):
-                if sign:
-                    _apply(base, columns[column], value, sign, changed)
-                    base = changed
-                column, sign = changes[change], signs[change]
-                value = queries[column, query]
-                doubt += peaks[column] + value * value
-            doubt *= _DOUBT
-            _lowest_in_lanes(base, columns[column], value, sign, lows)
-            bound = _bound(lows, group_lows, nearest) + doubt
-            n_lanes = n_found = 0
-            for lane in range(min(len(lows), n_rows)):
-                lanes[n_lanes] = lane
-                n_lanes += lows[lane] <= bound
-            for place in range(n_lanes):
-                for row in range(lanes[place], n_rows, len(lows)):
-                    points[n_found] = row
-                    distances[n_found] = base[row] + sign * (columns[column, row] - value) ** 2
-                    n_found += distances[n_found] <= bound
-            bound = _kth(distances[:n_found], nearest) + doubt
-            n_found = _drop_beyond(bound, points, distances, n_found)
-            if n_found > k:
-                _measure(columns, queries, query, chosen, points, distances[:n_found])
-                radius = _kth(distances[:n_found], nearest)
+    outwards, k = len(training.by_row) > 0, len(room.nearest)
+    for place in range(len(values)):
+        if outwards:
+            sort_roughly(bases[place], 2 * reaches[place], room)
+        for subset in range(len(predictions)):
+            start, stop = changes.edges[subset], changes.edges[subset + 1]
+            changed, signs, reach = (
+                changes.columns[start:stop],
+                changes.signs[start:stop],
+                reaches[place],
+            )
+            for column in changed:
+                reach += training.peaks[column] + values[place, column] ** 2
+            query = Query(values[place], bases[place], changed, signs, reach * _DOUBT)
+            if outwards:
+                n_found = scan_outwards(training.by_row, query, room)
             else:
-                distances[:k] = radius = 0.0
-            prediction = predictions[subset, query]
-            vote(points[:n_found], distances, radius, k, counts, targets, prediction)
+                n_found = scan_all(training.columns, query, room)
+            # If just k rows are left, they all vote, as if they tied.
+            room.distances[:n_found] = room.nearest[0] = 0.0
+            if n_found > k:
+                chosen = members[edges[subset] : edges[subset + 1]]
+                _measure(training.columns, query.values, chosen, room, n_found)
+            voters = room.rows[:n_found], room.distances, room.nearest
+            vote(voters, training.counts, training.targets, predictions[subset, first + place])
 
 
-@secim.kernel(fastmath={"contract"})
-def _apply(
-    base: secim.FloatArray,
-    column: secim.FloatArray,
-    value: float,
-    sign: float,
-    changed: secim.FloatArray,
-) -> None:
-    for row in range(len(base)):
-        changed[row] = base[row] + sign * (column[row] - value) ** 2
-
-
-@secim.kernel(fastmath={"contract"})
-def _lowest_in_lanes(
-    base: secim.FloatArray,
-    column: secim.FloatArray,
-    value: float,
-    sign: float,
-    lows: secim.FloatArray,
-) -> None:
-    """Deal the rows out to lanes, like cards, and find the lowest distance in each."""
-    lows[:] = np.inf
-    for start in range(0, len(base), len(lows)):
-        for lane in range(min(len(lows), len(base) - start)):
-            row = np.uint64(start + lane)
-            distance = base[row] + sign * (column[row] - value) ** 2
-            lows[lane] = lows[lane] if lows[lane] < distance else distance
-
-
-@secim.kernel
-def _bound(
-    lows: secim.FloatArray, group_lows: secim.FloatArray, nearest: secim.FloatArray
-) -> float:
-    """A distance within which k rows lie: the k-th lowest of the lows of groups of lanes."""
-    group_lows[:] = np.inf
-    for start in range(0, len(lows), len(group_lows)):
-        for group in range(len(group_lows)):
-            low = lows[np.uint64(start + group)]
-            group_lows[group] = group_lows[group] if group_lows[group] < low else low
-    return _kth(group_lows, nearest)
-
-
-@secim.kernel
-def _kth(distances: secim.FloatArray, nearest: secim.FloatArray) -> float:
-    nearest[:] = np.inf
-    for place in range(len(distances)):
-        rank(nearest, distances[place])
-    return nearest[-1]
-
-
-@secim.kernel
-def _drop_beyond(
-    bound: float, points: secim.IntArray, distances: secim.FloatArray, n_found: int
-) -> int:
-    n_kept = 0
-    for place in range(n_found):
-        points[n_kept] = points[place]
-        n_kept += distances[place] <= bound
-    return n_kept
-
-
-@secim.kernel
+@comparing
 def _measure(
     columns: secim.FloatArray,
-    queries: secim.FloatArray,
-    query: int,
+    values: secim.FloatArray,
     chosen: secim.IntArray,
-    points: secim.IntArray,
-    distances: secim.FloatArray,
+    room: Room,
+    n_found: int,
 ) -> None:
-    distances[:] = 0.0
     for column in chosen:
-        for place in range(len(distances)):
-            distances[place] += (columns[column, points[place]] - queries[column, query]) ** 2
+        for place in range(n_found):
+            room.distances[place] += (columns[column, room.rows[place]] - values[column]) ** 2
+    room.nearest[:] = np.inf
+    for place in range(n_found):
+        rank(room.nearest, room.distances[place])
