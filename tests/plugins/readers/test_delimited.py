@@ -182,6 +182,8 @@ def test_stray_quotes_inside_cells_stay(read):
         ('a,b\n1,"x\n2,"y"\n3,z\n', "line 2 opens a quote"),
         ('a,b\n"x\ny",0.5\nz,-inf\n', "column 'b' holds -inf in line 4"),
         ("a,b\n" + "1,0.5\n" * 500 + "2,1e999\n", "column 'b' holds inf in line 502"),
+        ("a,b\n" + "1,2\n" * 500 + '3,"\n', "line 502 opens a quote"),
+        ("a,b\n" + "1,2\n" * 500 + '3,"456', "line 502 opens a quote"),
         ("boy,kilo\ncm,kg\n170,60\n180,80\n", "'cm' in line 2, a row of words above numbers"),
         ("a\tb\nc\td\nmeta\tclass\n1\tx\n", "Orange"),
         ("a,b\n1,2\n".encode("utf-16-le"), "not plain text.*utf-16-le"),
