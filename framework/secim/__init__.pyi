@@ -6,8 +6,10 @@ from .compiled import kernel as kernel
 from .components import Model as Model
 from .components import Reader as Reader
 from .components import Selector as Selector
-from .decoding import decoded as decoded
+from .decoding import as_utf8 as as_utf8
+from .discernibility.answers import Reducts as Reducts
 from .discernibility.clauses import Clauses as Clauses
+from .discernibility.find import Discernibility as Discernibility
 from .discernibility.find import find_reducts as find_reducts
 from .discernibility.solver import Bound as Bound
 from .discernibility.solver import Query as Query

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from secim.cli import check, plugins, reducts, run
+from secim.cli import apply, check, init, new_plugin, plugins, reducts, report, run, schema
 from secim.cli.console import NoteHandler, say
 from secim.errors import SecimError
 from secim.notes import log
@@ -16,10 +16,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(run.run)
-app.command()(check.check)
-app.command()(reducts.reducts)
-app.command()(plugins.plugins)
+for command in (
+    init.init,
+    check.check,
+    run.run,
+    report.report,
+    apply.apply,
+    reducts.reducts,
+    plugins.plugins,
+    schema.schema,
+    new_plugin.new_plugin,
+):
+    app.command()(command)
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from secim.arrays import FloatArray
 from secim.errors import InputError, listed, unknown
@@ -16,6 +17,8 @@ from secim.table.kinds import Task
 
 if TYPE_CHECKING:
     from secim.components import Model
+
+_DIGITS_COMPARED = 12
 
 Measure = Callable[[Any, FloatArray], FloatArray]
 
@@ -63,6 +66,11 @@ class Metric:
         """Score several sets of predictions, of shape (sets, rows, classes or 1)."""
         values = self.measure(y, predictions)
         return -values if self.negated else values
+
+    def merit(self, scores: ArrayLike) -> FloatArray:
+        """Scores in a form to compare: higher is better, and rounding errors break no tie."""
+        mantissas, exponents = np.frexp(scores)
+        return np.asarray(self.sign * np.ldexp(mantissas.round(_DIGITS_COMPARED), exponents))
 
     def is_defined(self, y: Any, n_classes: int) -> bool:
         """Whether rows with this truth can be scored."""

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from secim.experiment.training import Fold, TrainingData
 
 _PREDICTIONS_AT_ONCE = 1 << 21
-_DIGITS_KEPT = 12
 
 
 class BudgetSpentError(Exception):
@@ -108,7 +107,7 @@ class SubsetScorer:
         scores = sum(fold.scores(subsets) for fold in self._folds) / len(self._folds)
         if not np.isfinite(scores).all():
             raise SecimError(f"model {self.model.name!r} made predictions that cannot be scored")
-        return self.data.metric.sign * _rounded(np.asarray(scores))
+        return self.data.metric.merit(scores)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,8 +138,3 @@ class _ScoredFold:
     def _refit(self, subset: Subset) -> FloatArray:
         fold = self.fold.keep(subset)
         return fold.train.fit(self.model).predict(fold.validation.X)
-
-
-def _rounded(scores: FloatArray) -> FloatArray:
-    mantissas, exponents = np.frexp(scores)
-    return np.asarray(np.ldexp(mantissas.round(_DIGITS_KEPT), exponents))

@@ -85,7 +85,7 @@ class Study:
         return replace(data, validation=self._prepared(preparation, validation, seed))
 
     def train_and_test(
-        self, seed: int, train: IntArray, test: IntArray, subset: Sequence[int]
+        self, seed: int, train: IntArray, test: IntArray, subset: Sequence[int] | None
     ) -> tuple[TrainingData, FloatArray]:
         """Some columns of the training rows, and of the test rows prepared in the same way."""
         preparation = Preparation.learn(self.table.features, train, subset)

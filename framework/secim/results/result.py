@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from secim.errors import InputError, unknown
 from secim.experiment.selection import Step
@@ -16,6 +16,8 @@ from secim.table.kinds import Task
 
 FORMAT = 1
 RESULT_FILE = "result.json"
+RUN_FILE = "run.json"
+SPEC_FILE = "spec.toml"
 
 Interval = tuple[float, float]
 
@@ -56,7 +58,7 @@ class SelectorResult(Record):
     seconds: float = 0.0
     """The time spent selecting, summed over `splits`."""
     splits: tuple[SplitResult, ...] = ()
-    frequency: dict[str, float] = {}
+    frequency: dict[str, float] = Field(default_factory=dict)
     """For each column that was ever chosen, the share of splits that chose it."""
     scores: tuple[float | None, ...] | None = None
     """The selector's own score for each of `columns`."""

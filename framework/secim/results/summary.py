@@ -15,6 +15,7 @@ from secim.results.verdict import judge
 from secim.spec.schema import ALL
 
 if TYPE_CHECKING:
+    from secim.experiment.metrics import Metric
     from secim.running.plan import Plan
     from secim.running.tasks import Task
 
@@ -59,15 +60,12 @@ def summarise(plan: Plan, outcomes: Mapping[Task, Outcome], baseline: Sequence[S
     )
 
 
-def p_value(score: float, shuffled: Sequence[float], n_shuffles: int, sign: int) -> float:
+def p_value(score: float, shuffled: Sequence[float], n_shuffles: int, metric: Metric) -> float:
     """The share of targets, the real one included, that score at least as well as the real one.
 
     A shuffle that could not be scored counts as one that did.
-
-    >>> p_value(0.9, [0.5, 0.9, 0.4], 3, sign=1)
-    0.5
     """
-    worse = sum(sign * (score - each) > 1e-12 * abs(score) for each in shuffled)
+    worse = int((metric.merit(shuffled) < metric.merit(score)).sum())
     return (1 + n_shuffles - worse) / (1 + n_shuffles)
 
 
@@ -106,7 +104,7 @@ def _row(
     if n_shuffles := plan.spec.checks.permutations:
         shuffles = [outcome for task, outcome in outcomes.items() if task.permutation is not None]
         shuffled = [each.test for outcome in shuffles for each in outcome.scores]
-        chance = p_value(test, shuffled, n_shuffles, plan.study.metric.sign)
+        chance = p_value(test, shuffled, n_shuffles, plan.study.metric)
         figures |= {"shuffled": shuffled, "p_value": chance}
 
     return SelectorResult(

@@ -22,43 +22,34 @@ def judge(
     """Test against the baseline, name the best mean score, then look for a smaller equal."""
     sign, metric = uncertainty.metric.sign, uncertainty.metric.name
     baseline = f"the baseline ({metric} {figure(mean_test(uncertainty.baseline))})"
-    if not any(uncertainty.beats_baseline(each, len(scores)) for each in scores.values()):
+    useful = [name for name in scores if uncertainty.beats_baseline(scores[name], len(scores))]
+    if not useful:
         text = f"Nothing beats {baseline} by more than chance could, so nothing is recommended."
         return Verdict(beats_baseline=False, best=None, recommended=None, text=text)
 
     def merit(name: str) -> float:
-        return float(f"{sign * mean_test(scores[name]):.12g}")
+        return float(uncertainty.metric.merit(mean_test(scores[name])))
+
+    def loss(name: str) -> list[float]:
+        """The least and the most that it may lose to the best."""
+        ends = uncertainty.difference(scores[best], scores[name], len(scores) - 1)
+        return sorted(sign * end for end in ends)
 
     def described(name: str) -> str:
         return f"{name} ({figure(mean_test(scores[name]))}, {counted(sizes[name], 'column')})"
 
     best = min(scores, key=lambda name: (-merit(name), sizes[name]))
-    losses = {
-        name: sorted(
-            sign * end for end in uncertainty.difference(scores[best], each, len(scores) - 1)
-        )
-        for name, each in scores.items()
-        if name != best
-    }
-    as_good = [
-        name for name in losses if sizes[name] < sizes[best] and losses[name][1] <= tolerance
-    ]
-    recommended = min(as_good, key=lambda name: (sizes[name], -merit(name)), default=best)
-    undecided = [name for name in losses if losses[name][0] <= 0 and name != recommended]
+    smaller = [name for name in scores if sizes[name] < sizes[best]]
+    as_good = [name for name in smaller if name in useful and loss(name)[1] <= tolerance]
+    choice = min(as_good, key=lambda name: (sizes[name], -merit(name)), default=best)
 
-    sentences = [f"The best mean score is that of {described(best)}, against {baseline}."]
-    if recommended != best:
-        sentences.append(
-            f"Use {described(recommended)}: it is smaller, and loses at most {tolerance:g}."
-        )
-    elif any(sizes[name] < sizes[best] for name in losses):
-        sentences.append(f"Use it: no smaller selection is shown to lose at most {tolerance:g}.")
+    text = f"The best mean score is that of {described(best)}, against {baseline}."
+    if undecided := [name for name in scores if name != best and loss(name)[0] <= 0]:
+        text += f" The data cannot tell it apart from {listed(undecided, _NAMES_SHOWN)}."
+    if choice != best:
+        text += f" Use {described(choice)}: it is smaller, and loses at most {tolerance:g}."
+    elif smaller:
+        text += f" Use {best}: a loss above {tolerance:g} is not ruled out for any smaller one."
     else:
-        sentences.append("Use it.")
-    if undecided:
-        sentences.append(
-            f"The data cannot tell {best} apart from {listed(undecided, _NAMES_SHOWN)}."
-        )
-    return Verdict(
-        beats_baseline=True, best=best, recommended=recommended, text=" ".join(sentences)
-    )
+        text += f" Use {best}."
+    return Verdict(beats_baseline=True, best=best, recommended=choice, text=text)

@@ -21,7 +21,8 @@ def evaluate(plan: Plan, split: Split, columns: Sequence[str], seed: int) -> Sco
     """Fit the study's model on some columns of the training rows, and score it."""
     study, test = plan.study, split.test
     metric = study.metric
-    subset = study.table.features.positions(columns)
+    features = study.table.features
+    subset = None if columns == features.columns else features.positions(columns)
     train, X_test = study.train_and_test(seed, split.train, test, subset)
     predictor = train.fit()
     predictions = np.asarray(predictor.predict(X_test))

@@ -21,13 +21,11 @@ from secim.notes import note
 from secim.report.records import Records, column_records, score_records, split_records
 from secim.report.text import spreadsheet_safe
 from secim.results.outcome import Outcome
-from secim.results.result import FORMAT, RESULT_FILE, Result
+from secim.results.result import FORMAT, RESULT_FILE, RUN_FILE, SPEC_FILE, Result
 from secim.running.fingerprints import Fingerprints
 from secim.running.plan import Plan
 from secim.running.tasks import Task
 
-SPEC_FILE = "spec.toml"
-RUN_FILE = "run.json"
 _WORK = ".secim"
 _EARLIER = "earlier"
 
@@ -43,10 +41,8 @@ class RunFolder:
     @contextmanager
     def opened(cls, path: Path, plan: Plan, plugins: tuple[Path, ...]) -> Iterator[RunFolder]:
         """Lock a folder for a plan, making it if need be. One with other files is refused."""
-        ours = (
-            (path / _WORK).is_dir()
-            or ((path / RUN_FILE).is_file()
-            and (path / RESULT_FILE).is_file())
+        ours = (path / _WORK).is_dir() or (
+            (path / RUN_FILE).is_file() and (path / RESULT_FILE).is_file()
         )
         if path.exists() and not ours and (not path.is_dir() or any(path.iterdir())):
             raise InputError(
@@ -100,7 +96,7 @@ class RunFolder:
             self.path / RESULT_FILE
         ).exists() and self._experiment() != self.fingerprints.experiment:
             staging.mkdir(exist_ok=True)
-        # The files gather in one place first, so that the next run completes a move that was killed.
+        # The files gather in one place first, so that the next run can finish a killed move.
         if staging.exists():
             files = [each for each in self.path.iterdir() if each.name in _RESULT_FILES]
             for file in sorted(files, key=lambda each: each.name != RESULT_FILE):

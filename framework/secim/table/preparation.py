@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from secim.arrays import FloatArray, IntArray
 from secim.table.kinds import Kind
-from secim.table.table import Features
+
+if TYPE_CHECKING:
+    from secim.table.table import Features
 
 Item = TypeVar("Item")
 
@@ -38,11 +40,13 @@ class Preparation:
         cls, features: Features, rows: IntArray, subset: Sequence[int] | None = None
     ) -> Preparation:
         """Learn from these rows alone."""
-        medians, codes, gappy = {}, {}, set(features.gappy.tolist())
-        for place, position in enumerate(range(len(features.kinds)) if subset is None else subset):
+        medians, codes = {}, {}
+        plain = features.plain if subset is None else features.plain[list(subset)]
+        for place in np.flatnonzero(~plain).tolist():
+            position = place if subset is None else subset[place]
             if features.kinds[position] is Kind.CATEGORICAL:
                 codes[place] = _codes_by_first_appearance(features.values[:, position], rows)
-            elif position in gappy:
+            else:
                 medians[place] = _median(features.values[rows, position])
         return cls(features, subset, medians, codes)
 

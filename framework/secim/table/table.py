@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -30,8 +31,8 @@ class Features:
     values: FloatArray
     columns: tuple[str, ...]
     kinds: tuple[Kind, ...]
-    gappy: IntArray = field(init=False)
-    """The positions of the columns that may have missing cells."""
+    plain: BoolArray = field(init=False)
+    """Which columns need no preparation: those that hold numbers and have no gap."""
 
     @classmethod
     def of(cls, frame: pl.DataFrame, categorical: Collection[str] = ()) -> Features:
@@ -64,17 +65,21 @@ class Features:
 
     def positions(self, columns: Sequence[str]) -> list[int]:
         """The positions of some columns, by name."""
-        position_of = {name: position for position, name in enumerate(self.columns)}
-        return [position_of[name] for name in columns]
+        return [self._position_of[name] for name in columns]
+
+    @cached_property
+    def _position_of(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.columns)}
 
     def __post_init__(self) -> None:
         with np.errstate(all="ignore"):
             totals = np.ones(len(self.values)) @ self.values
         # One quick pass finds the few columns that can hold a gap or an infinity.
-        suspects = np.flatnonzero(~np.isfinite(totals))
-        for position in suspects:
+        whole = np.isfinite(totals)
+        for position in np.flatnonzero(~whole):
             require_finite(self.values[:, position], self.columns[position])
-        object.__setattr__(self, "gappy", suspects)
+        ordered = np.array([kind is not Kind.CATEGORICAL for kind in self.kinds], dtype=np.bool_)
+        object.__setattr__(self, "plain", whole & ordered)
 
 
 @dataclass(frozen=True, eq=False)

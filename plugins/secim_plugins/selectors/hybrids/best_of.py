@@ -21,7 +21,7 @@ class BestOf(secim.Selector):
     def select(self, data: secim.TrainingData) -> secim.Selection:
         folds = data.folds()
         trials = [_trial(selector, folds) for selector in self.selectors]
-        merits = [(-float(f"{data.metric.sign * score:.12g}"), size) for score, size in trials]
+        merits = [(-float(data.metric.merit(score)), size) for score, size in trials]
         winner = merits.index(min(merits))
         secim.note(f"candidate {winner + 1} ({self.selectors[winner].name}) won at least once")
         return replace(data.select(self.selectors[winner]), claimed=trials[winner][0])

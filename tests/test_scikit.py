@@ -1,0 +1,102 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import sklearn
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
+
+import secim
+from tests.studies import mixed_frame, spec_of
+
+SEEN_GROUPS = []
+
+
+class Spy(secim.Selector):
+    name = "spy"
+
+    def select(self, data):
+        SEEN_GROUPS.extend((fold.train.groups, fold.validation.groups) for fold in data.folds())
+        return secim.Selection(data.columns[:1])
+
+
+def as_pandas(frame):
+    return pd.DataFrame(frame.to_dict(as_series=False)).astype({"colour": "category"})
+
+
+@estimator_checks.parametrize_with_checks(
+    [secim.Select(), secim.Select("forward", k=1, inner_folds=2)]
+)
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        estimator_checks.check_dataframe_column_names_consistency,
+        estimator_checks.check_transformer_get_feature_names_out_pandas,
+        estimator_checks.check_set_output_transform_polars,
+    ],
+)
+def test_its_checks_of_column_names(check):
+    check("Select", secim.Select())
+
+
+@pytest.mark.parametrize("convert", [as_pandas, pl.DataFrame])
+def test_a_frame_keeps_its_names_types_and_gaps(convert):
+    frame = mixed_frame()
+    X = convert(frame.drop("y"))
+    select = secim.Select("f-test", k=2).fit(X, frame["y"])
+    assert select.get_feature_names_out().tolist() == ["signal", "colour"]
+    assert pickle.loads(pickle.dumps(select)).transform(X).equals(X[["signal", "colour"]])
+
+
+def test_rows_match_by_position_whatever_their_index():
+    X = as_pandas(mixed_frame())
+    y = X.pop("y").set_axis(X.index[::-1])
+    assert secim.Select("f-test", k=1).fit(X, y).selection_.columns == ("signal",)
+
+
+def test_it_selects_what_a_run_recommends():
+    frame, genetic = mixed_frame(), {"use": "genetic"}
+    select = secim.Select(genetic, inner_folds=2, seed=3).fit(frame.drop("y"), frame["y"])
+    assert (
+        select.selection_.columns == secim.run(spec_of({"g": genetic}, seed=3), frame)["g"].columns
+    )
+
+
+def test_a_grid_search_sets_the_selectors_options():
+    frame = mixed_frame().select("noise", "signal", "y")
+    pipeline = make_pipeline(secim.Select("forward", model="tree"), LogisticRegression())
+    grid = {"select__k": [1, 2], "select__model__max_depth": [2]}
+    search = GridSearchCV(pipeline, grid, cv=2, error_score="raise").fit(
+        frame.drop("y"), frame["y"]
+    )
+    best = search.best_estimator_[0]
+    assert best.support_.sum() == search.best_params_["select__k"]
+    assert clone(best).get_params()["model"] == {"use": "tree", "max_depth": 2}
+
+
+@pytest.mark.parametrize("way", ["routing", "prefix", "column"])
+def test_groups_reach_the_inner_folds_of_a_grid_search(way):
+    SEEN_GROUPS.clear()
+    frame, groups = mixed_frame(), np.arange(90) // 3
+    X = frame.select("signal", "noise", **({"g": groups} if way == "column" else {}))
+    select = secim.Select(Spy(), group="g" if way == "column" else None)
+    search = GridSearchCV(make_pipeline(select, LogisticRegression()), {}, cv=GroupKFold(2))
+    with sklearn.config_context(enable_metadata_routing=way == "routing"):
+        extra = {"select__groups": groups} if way == "prefix" else {}
+        search.fit(X, frame["y"], groups=groups, **extra)
+    assert len(SEEN_GROUPS) == 3 * 5
+    assert not any(set(train) & set(held) for train, held in SEEN_GROUPS)
+
+
+def test_a_wrong_option_is_named_at_fit():
+    with pytest.raises(secim.InputError, match=r"unknown key 'kk'\. Did you mean 'k'"):
+        secim.Select("f-test", kk=1).fit(np.eye(4), [0, 1, 0, 1])
