@@ -2,10 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import ceil
 
 from secim.results.result import Result, SelectorResult
+
+
+@dataclass(frozen=True)
+class Shown:
+    """The rows that are drawn, of the `total` that could be. It is false if there are none."""
+
+    rows: list[SelectorResult]
+    total: int
+
+    @property
+    def names(self) -> list[str]:
+        return [row.name for row in self.rows]
+
+    def __bool__(self) -> bool:
+        return bool(self.rows)
 
 
 def size_of(row: SelectorResult) -> int:
@@ -21,7 +39,7 @@ def ranked(result: Result) -> list[SelectorResult]:
 
 def leading(
     result: Result, most: int, applies: Callable[[SelectorResult], object] = lambda row: True
-) -> list[SelectorResult]:
+) -> Shown:
     """Up to `most` of the scored rows to which something `applies`, in the spec's order.
 
     First come ``all`` and the verdict's rows, then the best of each grid, then the best of the
@@ -32,25 +50,25 @@ def leading(
     champions = {family_of(row): row.name for row in reversed(rows)}
     rows.sort(key=lambda row: (row.name not in first, row.name != champions[family_of(row)]))
     kept = {row.name for row in rows[:most]}
-    return [row for row in result.results if row.name in kept]
+    return Shown([row for row in result.results if row.name in kept], len(rows))
 
 
 def family_of(row: SelectorResult) -> str:
     """The selector of the spec that a row comes from: ``mrmr`` for ``mrmr[k=5]``."""
-    return row.name.partition("[")[0] or row.name
+    return re.sub(r"(?<=.)\[\w[^=]*=.*\]$", "", row.name)
 
 
-def frontier(result: Result) -> list[SelectorResult]:
-    """The rows that score better than every smaller one, smallest first."""
+def frontier(result: Result, most: int) -> Shown:
+    """The rows that score better than every smaller one, smallest first and evenly thinned."""
     rows: list[SelectorResult] = []
     for row in ranked(result):
         if not rows or size_of(row) < size_of(rows[-1]):
             rows.append(row)
-    return rows[::-1]
+    return Shown(rows[:: ceil(len(rows) / most) or 1][::-1], len(rows))
 
 
-def commonest_columns(rows: Sequence[SelectorResult], most: int) -> list[str]:
-    """Up to `most` columns that the rows picked, the most often picked first.
+def commonest_columns(rows: Sequence[SelectorResult], most: int) -> tuple[list[str], int]:
+    """Up to `most` columns that the rows picked, the commonest first, and how many there are.
 
     In deciding which are shown each row has one vote to share out, so that a selector that keeps
     a thousand columns does not hide one that keeps three.
@@ -61,7 +79,8 @@ def commonest_columns(rows: Sequence[SelectorResult], most: int) -> list[str]:
         for column, share in row.frequency.items():
             votes[column] += share / total
     shown = sorted(votes, key=lambda column: -votes[column])[:most]
-    return sorted(shown, key=lambda column: -sum(row.frequency.get(column, 0) for row in rows))
+    shown.sort(key=lambda column: -sum(row.frequency.get(column, 0) for row in rows))
+    return shown, len(votes)
 
 
 def _merit(result: Result, row: SelectorResult) -> float:

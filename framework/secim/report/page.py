@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from secim.files import write_text
@@ -14,14 +14,14 @@ from secim.report.provenance import Provenance
 from secim.report.rendering import render
 from secim.report.steps import steps_table
 from secim.report.tables import TextTable, tables_of
-from secim.results.result import Result, SelectorResult
+from secim.results.result import Result
 
 REPORT_FILE = "report.html"
 
 _MOST_ROWS = 20
 _MOST_SELECTIONS = 12
 _MOST_COLUMNS = 30
-_MOST_PATHS = 4
+_MOST_PATHS = 6
 
 
 class Report:
@@ -37,7 +37,8 @@ class Report:
         self.shuffled = focus.leading(result, _MOST_ROWS, lambda row: row.shuffled)
         self.searches = focus.leading(result, _MOST_PATHS, lambda row: row.optimistic_path)
         self.selections = focus.leading(result, _MOST_SELECTIONS, lambda row: row is not everything)
-        self.columns = focus.commonest_columns(self.selections, _MOST_COLUMNS)
+        self.frontier = focus.frontier(result, _MOST_SELECTIONS)
+        self.columns, self.n_picked = focus.commonest_columns(self.selections.rows, _MOST_COLUMNS)
         self.charts = self._draw()
         """By the stem of the file that each is saved in."""
 
@@ -49,40 +50,35 @@ class Report:
     def html(self) -> str:
         """The page. The same folder always gives the same text."""
         tables = tables_of(self.result)
-
-        def excerpt(rows: Sequence[SelectorResult], title: str, *headings: str) -> TextTable:
-            return _excerpt(tables[0], rows, title, ["Selector", *headings])
-
         return render(
             "run.html",
             **vars(self),
             scores_table=tables[0],
             claims_table=next((each for each in tables if "Claimed" in each.header), None),
             leak_table=next((each for each in tables if "Leak" in each.header), None),
-            frontier=focus.frontier(self.result),
             remarks=_remarks(self.result),
-            excerpt=excerpt,
+            excerpt=partial(_excerpt, tables[0]),
             steps_table=steps_table,
         )
 
     def _draw(self) -> dict[str, Chart]:
         result, charts = self.result, {}
         if self.scored:
-            charts["scores"] = scores.scores(result, self.scored)
-        if any(row.gain is not None for row in self.scored):
-            charts["gains"] = scores.gains(result, self.scored)
+            charts["scores"] = scores.scores(result, self.scored.rows)
+        if any(row.gain is not None for row in self.scored.rows):
+            charts["gains"] = scores.gains(result, self.scored.rows)
         if self.claiming:
-            charts["claims"] = scores.claims(result, self.claiming)
+            charts["claims"] = scores.claims(result, self.claiming.rows)
         if self.selections:
             charts["sizes"] = selections.sizes(result)
         if self.columns:
-            charts["frequencies"] = selections.frequencies(self.selections, self.columns)
-        for number, row in enumerate(self.searches, start=1):
+            charts["frequencies"] = selections.frequencies(self.selections.rows, self.columns)
+        for number, row in enumerate(self.searches.rows, start=1):
             charts[f"path-{number}"] = selections.path(result, row)
         if self.leaking:
-            charts["leaks"] = scores.leaks(result, self.leaking)
+            charts["leaks"] = scores.leaks(result, self.leaking.rows)
         if self.shuffled:
-            charts["permutations"] = scores.permutations(result, self.shuffled)
+            charts["permutations"] = scores.permutations(result, self.shuffled.rows)
         return charts
 
 
@@ -104,8 +100,9 @@ def _remarks(result: Result) -> dict[str, dict[str, list[str]]]:
     return {"Selectors that failed": errors, "Notes from the selectors": notes}
 
 
-def _excerpt(
-    table: TextTable, rows: Sequence[SelectorResult], title: str, header: list[str]
-) -> TextTable:
+def _excerpt(table: TextTable, shown: focus.Shown, title: str, *headings: str) -> TextTable:
     by_name = {cells[0]: dict(zip(table.header, cells, strict=True)) for cells in table.rows}
-    return TextTable(title, header, [[by_name[row.name][key] for key in header] for row in rows])
+    header = [table.header[0], *headings]
+    return TextTable(
+        title, header, [[by_name[name][key] for key in header] for name in shown.names]
+    )

@@ -21,10 +21,11 @@ def write_reduct_page(
     source: str,
     target: str | None,
     columns: Sequence[str],
-    core: Sequence[str],
+    core: Sequence[str] | None,
     by_size: Mapping[int, int],
     by_column: Mapping[str, int],
     complete: bool,
+    scope: str | None = None,
 ) -> None:
     """Write the core, the counts by size and each column's share of the reducts.
 
@@ -33,10 +34,11 @@ def write_reduct_page(
         source: The table's name.
         target: The class column, if there is one.
         columns: Every candidate, in the table's order, which breaks ties.
-        core: The columns that every reduct holds.
+        core: The columns that every reduct holds, if they are known.
         by_size: How many reducts have each size. A count may be of any magnitude.
         by_column: How many reducts hold each column; none, if it is left out.
         complete: Whether the search ran to its end.
+        scope: Which reducts were counted, if not all, such as "the shortest reducts only".
     """
     sizes = {size: count for size, count in sorted(by_size.items()) if count}
     total = sum(sizes.values())
@@ -50,12 +52,13 @@ def write_reduct_page(
         columns=columns,
         core=core,
         complete=complete,
+        scope=scope,
         total=_count(total),
         sizes=list(sizes),
         sizes_chart=sizes and reducts.sizes({size: n / total for size, n in sizes.items()}),
         sizes_table=_table("Size", {f"{size:,}": n for size, n in sizes.items()}, total),
         drawn=drawn,
-        columns_chart=drawn and reducts.columns(drawn, set(core)),
+        columns_chart=drawn and reducts.columns(drawn, set(core or ())),
         columns_table=_table("Column", holding, total),
         unused=[name for name in columns if name not in holding],
     )

@@ -1,5 +1,6 @@
 """Filling in the page templates, in which every value is text unless it is marked otherwise."""
 
+from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -11,6 +12,11 @@ from secim.report.text import counted, figure, printable
 
 def render(template: str, **values: Any) -> str:
     """A whole page, from a file in ``templates``."""
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("secim.report"),
         autoescape=True,
@@ -18,9 +24,11 @@ def render(template: str, **values: Any) -> str:
         finalize=_visible,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # A page is filled in once, so folding constants only costs time.
     )
     environment.filters |= {"counted": counted, "figure": figure, "listed": listed}
-    return environment.get_template(template).render(values)
+    environment.filters["number"] = "{:,}".format
+    return environment
 
 
 def _visible(value: object) -> object:

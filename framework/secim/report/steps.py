@@ -21,20 +21,23 @@ def steps_table(row: SelectorResult) -> TextTable:
         for place, step in enumerate(path)
         if len(step.columns) == len(chosen) and chosen.issuperset(step.columns)
     ][:1]
+    shown = sorted({*places[:_STEPS_AT_EACH_END], *places[-_STEPS_AT_EACH_END:], *choice})
     lines = []
-    for place in sorted({*places[:_STEPS_AT_EACH_END], *places[-_STEPS_AT_EACH_END:], *choice}):
+    for place in shown:
+        if place and place - 1 not in shown:
+            lines.append(["⋮", "", ""])
         step, before = path[place], path[place - 1].columns if place else ()
-        move = ", ".join(_change("+", step.columns, before) + _change("−", before, step.columns))
-        label = f"{place + 1:,}. {move or 'no change'}" + " (chosen)" * (place in choice)
+        added = _change("add" if place else "start with", step.columns, before)
+        move = "; ".join(added + _change("drop", before, step.columns)) or "no column added"
+        label = f"{place + 1:,}. {move}" + " (chosen)" * (place in choice)
         lines.append([label, f"{len(step.columns):,}", figure(step.score)])
-    title = "Steps" if len(lines) == len(path) else f"{len(lines)} of {len(path):,} steps"
     header = ["Step", "Columns", "Inner score"]
-    return TextTable(f"{title} (optimistic: do not report)", header, lines, leaky=True)
+    return TextTable("Steps (optimistic: do not report)", header, lines, leaky=True)
 
 
-def _change(sign: str, columns: Sequence[str], others: Sequence[str]) -> list[str]:
+def _change(verb: str, columns: Sequence[str], others: Sequence[str]) -> list[str]:
     known = set(others)
     names = [name for name in columns if name not in known]
     if len(names) > _NAMES_IN_A_MOVE:
         names = [counted(len(names), "column")]
-    return [f"{sign} {name}" for name in names]
+    return [f"{verb} {', '.join(names)}"] if names else []

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
-from secim.report.figures.canvas import BLUE, INK, Panel, chart
+from secim.report.figures.canvas import BLUE, INK, Panel, Style, chart, round_ticks
 
 
 @chart
@@ -18,12 +18,10 @@ def sizes(shares: Mapping[int, float]) -> Panel:
     # The edge keeps a size with a tiny share visible.
     axes.bar(list(shares), list(shares.values()), 0.7, color=BLUE, edgecolor=BLUE, linewidth=0.8)
     axes.set_xlim(min(shares) - 1.4, max(shares) + 1.4)
-    axes.xaxis.set_major_locator(MaxNLocator(10, integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(round_ticks(12, whole=True))
     axes.set_xticks([tick for tick in axes.get_xticks() if min(shares) <= tick <= max(shares)])
-    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.grid(axis="y")
-    axes.set_xlabel("columns in the reduct", loc="right")
-    axes.set_ylabel("share of reducts")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    panel.label("columns in the reduct", "share of reducts")
     return panel
 
 
@@ -31,14 +29,14 @@ def sizes(shares: Mapping[int, float]) -> Panel:
 def columns(shares: Mapping[str, float], core: Collection[str]) -> Panel:
     """The share of reducts that hold each column."""
     in_core = [name in core for name in shares]
-    panel = Panel.of_rows("Reducts that hold each column", list(shares), 15, legend=any(in_core))
-    hatched = {"facecolor": INK, "edgecolor": "white", "hatch": "////", "linewidth": 0}
+    panel = Panel.of_rows("Reducts that hold each column", list(shares), 19.5, legend=any(in_core))
+    hatched: Style = {"facecolor": INK, "edgecolor": "white", "hatch": "////", "linewidth": 0}
     bars = panel.axes.barh(range(len(shares)), list(shares.values()), 0.62, color=BLUE)
     for bar, is_core in zip(bars, in_core, strict=True):
         if is_core:
             bar.set(**hatched)
     if any(in_core):
-        panel.legend([(Patch(**hatched), "core: in every reduct")])  # type: ignore[arg-type]
+        panel.legend([(Patch(**hatched), "core: in every reduct")])
     panel.axes.xaxis.set_major_formatter(PercentFormatter(1))
-    panel.axes.set_xlabel("share of reducts", loc="right")
+    panel.label("share of reducts")
     return panel

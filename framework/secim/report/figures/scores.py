@@ -39,7 +39,7 @@ def scores(result: Result, rows: Rows) -> Panel:
     if (on_all_columns := result.results[0].test) is not None:
         entries.append((panel.axes.axvline(on_all_columns, **DASHED), "all columns"))
     panel.legend(entries)
-    _label(panel, metric_label(result))
+    panel.label(metric_label(result))
     return panel
 
 
@@ -49,7 +49,7 @@ def gains(result: Result, rows: Rows) -> Panel:
     panel = Panel.of_rows("Gain over all columns, paired", [row.name for row in rows])
     _intervals(panel, result, rows, [(row.gain, row.gain_interval) for row in rows])
     panel.legend([(panel.axes.axvline(0, **DASHED), "as good as all columns")])
-    _label(panel, f"change in {metric_label(result)}")
+    panel.label(f"change in {metric_label(result)}")
     return panel
 
 
@@ -80,7 +80,7 @@ def permutations(result: Result, rows: Rows) -> Panel:
     (shuffled,) = panel.axes.plot(chance, places, "|", color=GREY, alpha=0.55, markersize=9)
     real = _honest_marks(panel, rows)
     panel.legend([(real, "real target"), (shuffled, "shuffled targets")])
-    _label(panel, metric_label(result))
+    panel.label(metric_label(result))
     return panel
 
 
@@ -106,15 +106,10 @@ def _gaps(
     (hollow,) = panel.axes.plot(ends, places, **OPTIMISTIC)
     baseline = panel.axes.axvline(result.baseline, **DOTTED)
     panel.legend([(_honest_marks(panel, rows), "honest"), (hollow, label), (baseline, "baseline")])
-    _label(panel, metric_label(result))
+    panel.label(metric_label(result))
     return panel
 
 
 def _honest_marks(panel: Panel, rows: Rows) -> Artist:
     tests = np.array([row.test for row in rows], dtype=float)
     return panel.axes.plot(tests, np.arange(len(rows)), **HONEST)[0]
-
-
-def _label(panel: Panel, text: str) -> None:
-    # Flush right, a long metric runs on under the names instead of off the figure.
-    panel.axes.set_xlabel(text, loc="right")

@@ -8,7 +8,6 @@ from math import ceil
 
 import numpy as np
 from matplotlib.artist import Artist
-from matplotlib.ticker import MaxNLocator
 
 from secim.report.figures.canvas import (
     BLUE,
@@ -18,9 +17,10 @@ from secim.report.figures.canvas import (
     GREY,
     INK,
     OPTIMISTIC,
-    ORANGE,
     Panel,
+    Style,
     chart,
+    round_ticks,
 )
 from secim.report.figures.labels import on_one_line, width_of
 from secim.report.figures.scores import Rows, metric_label
@@ -55,6 +55,14 @@ def sizes(result: Result) -> Panel:
     n_entries = len(named) + bool(others) + 2
     panel = Panel("Honest score by number of columns", 150, legend=ceil(n_entries / 2))
     axes = panel.axes
+    is_wide = max(map(size_of, result.results)) > _LINEAR_UP_TO
+    if is_wide:
+        # Unlike a plain log scale, this one has a place for an empty selection.
+        axes.set_xscale("symlog", linthresh=1, linscale=0.3)
+        axes.minorticks_off()
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+    else:
+        axes.xaxis.set_major_locator(round_ticks(6, whole=True))
 
     entries: list[tuple[Artist, str]] = []
     for (name, rows), (colour, marker) in zip(named, _FAMILY_MARKS, strict=False):
@@ -67,17 +75,11 @@ def sizes(result: Result) -> Panel:
         axes.plot(*_points([everything]), "o", color=GREY, markersize=4)
         entries.append((axes.axhline(everything.test, **DASHED), "all columns"))
     entries.append((axes.axhline(result.baseline, **DOTTED), "baseline"))
+    if result.verdict.recommended is not None:
+        halo = _points([result[result.verdict.recommended]])
+        axes.plot(*halo, "o", color=BLUE, alpha=0.15, markersize=16, markeredgewidth=0)
     panel.legend(entries, columns=2)
-
-    most = max(map(size_of, result.results))
-    if most > _LINEAR_UP_TO:
-        axes.set_xscale("symlog", linthresh=1, linscale=0.3)
-        axes.minorticks_off()
-        axes.xaxis.set_major_formatter("{x:,.0f}")
-    else:
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
-    axes.set_xlabel("columns kept" + " (log scale)" * (most > _LINEAR_UP_TO), loc="right")
-    _score_axis(panel, result)
+    panel.label("columns kept" + " (log scale)" * is_wide, metric_label(result))
     return panel
 
 
@@ -86,7 +88,8 @@ def frequencies(rows: Rows, columns: Sequence[str]) -> Panel:
     """A dot for each selector and column, whose area is the share of splits that chose it."""
     names = [on_one_line(row.name, 110) for row in rows]
     above = max(map(width_of, names)) + 6
-    panel = Panel.of_rows("Share of splits that picked each column", columns, 14, above=above)
+    title = "Share of splits that picked each column"
+    panel = Panel.of_rows(title, columns, 14, above=above, below=8)
     axes = panel.axes
     shares = np.array([[row.frequency.get(name, 0.0) for row in rows] for name in columns])
     down, across = shares.nonzero()
@@ -94,7 +97,7 @@ def frequencies(rows: Rows, columns: Sequence[str]) -> Panel:
     axes.scatter(across, down, _FULL_DOT * shares[down, across], BLUE, linewidths=0, zorder=3)
     axes.set(xlim=(-0.5, max(len(rows), 6) - 0.5), xticks=[])
     axes.spines["bottom"].set_visible(False)
-    upright = {"rotation": 90, "rotation_mode": "anchor", "va": "center_baseline"}
+    upright: Style = {"rotation": 90, "rotation_mode": "anchor", "va": "center_baseline"}
     for place, name in enumerate(names):
         axes.annotate(name, (place, -0.6), (0, 3), textcoords="offset points", **upright)
     key = [1.0] if np.isin(shares, [0, 1]).all() else [0.2, 0.6, 1.0]
@@ -106,17 +109,16 @@ def frequencies(rows: Rows, columns: Sequence[str]) -> Panel:
 @chart
 def path(result: Result, row: SelectorResult) -> Panel:
     """The inner score at each step of a search, beside the honest score of the whole procedure."""
-    panel = Panel(f"Path of {row.name}", 120)
+    panel = Panel(f"Path of {row.name}", 130)
     axes = panel.axes
     inner = [step.score for step in row.optimistic_path]
-    line = {"linestyle": "-", "linewidth": 1, "markersize": 4, "color": ORANGE}
+    line = {"linestyle": "-", "linewidth": 1, "markersize": 4}
     every = ceil(len(inner) / _MARKED_STEPS)
     (steps,) = axes.plot(range(1, len(inner) + 1), inner, markevery=every, **OPTIMISTIC | line)
     honest = axes.axhline(row.test or 0.0, color=BLUE, linewidth=1.6)
     panel.legend([(steps, "inner score (optimistic)"), (honest, "honest score")])
-    axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
-    axes.set_xlabel("step", loc="right")
-    _score_axis(panel, result)
+    axes.xaxis.set_major_locator(round_ticks(7, whole=True))
+    panel.label("step", metric_label(result))
     return panel
 
 
@@ -125,16 +127,10 @@ def _family(panel: Panel, rows: Rows, colour: str, marker: str) -> Artist:
     # A line says that size is what varies, which is so only if no size comes twice.
     line = "-" if len(set(counts)) == len(counts) > 1 else ""
     size = 6.5 if len(rows) < 20 else 3.5
-    style = {"marker": marker, "markersize": size, "markeredgewidth": 0, "linewidth": 1}
+    style: Style = {"marker": marker, "markersize": size, "markeredgewidth": 0, "linewidth": 1}
     return panel.axes.plot(counts, tests, linestyle=line, color=colour, zorder=3, **style)[0]
 
 
 def _points(rows: Rows) -> tuple[list[int], list[float]]:
     rows = sorted(rows, key=size_of)
     return [size_of(row) for row in rows], [row.test or 0.0 for row in rows]
-
-
-def _score_axis(panel: Panel, result: Result) -> None:
-    panel.axes.grid(axis="y")
-    label = metric_label(result)
-    panel.axes.set_ylabel(label if width_of(label) < 150 else result.metric)
