@@ -24,7 +24,7 @@ class Boruta(Weigher):
     hits are too many, or too few, to come from a fair coin. Its score is its mean importance. The
     aim is every relevant column, so redundant ones are kept too.
 
-    Kursa and Rudnicki, Feature Selection with the Boruta Package, J. Statistical Software 36, 2010.
+    Kursa and Rudnicki, Feature Selection with the Boruta Package, J. Stat. Software 36, 2010.
     """
 
     name = "boruta"
@@ -34,7 +34,7 @@ class Boruta(Weigher):
         description="The model to ask; left out, a forest of 100 trees of depth 5, whose nodes "
         "search the square root of the number of columns.",
     )
-    rounds: PositiveInt = Field(100, description="The most rounds to play.")
+    max_rounds: PositiveInt = Field(100, description="The most rounds to play.")
     alpha: float = Field(
         0.01,
         gt=0,
@@ -53,7 +53,7 @@ class Boruta(Weigher):
         confirmed, undecided = np.zeros(len(data.columns), bool), ~data.constant
         hits, totals = np.zeros(len(data.columns), np.int64), np.zeros(len(data.columns))
         played = 0
-        while played < self.rounds and undecided.any():
+        while played < self.max_rounds and undecided.any():
             playing = np.flatnonzero(confirmed | undecided)
             both = _with_shadows(data, playing, rng)
             model = self.model or Forest(max_depth=5, column_share=len(both.columns) ** -0.5)
@@ -66,8 +66,8 @@ class Boruta(Weigher):
             undecided &= ~confirmed & (at_most[hits] >= level)
         if undecided.any() and not self.keep_undecided:
             secim.note(
-                f"boruta left out columns that were undecided after {self.rounds:,} rounds. "
-                "Raise rounds, or set keep_undecided"
+                f"boruta left out columns that were undecided after {self.max_rounds:,} rounds. "
+                "Raise max_rounds, or set keep_undecided"
             )
         kept = confirmed | (undecided & self.keep_undecided)
         return best_of(data, totals / max(played, 1), kept, None)
@@ -76,7 +76,7 @@ class Boruta(Weigher):
 def _with_shadows(
     data: secim.TrainingData, playing: secim.IntArray, rng: np.random.Generator
 ) -> secim.TrainingData:
-    """The shadows, then the columns: a model that favours early columns must not favour real ones."""
+    """The shadows, then the columns: a tie that goes to the earlier column must not be a hit."""
     shadows = np.resize(playing, max(len(playing), _FEWEST_SHADOWS))
     both = replace(data, validation=None).keep([*shadows.tolist(), *playing.tolist()])
     columns = both.X.T.copy()

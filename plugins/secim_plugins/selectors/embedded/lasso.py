@@ -7,7 +7,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 import secim
 
-from .lasso_path import Problem
+from .lasso_path import Problem, penalties
 from .ranking import best_of
 
 _PATIENCE = 5
@@ -17,13 +17,12 @@ _PATIENCE = 5
 class Lasso(secim.Selector):
     """Keep the columns to which a linear model with an L1 penalty gives any weight.
 
-    The model is least squares, or logistic for each class against the rest, on standardised columns.
-    A column's score is its largest absolute weight; of exact copies, the first gets it all. With
-    neither `alpha` nor `k`, the penalty is the strongest whose loss on the inner folds is within one
-    standard error of the best.
+    The model is least squares, or logistic for each class against the rest, on standardised
+    columns. A column's score is its largest absolute weight; of exact copies, the first gets it
+    all. With neither `alpha` nor `k`, each model takes the strongest penalty whose loss on the
+    inner folds is within one standard error of the best.
 
-    Tibshirani, Regression Shrinkage and Selection via the Lasso, J. Royal Statistical Society B 58,
-    1996.
+    Tibshirani, Regression Shrinkage and Selection via the Lasso, JRSS B 58, 1996.
     """
 
     name = "lasso"
@@ -35,19 +34,21 @@ class Lasso(secim.Selector):
     )
     k: PositiveInt | None = Field(
         None,
-        description="Keep at most this many columns. Without `alpha`, the penalty is weakened until "
-        "that many have weight.",
+        description="Keep at most this many columns. Without `alpha`, the penalty is weakened "
+        "until that many have weight.",
     )
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
-        problem = Problem.of(data.as_numbers())
-        if self.alpha:
-            alphas = np.array([self.alpha])
+        problems, rows = Problem.each_of(data.as_numbers()), np.arange(len(data.y))
+        if self.alpha or self.k:
+            alphas = np.array([self.alpha]) if self.alpha else penalties(problems)
+            paths = [problem.path(rows, alphas) for problem in problems]
         else:
-            alphas = problem.alphas() if self.k else _validated(problem, data.folds())
+            folds = data.folds()
+            paths = [problem.path(rows, _validated(problem, folds)) for problem in problems]
         scores = np.zeros(len(data.columns))
-        for fit in problem.path(np.arange(len(data.y)), alphas):
-            scores = data.indicators.fold_back(np.abs(fit.weights).max(axis=1))
+        for fits in zip(*paths, strict=True):
+            scores = data.indicators.fold_back(np.abs([fit.weights for fit in fits]).max(axis=0))
             if self.k and np.count_nonzero(scores) >= self.k:
                 break
         wants_all = self.k and not self.alpha and self.k > len(scores)
@@ -55,20 +56,13 @@ class Lasso(secim.Selector):
 
 
 def _validated(problem: Problem, folds: list[secim.Fold]) -> secim.FloatArray:
-    """The penalty that the one-standard-error rule picks, if any column is worth having."""
-    alphas = problem.alphas()
-    paths = [problem.path(fold.train_rows, alphas) for fold in folds]
-    means: list[float] = []
-    errors: list[float] = []
-    for fits in zip(*paths, strict=True):
+    """The one penalty that the one-standard-error rule picks."""
+    alphas, means, errors = penalties([problem]), [], []
+    for fits in zip(*(problem.path(fold.train_rows, alphas) for fold in folds), strict=True):
         losses = np.concatenate(list(map(problem.losses, folds, fits)))
         means.append(losses.mean())
         errors.append(losses.std() / np.sqrt(len(losses)))
         if len(means) > np.argmin(means) + _PATIENCE:
             break
-    if not means:
-        return alphas
     best = np.argmin(means)
-    chosen = np.argmax(means <= means[best] + errors[best])
-    # The first penalty is the one at which the first column is about to get weight.
-    return alphas[chosen : chosen + 1] if chosen else alphas[:0]
+    return alphas[[np.argmax(means <= means[best] + errors[best])]]

@@ -22,102 +22,81 @@ _INTERCEPT_SCALING = 100
 
 class Fit(NamedTuple):
     weights: secim.FloatArray
-    """Shape (columns, targets)."""
-    intercepts: secim.FloatArray
-
-    def margins(self, X: secim.FloatArray) -> secim.FloatArray:
-        return X @ self.weights + self.intercepts
+    intercept: float
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Standardised columns and their targets: the training rows, then any validation rows."""
+    """Standardised columns and one target, for the training rows and then any validation rows."""
 
     data: secim.TrainingData
     X: secim.FloatArray
-    targets: secim.FloatArray
-    """Shape (rows, targets): the number, or 0/1 for the second of two classes or for each of more."""
+    target: secim.FloatArray
 
     @classmethod
-    def of(cls, data: secim.TrainingData) -> Problem:
+    def each_of(cls, data: secim.TrainingData) -> list[Problem]:
+        """One for a number or for two classes; for more, one for each class against the rest."""
         parts = [data] if data.validation is None else [data, data.validation]
-        X, y = (
-            np.concatenate([part.X for part in parts]),
-            np.concatenate([part.y for part in parts]),
-        )
+        X = np.concatenate([part.X for part in parts])
+        y = np.concatenate([part.y for part in parts])
         X -= data.X.mean(axis=0)
         training = X[: len(data.y)]
         spread = np.sqrt(np.einsum("ij,ij->j", training, training) / len(training))
         X /= np.where(data.constant | _is_copy(data.X) | (spread == 0), np.inf, spread)
-        if not data.n_classes:
-            return cls(data, X, y[:, np.newaxis])
-        classes = [1] if data.n_classes == 2 else np.arange(data.n_classes)
-        return cls(data, X, (y[:, np.newaxis] == classes).astype(np.float64))
-
-    def alphas(self) -> secim.FloatArray:
-        """Falling penalties, from the weakest that leaves all weights zero; none if any does."""
-        n_rows, n_columns = self.data.X.shape
-        targets = self.targets[:n_rows] - self.targets[0]
-        first = np.abs(self.X[:n_rows].T @ (targets - targets.mean(axis=0))).max() / n_rows
-        steps = _STEPS_IF_TALL if n_rows > n_columns else _STEPS_IF_WIDE
-        return np.asarray(first * _WEAKENING ** np.arange(steps if first else 0))
+        if data.n_classes <= 2:
+            return [cls(data, X, y.astype(np.float64))]
+        return [cls(data, X, (y == label).astype(np.float64)) for label in range(data.n_classes)]
 
     def path(self, rows: secim.IntArray, alphas: secim.FloatArray) -> Iterator[Fit]:
         """The model of some rows at each penalty."""
-        if not len(alphas):
-            return iter(())
-        if not self.data.n_classes:
-            return iter(self._least_squares(rows, alphas))
-        paths = [self._logistic(target, rows, alphas) for target in self.targets.T]
-        return (Fit(*map(np.hstack, zip(*fits, strict=True))) for fits in zip(*paths, strict=True))
+        return (self._logistic if self.data.n_classes else self._least_squares)(rows, alphas)
 
     def losses(self, fold: secim.Fold, fit: Fit) -> secim.FloatArray:
         """The squared error, or the log loss, of each of a fold's validation rows."""
         rows = fold.validation_rows + (len(self.data.y) if self.data.validation else 0)
-        margins, targets = fit.margins(self.X)[rows], self.targets[rows]
+        margins, target = self._margins(fit, rows), self.target[rows]
         if self.data.n_classes:
-            return np.asarray((np.logaddexp(0, margins) - targets * margins).sum(axis=1))
-        return np.asarray(((targets - margins) ** 2).sum(axis=1))
+            return np.asarray(np.logaddexp(0, margins) - target * margins)
+        return (target - margins) ** 2
 
-    def _least_squares(self, rows: secim.IntArray, alphas: secim.FloatArray) -> list[Fit]:
+    def slopes(self, rows: secim.IntArray, predictions: secim.FloatArray) -> secim.FloatArray:
+        """How steeply each column's weight changes the loss. Below the penalty, it stays zero."""
+        residuals = np.zeros(len(self.target))
+        residuals[rows] = self.target[rows] - predictions
+        return np.asarray(np.abs(residuals @ self.X) / len(rows))
+
+    def _margins(self, fit: Fit, rows: secim.IntArray) -> secim.FloatArray:
+        return np.asarray((self.X @ fit.weights)[rows] + fit.intercept)
+
+    def _least_squares(self, rows: secim.IntArray, alphas: secim.FloatArray) -> Iterator[Fit]:
         from sklearn.linear_model import lasso_path
 
-        X, y = np.asfortranarray(self.X[rows]), self.targets[rows, 0]
+        X, y = np.asfortranarray(self.X[rows]), self.target[rows]
         means = X.mean(axis=0)
         X -= means
-        with _roughly():
+        with _unchecked():
             _, weights, _ = lasso_path(X, y - y.mean(), alphas=alphas, copy_X=False)
-        return [Fit(each, y.mean() - means @ each) for each in weights.T[:, :, np.newaxis]]
+        return iter([Fit(each, y.mean() - means @ each) for each in weights.T])
 
-    def _logistic(
-        self, target: secim.FloatArray, rows: secim.IntArray, alphas: secim.FloatArray
-    ) -> Iterator[Fit]:
-        """Fit only on the columns whose gradient is near the penalty, then check the others.
+    def _logistic(self, rows: secim.IntArray, alphas: secim.FloatArray) -> Iterator[Fit]:
+        """Fit only on the columns whose slope is near the penalty, then check the others.
 
-        That is the strong rule of Tibshirani and others (2012). It changes the time, not the answer.
+        This, the strong rule of Tibshirani and others (2012), changes the time and not the answer.
         """
         from scipy.special import expit, logit
 
-        share = target[rows].mean()
-        fit = Fit(np.zeros((self.X.shape[1], 1)), logit([np.clip(share, 1e-9, 1 - 1e-9)]))
-
-        def gradients() -> secim.FloatArray:
-            residuals = np.zeros(len(target))
-            residuals[rows] = target[rows] - expit(fit.margins(self.X)[rows, 0])
-            return np.asarray(np.abs(residuals @ self.X) / len(rows))
-
-        slopes = gradients()
+        share = self.target[rows].mean()
+        fit = Fit(np.zeros(self.X.shape[1]), logit(np.clip(share, 1e-9, 1 - 1e-9)))
+        slopes = self.slopes(rows, share)
         for alpha in alphas:
             fitted = np.zeros(len(slopes), bool)
-            while 0 < share < 1 and (slopes[~fitted] > alpha * (1 + 1e-9)).any():
+            while (slopes[~fitted] > alpha).any():
                 fitted |= slopes > alpha * (2 - 1 / _WEAKENING)
-                fit = self._liblinear(target, rows, fitted, alpha)
-                slopes = gradients()
+                fit = self._liblinear(rows, fitted, alpha)
+                slopes = self.slopes(rows, expit(self._margins(fit, rows)))
             yield fit
 
-    def _liblinear(
-        self, target: secim.FloatArray, rows: secim.IntArray, columns: secim.BoolArray, alpha: float
-    ) -> Fit:
+    def _liblinear(self, rows: secim.IntArray, columns: secim.BoolArray, alpha: float) -> Fit:
         from sklearn.linear_model import LogisticRegression
 
         model = LogisticRegression(
@@ -127,11 +106,22 @@ class Problem:
             intercept_scaling=_INTERCEPT_SCALING,
             random_state=0,
         )
-        with _roughly():
-            model.fit(self.X[:, columns][rows], target[rows])
-        weights = np.zeros((len(columns), 1))
-        weights[columns] = model.coef_.T
-        return Fit(weights, model.intercept_)
+        with _unchecked():
+            model.fit(self.X[:, columns][rows], self.target[rows])
+        weights = np.zeros(len(columns))
+        weights[columns] = model.coef_[0]
+        return Fit(weights, model.intercept_[0])
+
+
+def penalties(problems: list[Problem]) -> secim.FloatArray:
+    """Falling penalties, from one just strong enough to keep every weight at zero."""
+    n_rows, n_columns = problems[0].data.X.shape
+    rows = np.arange(n_rows)
+    steepest = max(each.slopes(rows, each.target[rows].mean()).max() for each in problems)
+    if not steepest or np.ptp(problems[0].data.y) == 0:
+        return np.ones(1)
+    steps = _STEPS_IF_TALL if n_rows > n_columns else _STEPS_IF_WIDE
+    return np.asarray(steepest * (1 + 1e-9) * _WEAKENING ** np.arange(steps))
 
 
 def _is_copy(X: secim.FloatArray) -> secim.BoolArray:
@@ -142,8 +132,8 @@ def _is_copy(X: secim.FloatArray) -> secim.BoolArray:
 
 
 @contextmanager
-def _roughly() -> Iterator[None]:
-    """Fit unchecked, and accept a fit that is still creeping, as at the weak end of a path."""
+def _unchecked() -> Iterator[None]:
+    """Skip checks already made, and accept a fit that still creeps, as at a path's weak end."""
     from sklearn import config_context
     from sklearn.exceptions import ConvergenceWarning
 

@@ -21,8 +21,8 @@ class Rfe(Weigher):
     scores best there is kept; on a tie, the smaller. Of equally important columns, the later one is
     dropped first.
 
-    Guyon, Weston, Barnhill and Vapnik, Gene Selection for Cancer Classification using Support Vector
-    Machines, Machine Learning 46, 2002.
+    Guyon, Weston, Barnhill and Vapnik, Gene Selection for Cancer Classification using Support
+    Vector Machines, Machine Learning 46, 2002.
     """
 
     name = "rfe"

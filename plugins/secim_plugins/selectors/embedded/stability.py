@@ -21,12 +21,12 @@ DEFAULT_SHARE = 0.6
 class Stability(secim.Selector):
     """Run a selector on many random halves of the rows, and keep what it picks most often.
 
-    A column's score is the share of the halves in which it was picked; ties keep table order. Halves
-    come in complementary pairs, keep the classes in proportion and keep groups whole. If the
+    A column's score is the share of the halves in which it was picked; ties keep table order.
+    Halves come in complementary pairs, keep the classes in proportion and keep groups whole. If the
     selector picks q of p columns, at most q² / ((2 × min_share − 1) × p) irrelevant ones are
     expected to be kept: about four with the defaults, and usually far fewer.
 
-    Meinshausen and Bühlmann, Stability Selection, J. Royal Statistical Society B 72, 2010.
+    Meinshausen and Bühlmann, Stability Selection, JRSS B 72, 2010.
     """
 
     name = "stability"

@@ -1,0 +1,155 @@
+"""Trees, forests and the embedded selectors beside their peers.
+
+    python -m benchmarks.trees [--parts fit boruta ...] [--shapes target wide ...]
+
+The `boruta` part needs bankai-boruta and Boruta on PYTHONPATH. The sequential searches with a tree
+are in `benchmarks.wrappers`.
+"""
+
+import argparse
+import warnings
+from functools import partial
+
+import numpy as np
+from sklearn import ensemble, feature_selection, linear_model, tree
+from sklearn.inspection import permutation_importance
+from sklearn.preprocessing import scale
+from threadpoolctl import threadpool_limits
+
+import secim
+from benchmarks.harness import print_table, race
+from benchmarks.selecting import (
+    HEADER,
+    SEED,
+    SHAPES,
+    against,
+    classes,
+    codes,
+    inner_folds,
+    is_regression,
+)
+from secim.testing import training_data
+
+TABLES = {"target": partial(classes, 2000, 100), **SHAPES}
+TREE = {"use": "tree", "max_depth": 6}
+TALL = 100_000
+
+
+def peer_tree(y, **options):
+    kind = tree.DecisionTreeRegressor if is_regression(y) else tree.DecisionTreeClassifier
+    return kind(random_state=SEED, **options)
+
+
+def peer_forest(y, trees, **options):
+    if is_regression(y):
+        options = {"max_features": 1 / 3, **options}
+        return ensemble.RandomForestRegressor(trees, random_state=SEED, **options)
+    return ensemble.RandomForestClassifier(trees, random_state=SEED, **options)
+
+
+def kept(selector, X, y):
+    return np.flatnonzero(selector.fit(codes(X), y).support_).tolist()
+
+
+def fit(X, y):
+    """Fit on four fifths of the rows and predict the rest."""
+    data, trees = training_data(X, y), 5 if len(y) > TALL else 100
+    fold = data.folds()[0]
+    train, test = fold.train, fold.validation
+
+    def ours(model):
+        return data.metric.score(test.y, train.fit(secim.Model.named(model)).predict(test.X))
+
+    def theirs(peer):
+        return peer.fit(train.X, train.y).score(test.X, test.y)
+
+    ours(TREE)
+    for name, model, peer in [
+        ("tree, depth 6", TREE, peer_tree(y, max_depth=6)),
+        ("tree", "tree", peer_tree(y)),
+        (f"{trees} trees", {"use": "forest", "trees": trees}, peer_forest(y, trees)),
+    ]:
+        (slow, expected), (fast, score) = race(
+            partial(theirs, peer), partial(ours, model), patience=2
+        )
+        yield [name, slow, fast, f"{slow / fast:.1f}x", expected, score]
+
+
+def boruta(X, y):
+    """Up to 100 rounds, or one on the tall table, of 100 trees of depth 5."""
+    from bankai_boruta import BankaiBoruta
+    from boruta import BorutaPy
+
+    rounds = 1 if len(y) > TALL else 100
+    shared = {"n_estimators": 100, "alpha": 0.01, "random_state": SEED}
+    forest = peer_forest(y, 100, max_depth=5, max_features="sqrt")
+    # BorutaPy counts its rounds from 1 up to, but not including, max_iter.
+    peers = [BorutaPy(forest, two_step=False, max_iter=rounds + 1, **shared)]
+    if not is_regression(y):
+        peers.append(BankaiBoruta(max_depth=5, max_iter=rounds, **shared))
+    yield against(
+        [partial(kept, peer, X, y) for peer in peers], X, y, "boruta", max_rounds=rounds
+    ).cells
+
+
+def rfe(X, y):
+    """Down to 10 columns, a twentieth of them at a time."""
+    step = max(1, X.shape[1] // 20)
+    peer = feature_selection.RFE(peer_tree(y, max_depth=6), n_features_to_select=10, step=step)
+    yield against([partial(kept, peer, X, y)], X, y, "rfe", TREE, k=10, step=step).cells
+
+
+def permutation(X, y):
+    """The top 10, from 5 shuffles of each column, or 1 on the wide table, in each of 5 folds."""
+    numbers, repeats = codes(X), 1 if X.shape[1] > len(y) else 5
+
+    def peer():
+        total = 0
+        for train, test in inner_folds(y).split(numbers, y):
+            fitted = peer_tree(y, max_depth=6).fit(numbers[train], y[train])
+            found = permutation_importance(
+                fitted, numbers[test], y[test], n_repeats=repeats, random_state=SEED
+            )
+            total += found.importances_mean
+        return np.argsort(-total, kind="stable")[:10].tolist()
+
+    yield against([peer], X, y, "importance", TREE, k=10, by="permutation", repeats=repeats).cells
+
+
+def lasso(X, y):
+    """The penalty chosen on 5 folds. The peer takes the best one, and so keeps more columns."""
+
+    def peer():
+        numbers, folds = scale(codes(X)), inner_folds(y)
+        if is_regression(y):
+            return np.flatnonzero(linear_model.LassoCV(cv=folds).fit(numbers, y).coef_).tolist()
+        model = linear_model.LogisticRegressionCV(
+            l1_ratios=[1], solver="liblinear", scoring="neg_log_loss", cv=folds
+        )
+        targets = [y] if y.max() == 1 else [y == label for label in np.unique(y)]
+        weights = [model.fit(numbers, target).coef_[0] for target in targets]
+        return np.flatnonzero(np.any(weights, axis=0)).tolist()
+
+    yield against([peer], X, y, "lasso").cells
+
+
+PARTS = {part.__name__: part for part in [fit, boruta, rfe, permutation, lasso]}
+FIT_HEADER = ["Model", "scikit-learn, s", "secim, s", "Ratio", "Its score", "secim's"]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--shapes", nargs="+", choices=TABLES, default=list(TABLES))
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    for name in arguments.parts:
+        part = PARTS[name]
+        print(f"\n{name}: {part.__doc__}\n")
+        rows = ([shape, *row] for shape in arguments.shapes for row in part(*TABLES[shape]()))
+        with threadpool_limits(1):
+            print_table(["Table", *(FIT_HEADER if part is fit else HEADER)], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""Boruta and stability selection."""
+
+import numpy as np
+import pytest
+
+import secim
+from secim.notes import collecting_notes
+from secim_plugins.models.trees import Tree
+from secim_plugins.selectors.embedded import Boruta, Stability
+from tests.plugins.trees.tables import data_of, signal
+
+
+def test_boruta_keeps_redundant_and_interacting_columns():
+    X = np.random.default_rng(0).normal(size=(500, 10))
+    X[:, 7] = X[:, 2]
+    data = data_of(X, X[:, 2] * X[:, 5] > 0, 2)
+    assert set(data.select(Boruta()).columns) == set(data.names([2, 5, 7]))
+
+
+def test_boruta_confirms_a_column_as_soon_as_the_binomial_test_allows():
+    X, _ = signal(2)
+    data = data_of(X, X[:, 3] > 0, 2)
+    # With eight columns the level is 0.01 / 8, which lies between 2 ** -10 and 2 ** -9.
+    with collecting_notes() as notes:
+        assert data.select(Boruta(model=Tree(), max_rounds=10)).columns == data.names([3])
+        assert not notes
+        assert data.select(Boruta(model=Tree(), max_rounds=9)).columns == ()
+    assert "undecided after 9 rounds" in notes[0]
+    lenient = Boruta(model=Tree(), max_rounds=9, keep_undecided=True)
+    assert len(data.select(lenient).columns) == 8
+
+
+def test_boruta_by_permutation():
+    data = data_of(*signal(0), 0)
+    boruta = Boruta(model=Tree(max_depth=4), by="permutation", repeats=1, max_rounds=12)
+    assert data.select(boruta).columns == data.names([1, 4])
+
+
+def halves_of(data, **options):
+    """Run stability selection over a selector that picks one column always, and one with row 0."""
+    seen = []
+
+    class Spy(secim.Selector):
+        name = "spy"
+
+        def select(self, data):
+            seen.append(data)
+            return secim.Selection(data.names([3, 1] if 0 in data.rows else [3]))
+
+    return data.select(Stability(selector=Spy(), halves=6, **options)), seen
+
+
+def test_stability_scores_are_shares_of_halves():
+    data = data_of(*signal(2), 2)
+    assert halves_of(data)[0] == secim.Selection(data.names([3]), (1,))
+    assert halves_of(data, min_share=0.5)[0] == secim.Selection(data.names([3, 1]), (1, 0.5))
+    assert halves_of(data, k=3)[0].columns == data.names([3, 1, 0])
+
+
+def test_halves_are_complementary_stratified_and_seeded_apart():
+    X, _ = signal(2)
+    _, seen = halves_of(data_of(X, np.arange(300) < 10, 2))
+    assert [half.y.sum() for half in seen] == [5] * 6
+    assert sorted([*seen[0].rows, *seen[1].rows]) == list(range(300))
+    assert len({tuple(half.rows) for half in seen}) == len({half.seed for half in seen}) == 6
+
+
+def test_halves_keep_groups_whole():
+    _, seen = halves_of(data_of(*signal(0), 0, groups=np.arange(300) % 20))
+    for half in seen:
+        assert np.unique(half.groups, return_counts=True)[1].tolist() == [15] * 10
+
+
+def test_one_group_cannot_be_halved():
+    with pytest.raises(secim.InputError, match="one training group"):
+        halves_of(data_of(*signal(0), 0, groups=np.zeros(300, int)))
+
+
+def test_stability_keeps_no_more_noise_than_its_bound():
+    X, y = signal(0, n_rows=100, n_columns=200)
+    data = data_of(X, y, 0)
+    columns = data.select(Stability()).columns
+    assert columns[:2] == data.names([1, 4])
+    assert len(columns[2:]) <= 4
