@@ -24,6 +24,6 @@ class Arff(SpelledReader):
     encoding: Encoding = None
 
     def cells(self, path: Path, *, verbatim: bool) -> Grid:
-        from secim_plugins.readers.parsing import attributes, decoding
+        from secim_plugins.readers.parsing import attributes, loading
 
-        return attributes.arff_cells(decoding.utf8_of(path, self.encoding), verbatim=verbatim)
+        return attributes.arff_cells(loading.text_of(path, self.encoding), verbatim=verbatim)

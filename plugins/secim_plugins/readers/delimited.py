@@ -47,9 +47,9 @@ class Csv(LaidOutReader):
         return character
 
     def cells(self, path: Path, *, verbatim: bool) -> Grid:
-        from secim_plugins.readers.parsing import decoding, splitting
+        from secim_plugins.readers.parsing import loading, splitting
 
-        text = decoding.utf8_of(path, self.encoding)
+        text = loading.text_of(path, self.encoding)
         if re.match(ARFF_START, text[: 1 << 20]):
             from secim_plugins.readers.parsing.attributes import arff_cells
 

@@ -1,0 +1,37 @@
+"""``secim apply``."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from secim.cli.console import say
+from secim.cli.options import Plugins
+from secim.cli.reading import reads_table
+
+
+@reads_table
+def apply(
+    run: Annotated[Path, typer.Argument(help="The folder of a finished run.")],
+    table: Annotated[Path, typer.Argument(help="A table that has the chosen columns.")],
+    selector: Annotated[str, typer.Option(metavar="NAME", help="The row of the run's result.")],
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", help="The new table: .csv, .tsv, .parquet or .xlsx.")
+    ],
+    reading: dict[str, Any],
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COL", help="Keep this column too, such as an id. Repeatable."),
+    ] = None,
+    plugin: Plugins = None,
+) -> None:
+    """Keep a run's chosen columns, and its target, in a copy of a table. Values are untouched."""
+    from secim.experiment.result import Result
+    from secim.registry import Registry
+    from secim.table.reading import reader_for
+    from secim.table.subsetting import copy_columns
+
+    result = Result.load(run)
+    chosen = result[selector]
+    reader = reader_for(table, reading, Registry(plugin or ()))
+    say(copy_columns(table, reader, out, chosen.columns, keep=keep or (), target=result.target))

@@ -1,0 +1,75 @@
+"""Copying some columns of a table to a new file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from secim.components import Reader
+from secim.errors import InputError, listed, unknown
+from secim.notes import collecting_notes, note
+from secim.table.reading import read_frame
+from secim.table.writing import TYPED_ENDINGS, writer_for
+
+
+def copy_columns(
+    source: Path,
+    reader: Reader,
+    out: Path,
+    chosen: Sequence[str],
+    *,
+    keep: Sequence[str] = (),
+    target: str | None = None,
+) -> str:
+    """Write the columns to `keep`, the `chosen` ones, and the `target` if the source has it.
+
+    Cells stay as the source spells them. Returns a line that says what was read and written.
+    """
+    write = writer_for(out)
+    if out.exists() and source.exists() and out.samefile(source):
+        raise InputError(f"--out: {out} is the table that is being read. Name another file")
+    frame = read_frame(source, reader, verbatim=True)
+    columns = {column.name: column for column in frame.get_columns()}
+    targets = [target] if target in columns else []
+    names = list(dict.fromkeys([*keep, *chosen, *targets]))
+    if absent := [name for name in names if name not in columns]:
+        raise InputError(
+            f"{source} lacks {len(absent):,} of the columns to keep: {listed(map(repr, absent))}\n"
+            + unknown("column", absent[0], columns)
+        )
+    if not names:
+        raise InputError(f"the selector chose no column, and {source} has no target to keep")
+    kept = [columns[name] for name in names]
+    if out.suffix.lower() in TYPED_ENDINGS and any(each.dtype == pl.String for each in kept):
+        kept = _typed_where_exact(kept, source, reader)
+    write(pl.DataFrame(kept))
+    aim = f"target {target!r}" if targets else "no target"
+    return (
+        f"Read {frame.height:,} rows, {frame.width:,} columns, {aim}. "
+        f"Wrote {len(names):,} of the columns to {out}"
+    )
+
+
+def _typed_where_exact(columns: list[pl.Series], source: Path, reader: Reader) -> list[pl.Series]:
+    with collecting_notes():  # The first reading has made them.
+        typed = read_frame(source, reader)
+    exact = [_as_spelled(column, typed[column.name]) for column in columns]
+    texts = [each.name for each in exact if each.dtype == pl.String != typed[each.name].dtype]
+    if texts:
+        note(f"written as text, to keep the spelling of each cell: {listed(map(repr, texts))}")
+    return exact
+
+
+def _as_spelled(text: pl.Series, values: pl.Series) -> pl.Series:
+    """The values, in a type that spells them as the text does (7, 1.50); else the text (007)."""
+    if text.dtype != pl.String:
+        return text
+    candidates = [values]
+    if values.dtype == pl.Float64 and text.count():
+        n_decimals = len(text.drop_nulls()[0].partition(".")[2])
+        candidates.append(text.cast(pl.Decimal(scale=min(n_decimals, 30)), strict=False))
+    for candidate in candidates:
+        spelled = candidate.cast(pl.String)
+        if (spelled.eq_missing(text) | spelled.eq_missing(text + ".0")).all():
+            return candidate
+    return text
