@@ -8,6 +8,7 @@ import typer
 from secim.cli.console import say
 from secim.cli.options import Plugins
 from secim.cli.reading import reads_table
+from secim.errors import InputError
 
 
 @reads_table
@@ -26,12 +27,16 @@ def apply(
     plugin: Plugins = None,
 ) -> None:
     """Keep a run's chosen columns, and its target, in a copy of a table. Values are untouched."""
-    from secim.experiment.result import Result
     from secim.registry import Registry
+    from secim.results.result import Result
     from secim.table.reading import reader_for
     from secim.table.subsetting import copy_columns
 
     result = Result.load(run)
     chosen = result[selector]
+    if chosen.error is not None or chosen.columns is None:
+        raise InputError(
+            f"selector {selector!r} failed in {run}, so it chose nothing: {chosen.error}"
+        )
     reader = reader_for(table, reading, Registry(plugin or ()))
     say(copy_columns(table, reader, out, chosen.columns, keep=keep or (), target=result.target))
