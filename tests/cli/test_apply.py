@@ -29,7 +29,7 @@ def run(tmp_path):
 
 def test_the_chosen_columns_are_copied_with_the_readers_options(cli, tmp_path):
     options = ["--skip-rows", 1, "--encoding", "cp1254", "--header", "--na-values", "yok"]
-    done = cli(*["apply", "run", "new.csv", "--selector", "top", "--out", "o.tsv", "--keep", "yaş"], *options)
+    done = cli("apply", "run", "new.csv", "--selector=top", "--out=o.tsv", "--keep=yaş", *options)
     assert (tmp_path / "o.tsv").read_text("utf-8") == "yaş\tfiyat\tkod\ty\n30\t1,50\t007\ta\n"
     assert done.stderr == "Read 1 rows, 5 columns, target 'y'. Wrote 4 of the columns to o.tsv\n"
 

@@ -58,7 +58,8 @@ QUIET_FORMS = {
 NOTED_FORMS = {
     "cp1254": (TURKISH.encode("cp1254"), "read as cp1254.*--encoding"),
     "utf-16": (TURKISH.replace(";", "\t").encode("utf-16"), "read as utf-16"),
-    "title": ("Rapor, 2024\n\n".replace(",", "") + CLEAN, "starts in line 3.*'Rapor 2024'"),
+    "title": ("Rapor 2024\n" + CLEAN, "starts in line 2.*'Rapor 2024'"),
+    "title with commas": ("Yaş, gelir, il, tarih, sınıf\n\n" + CLEAN, "starts in line 3"),
     "padded title": ("Rapor;;;;\r\n;;;;\r\n" + TURKISH, "starts in line 3.*--skip-rows"),
     "comments": ("# made: 2024\n# by: a, b\n" + CLEAN, "starts in line 3"),
     "details": ("Exported:,2024-05-01\n" + CLEAN, "starts in line 2"),

@@ -128,7 +128,7 @@ class Body:
 
 
 def _count_bytes(text: bytes, offset: int, character: str) -> int:
-    """Five times as fast as ``text.count`` for a common character."""
+    """For a common character, this is several times as fast as ``text.count``."""
     codes = np.frombuffer(text, np.uint8, offset=offset)
     blocks = np.array_split(codes, len(codes) // (1 << 18) + 1)
     return sum(int(np.count_nonzero(block == ord(character))) for block in blocks)

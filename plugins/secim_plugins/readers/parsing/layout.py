@@ -96,26 +96,29 @@ def _count_titles(records: list[Record]) -> int:
         return len(record.cells) != width and (marked or _filled(record) == 1)
 
     start = next(place for place, record in enumerate(records) if not is_remark(record))
-    # Sparser rows are titles only above a row of names. Otherwise they may be data with gaps.
-    for place in range(start, len(records) - 1):
-        record, following = records[place : place + 2]
-        if _filled(record) * 2 > fullest and not (
-            _filled(record) < _filled(following) and _names_values(following, records[place + 2 :])
-        ):
-            return (
-                start if any(map(is_value, record.cells[:1])) or _repeats_itself(record) else place
-            )
+    for place in range(start, len(records)):
+        record, below = records[place], records[place + 1 :]
+        if below and _filled(record) * 2 > fullest and not _stands_above_names(record, below):
+            # Sparser rows are titles only above a row of names. Otherwise they are data with gaps.
+            return start if is_value(record.cells[0]) or _repeats_itself(record) else place
     return start
+
+
+def _stands_above_names(record: Record, below: list[Record]) -> bool:
+    """Whether the next row is all words, and is a better header than this one."""
+    following, *rest = below
+    if any(map(is_value, following.cells)):
+        return False
+    is_apart = following.line > record.line + 1
+    if is_apart and len(record.cells) < len(following.cells):
+        return True
+    is_lesser = is_apart or _filled(record) < _filled(following)
+    return is_lesser and _Evidence.of(following, rest).labels > 0
 
 
 def _repeats_itself(record: Record) -> bool:
     words = [cell for cell in record.cells if cell]
     return len(set(words)) < len(words)
-
-
-def _names_values(record: Record, below: list[Record]) -> bool:
-    """Whether a record is all words, and some of them stand above columns of values."""
-    return not any(map(is_value, record.cells)) and _Evidence.of(record, below).labels > 0
 
 
 @dataclass
@@ -159,7 +162,8 @@ def _is_header(first: Record, below: list[Record], usually_headed: bool, unit: s
         return False
     raise secim.InputError(
         f"{unit} {first.line} ({shown(', '.join(first.cells[:20]))}) could be names or data. Say "
-        "which with `header = true` or `header = false`, or with --header or --no-header"
+        "which with `header = true` or `header = false`, or with --header or --no-header. If it "
+        f"is a title, skip it with {SKIP}"
     )
 
 
