@@ -97,9 +97,9 @@ def contingency_p(column, y):
 
 
 @both_orders
-@pytest.mark.parametrize("n_classes", [0, 2, 4])
-def test_chi2(n_classes, order):
-    X, y = table(n_classes, n_rows=301, order=order)
+@pytest.mark.parametrize(("n_classes", "n_rows"), [(0, 301), (2, 801), (4, 301)])
+def test_chi2(n_classes, n_rows, order):
+    X, y = table(n_classes, n_rows, order=order)
     X[:, 1], X[:, 2] = X[:, 1].round().clip(0, 2), X[:, 2].round().clip(-1, 1)
     X[:200, 3] = X[:200, 3] > 0  # It looks like codes at first, but is not.
     classes = y if n_classes else secim.discretise(y[:, None], None, "quantile", 4)[:, 0]

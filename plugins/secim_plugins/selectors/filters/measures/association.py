@@ -58,11 +58,11 @@ class Target:
         return quotient(between, between + moments.scatter.sum(axis=0))
 
     def dependence(self, codes: Codes) -> Dependence:
-        """A contingency test of each column, or an analysis of a number's variance by its levels."""
+        """A contingency test of each column, or an analysis of the target's variance by level."""
         if self.groups is not None:
             return cross_tabulate(codes, self.groups)
         n_rows, values = len(self.y), self._standardised
-        traces, levels, rarity = _between_levels(codes.values, codes.limits, values)
+        traces, levels, rarity = _between_levels(*codes, values)
         columns = Dependence.side(n_rows, levels, rarity)
         return Dependence(n_rows, traces, columns, Side(1, (values**2) @ (values**2)))
 
@@ -97,11 +97,11 @@ def categorical_codes(data: secim.TrainingData) -> Codes:
 
 @secim.kernel
 def _between_levels(
-    codes: NDArray[Any], limits: secim.IntArray, values: secim.FloatArray
+    codes: NDArray[Any], limits: secim.IntArray, most: int, values: secim.FloatArray
 ) -> tuple[secim.FloatArray, secim.FloatArray, secim.FloatArray]:
-    """For each column: the values' scatter between its levels, their number, the sum of 1 / size."""
+    """For each column: the scatter between its levels, their number, and the sum of 1 / size."""
     between, levels, rarity = np.zeros(len(codes)), np.zeros(len(codes)), np.zeros(len(codes))
-    sums, sizes = np.zeros(limits.max()), np.zeros(limits.max(), np.int64)
+    sums, sizes = np.zeros(most), np.zeros(most, np.int64)
     for column in range(len(codes)):
         for row in range(len(values)):
             sums[codes[column, row]] += values[row]

@@ -31,6 +31,8 @@ class Codes(NamedTuple):
     """Shape (columns, rows or a few more): a byte each, if that is enough."""
     limits: secim.IntArray
     """For each column, a number above all its codes."""
+    most: int
+    """The greatest limit."""
 
     @classmethod
     def of(
@@ -54,7 +56,7 @@ class Codes(NamedTuple):
             if codes.max() >= _BYTE:
                 values = values.astype(np.uint32, copy=False)
             values[rest[part], : len(X)] = codes.T
-        return cls(values, limits)
+        return cls(values, limits, int(limits.max()))
 
 
 def binned(

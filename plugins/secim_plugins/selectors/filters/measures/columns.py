@@ -11,6 +11,7 @@ import secim
 
 _CELLS_AT_ONCE = 2**16
 _CELLS_IN_A_CACHE_LINE = 8
+_ROWS_AT_ONCE = 32
 
 
 def blocks(
@@ -20,10 +21,8 @@ def blocks(
     width = math.ceil(_CELLS_AT_ONCE / len(X) / _CELLS_IN_A_CACHE_LINE) * _CELLS_IN_A_CACHE_LINE
     for start in range(0, len(positions), width):
         part = slice(start, start + width)
-        if X.flags.f_contiguous:
-            yield part, X.T[positions[part]]
-        else:
-            yield part, np.ascontiguousarray(X.take(positions[part], axis=1).T)
+        chosen = positions[part]
+        yield part, X.T[chosen] if X.flags.f_contiguous else _transposed(frozen(X), chosen)
 
 
 def frozen(X: secim.FloatArray) -> secim.FloatArray:
@@ -36,6 +35,16 @@ def frozen(X: secim.FloatArray) -> secim.FloatArray:
 def ranks(block: secim.FloatArray) -> secim.FloatArray:
     """The ranks within each row of a block. Equal values share the mean of their ranks."""
     return _ranks(frozen(block), np.argsort(block))
+
+
+@secim.kernel
+def _transposed(X: secim.FloatArray, positions: secim.IntArray) -> secim.FloatArray:
+    block = np.empty((len(positions), len(X)))
+    for start in range(0, len(X), _ROWS_AT_ONCE):
+        for place, position in enumerate(positions):
+            for row in range(np.uint64(start), np.uint64(min(start + _ROWS_AT_ONCE, len(X)))):
+                block[place, row] = X[row, position]
+    return block
 
 
 @secim.kernel

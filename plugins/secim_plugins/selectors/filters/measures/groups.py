@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 import secim
 
 Rows: TypeAlias = NDArray[np.uint32]
-"""Row positions. Being unsigned spares each look-up a test for a negative index."""
+"""Positions of rows, or of their groups. Being unsigned spares each look-up a test."""
 
 
 class Groups(NamedTuple):
     """A partition of the rows, with no empty group."""
 
-    labels: secim.IntArray
+    labels: Rows
     """Each row's group."""
     sizes: secim.IntArray
     rows: Rows
@@ -32,7 +32,7 @@ class Groups(NamedTuple):
         labels = codes if sizes.all() else (np.cumsum(sizes > 0) - 1)[codes]
         sizes = sizes[sizes > 0]
         rows, edges = grouped(np.arange(len(codes)), labels, len(sizes))
-        return cls(labels, sizes, rows, edges)
+        return cls(labels.astype(np.uint32), sizes, rows, edges)
 
 
 @secim.kernel

@@ -1,7 +1,7 @@
 """Mutual information from counts, less what chance alone would give.
 
 Counts overstate information, and the more so the more levels there are: a column of ids seems to
-tell everything. So the mean over all shuffles of the rows is taken off (Vinh, Epps and Bailey, 2010).
+tell everything. So the mean over all shuffles of the rows is taken off (Vinh and others, 2010).
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 import secim
 
 from .bins import Codes
-from .contingency import tally
+from .contingency import list_cells, workspace
 from .groups import Groups, Rows
 from .moments import quotient
 
@@ -36,7 +36,7 @@ class Information:
 
     def mutual(self, among: secim.IntArray, adjust: bool = True) -> secim.FloatArray:
         """Each column's mutual information with the variable."""
-        cells, levels, chance = self._sums(among, self._groups)
+        cells, levels, chance = self._sums(among)
         if adjust:
             return self._rounded((cells - chance) / self._n_rows)
         return self._rounded((cells - levels - self._class_sum + self._n_log_n[-1]) / self._n_rows)
@@ -47,12 +47,13 @@ class Information:
         pairs = strata * len(self._groups.sizes) + self._groups.labels
         if pairs.max() > self._n_rows:
             pairs = np.unique(pairs, return_inverse=True)[1]
-        cells, _, chance = self._sums(among, Groups.of(pairs), strata)
+        groups = Groups.of(pairs)
+        cells, _, chance = self._sums(among, groups, strata[groups.rows[groups.edges[:-1]]])
         return self._rounded((cells - chance) / self._n_rows)
 
     def symmetric(self, among: secim.IntArray) -> secim.FloatArray:
         """Symmetric uncertainty: 0 at the level of chance, and 1 for a copy of the variable."""
-        cells, levels, chance = self._sums(among, self._groups)
+        cells, levels, chance = self._sums(among)
         beyond_chance = (cells - chance) / self._n_rows
         unshared = (levels - 2 * cells + self._class_sum) / self._n_rows
         beyond_chance[beyond_chance < _NOISE] = 0
@@ -60,21 +61,23 @@ class Information:
 
     @staticmethod
     def _rounded(nats: secim.FloatArray) -> secim.FloatArray:
-        """Drop the noise of the sums, so that equal tables tie whatever the order of their cells."""
+        """Drop the noise of the sums, so that equal tables tie in any order of their cells."""
         return nats.round(_DECIMALS).clip(0)
 
     def _sums(
-        self, among: secim.IntArray, groups: Groups, strata: secim.IntArray | None = None
+        self,
+        among: secim.IntArray,
+        groups: Groups | None = None,
+        strata: secim.IntArray | None = None,
     ) -> secim.FloatArray:
-        ends = np.arange(len(groups.sizes)) == len(groups.sizes) - 1
-        if strata is not None:
-            ends[:-1] = np.diff(strata[groups.rows[groups.edges[:-1]]]) != 0
+        groups = groups or self._groups
         return _sums(
             *self._codes,
             among,
+            groups.labels,
             groups.rows,
             groups.edges,
-            ends,
+            np.zeros_like(groups.sizes) if strata is None else strata,
             self._groups.sizes,
             self._n_log_n,
             self._by_chance,
@@ -85,43 +88,41 @@ class Information:
 def _sums(
     codes: NDArray[Any],
     limits: secim.IntArray,
+    most: int,
     among: secim.IntArray,
+    labels: Rows,
     rows: Rows,
     edges: secim.IntArray,
-    ends_stratum: secim.BoolArray,
+    strata: secim.IntArray,
     class_sizes: secim.IntArray,
     n_log_n: secim.FloatArray,
     by_chance: secim.FloatArray,
 ) -> secim.FloatArray:
     """Sums of n log n for each column: over its cells, over its levels, and over cells by chance.
 
-    A level counts as a new one in each stratum, which is a run of groups. `by_chance` remembers
-    the last sum for a level of each size.
+    `strata` gives each group's stratum, in rising order, and a level counts as a new one in each.
+    `by_chance` remembers the last sum for a level of each size.
     """
-    most = limits.max() + 1
-    counts, sizes = np.zeros(most, np.int64), np.zeros(most, np.int64)
-    found, met = np.empty(most, np.uint32), np.empty(most, np.uint32)
-    sums = np.empty((3, len(among)))
+    cells, counts, keys = workspace(len(rows), most)
+    sizes, sums = np.zeros(most, np.int64), np.empty((3, len(among)))
     for place, column in enumerate(among):
-        cells, levels, chance, n_met = 0.0, 0.0, 0.0, 0
-        for group in range(len(ends_stratum)):
-            members = rows[edges[group] : edges[group + 1]]
-            for index in range(tally(codes[column], limits[column], members, counts, found)):
-                code = met[n_met] = found[index]
-                n_met += sizes[code] == 0
-                cells += n_log_n[counts[code]]
-                sizes[code] += counts[code]
-                counts[code] = 0
-            if ends_stratum[group]:
-                for index in range(n_met):
-                    size = sizes[met[index]]
-                    if math.isnan(by_chance[size]):
-                        by_chance[size] = _expected(size, class_sizes, n_log_n)
-                    levels += n_log_n[size]
-                    chance += by_chance[size]
-                    sizes[met[index]] = 0
-                n_met = 0
-        sums[0, place], sums[1, place], sums[2, place] = cells, levels, chance
+        limit = limits[column]
+        n_cells = list_cells(codes[column], limit, labels, rows, edges, cells, counts, keys)
+        over_cells, over_levels, chance, first = 0.0, 0.0, 0.0, 0
+        for cell in range(n_cells):
+            over_cells += n_log_n[cells[cell, 2]]
+            sizes[cells[cell, 1]] += cells[cell, 2]
+            if cell + 1 < n_cells and strata[cells[cell + 1, 0]] == strata[cells[cell, 0]]:
+                continue
+            # A level that comes up again has size 0 by then, and adds nothing.
+            for done in range(first, cell + 1):
+                size, sizes[cells[done, 1]] = sizes[cells[done, 1]], 0
+                if math.isnan(by_chance[size]):
+                    by_chance[size] = _expected(size, class_sizes, n_log_n)
+                over_levels += n_log_n[size]
+                chance += by_chance[size]
+            first = cell + 1
+        sums[0, place], sums[1, place], sums[2, place] = over_cells, over_levels, chance
     return sums
 
 

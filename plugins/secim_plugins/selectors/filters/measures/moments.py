@@ -90,7 +90,7 @@ def quotient(top: secim.FloatArray | float, bottom: secim.FloatArray) -> secim.F
 @secim.kernel
 def _add_by_row(
     X: secim.FloatArray,
-    labels: secim.IntArray,
+    labels: Rows,
     weights: secim.FloatArray,
     origins: secim.FloatArray,
     sums: secim.FloatArray,

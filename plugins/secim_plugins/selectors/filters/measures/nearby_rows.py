@@ -17,7 +17,7 @@ Cells: TypeAlias = NDArray[np.int32]
 
 _TILE = 256
 _BAND = 8
-"""Distances are summed for `_TILE` rows and `_BAND` columns at a time, which fit in the L1 cache."""
+"""Distances are summed for `_TILE` rows and `_BAND` columns at a time, to stay in the L1 cache."""
 _STRIPE = 16
 _ROW_BITS = 32
 _NO_ROW = np.iinfo(np.int64).max

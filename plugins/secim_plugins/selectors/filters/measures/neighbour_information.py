@@ -18,7 +18,7 @@ _STRIP_AREA = 24.0
 
 
 class Neighbours:
-    """Estimates what columns tell about the target of `data`, from `count` neighbours of each row."""
+    """Estimates what columns tell about the target, from `count` neighbours of each row."""
 
     def __init__(self, data: secim.TrainingData, count: int) -> None:
         self._data, self._count = data, min(count, len(data.y) - 1)
