@@ -87,11 +87,17 @@ def paragraphs_of(table: type[Options]) -> list[str]:
         for each in text.split("\n\n")
     ]
     if issubclass(table, Learner) and table.tasks != frozenset(Task):
-        handled = " or ".join(task.described for task in Task if task in table.tasks)
-        paragraphs.append(f"It needs {handled}.")
+        paragraphs.append(f"It needs {tasks_in_words(table.tasks)}.")
     if issubclass(table, Reader) and table.endings:
         paragraphs.append(f"It is chosen for files that end in {', '.join(table.endings)}.")
     return paragraphs
+
+
+def tasks_in_words(tasks: frozenset[Task]) -> str:
+    """The kinds of target that something is for."""
+    if tasks == Task.classification():
+        return "two or more classes"
+    return " or ".join(task.described for task in Task if task in tasks)
 
 
 class _AsInSpecs(GenerateJsonSchema):

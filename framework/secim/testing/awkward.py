@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from secim.components import Learner, Model
+from secim.errors import InputError
 from secim.experiment.training import TrainingData
 from secim.notes import collecting_notes
 from secim.table.frames import array_column_name
@@ -18,7 +19,7 @@ from secim.table.kinds import Task
 from secim.testing.contract import require
 from secim.testing.tables import training_data
 
-N_ROWS = 60
+_N_ROWS, _MOST_COLUMNS = 60, 14
 _N_CLASSES = {Task.BINARY: 2, Task.MULTICLASS: 3, Task.REGRESSION: 0}
 
 
@@ -32,14 +33,38 @@ class Sample:
     """Whether a clear `InputError` is as good as a result."""
 
 
-def samples(learner: Learner, model: Model | None, metrics: dict[Task, str]) -> Iterator[Sample]:
-    """Every sample for each task that the learner handles, the plainest first."""
-    for task in Task:
-        if task in learner.tasks and (model is None or task in model.tasks):
-            with collecting_notes():
-                made = list(_samples(task, model, metrics.get(task)))
-            for sample in made:
-                yield replace(sample, situation=f"on {sample.situation}, with {task.described}")
+def samples(
+    learner: Learner, model: Model | None = None, metrics: Mapping[Task, str | None] | None = None
+) -> list[Sample]:
+    """The samples, plainest first, that the learner does not turn down before any fitting.
+
+    `metrics` gives the tasks to try, and a metric for each. By default it is all, with the usual.
+    """
+    columns = tuple(map(array_column_name, range(_MOST_COLUMNS)))
+    with collecting_notes():
+        accepted = [
+            replace(sample, situation=f"on {sample.situation}, with {task.described}")
+            for task, metric in (metrics or dict.fromkeys(Task)).items()
+            if accepts(learner, task, columns) and (model is None or accepts(model, task, columns))
+            for sample in _samples(task, model, metric)
+            if accepts(learner, task, sample.data.columns)
+        ]
+    require(
+        accepted or metrics,
+        f"{learner.kind} {learner.name!r} turns down every sample. Their columns are x0, x1, …",
+    )
+    return accepted
+
+
+def accepts(learner: Learner, task: Task, columns: tuple[str, ...]) -> bool:
+    """Whether a learner, and each one inside it, would take on such a table."""
+    try:
+        for each in learner.with_inner():
+            if isinstance(each, Learner):
+                each.check(task, columns)
+    except InputError:
+        return False
+    return True
 
 
 @contextmanager
@@ -55,9 +80,9 @@ def left_unchanged(data: TrainingData) -> Iterator[None]:
 
 def _samples(task: Task, model: Model | None, metric: str | None) -> Iterator[Sample]:
     rng, n_classes = np.random.default_rng(0), _N_CLASSES[task]
-    numbers = rng.normal(size=(6, N_ROWS))
-    signal = numbers[1] - numbers[3] / 2 + rng.normal(size=N_ROWS) / 2
-    y = signal.argsort().argsort() * n_classes // N_ROWS if n_classes else signal
+    numbers = rng.normal(size=(6, _N_ROWS))
+    signal = numbers[1] - numbers[3] / 2 + rng.normal(size=_N_ROWS) / 2
+    y = signal.argsort().argsort() * n_classes // _N_ROWS if n_classes else signal
 
     def table(columns: Any, target: Any = y, **roles: Any) -> TrainingData:
         named = {array_column_name(place): column for place, column in enumerate(columns)}
@@ -70,8 +95,8 @@ def _samples(task: Task, model: Model | None, metric: str | None) -> Iterator[Sa
     yield Sample("a plain table of numbers", plain)
     yield Sample("a table in row-major order", replace(plain, X=np.ascontiguousarray(plain.X)))
     yield Sample("text, yes-or-no and date columns with empty cells", mixed)
-    yield Sample("a constant first column", table([np.full(N_ROWS, 0.1), *numbers[:3]]))
-    yield Sample("only constant columns", table([np.zeros(N_ROWS), ["a"] * N_ROWS]))
+    yield Sample("a constant first column", table([np.full(_N_ROWS, 0.1), *numbers[:3]]))
+    yield Sample("only constant columns", table([np.zeros(_N_ROWS), ["a"] * _N_ROWS]))
     yield Sample("exact copies of a column", table(numbers[[0, 1, 1, 1]]))
     yield Sample("a column equal to the target", table([*numbers[:2], y]))
     yield Sample("a single column", table(numbers[1:2]))
@@ -81,12 +106,14 @@ def _samples(task: Task, model: Model | None, metric: str | None) -> Iterator[Sa
     yield Sample(
         "huge and tiny numbers", table(numbers[:3] * [[1e12], [1e-12], [1]] + [[0], [0], [1e9]])
     )
-    yield Sample("rows in groups", table(numbers[:4], groups=np.arange(N_ROWS) // 3))
-    yield Sample("rows in order of time", table(numbers[:4], times=np.arange(N_ROWS)))
+    yield Sample("rows in groups", table(numbers[:4], groups=np.arange(_N_ROWS) // 3))
+    yield Sample("rows in order of time", table(numbers[:4], times=np.arange(_N_ROWS)))
     yield Sample("validation rows with a new level", _with_validation(mixed))
-    few = np.sort(signal.argsort()[:: N_ROWS // 12])
-    yield Sample("more columns than rows", table(rng.normal(size=(14, len(few))), y[few]), True)
-    yield Sample("three rows", plain.take(signal.argsort()[[0, N_ROWS // 2, -1]]), True)
+    few = np.sort(signal.argsort()[:: _N_ROWS // 12])
+    yield Sample(
+        "more columns than rows", table(rng.normal(size=(_MOST_COLUMNS, len(few))), y[few]), True
+    )
+    yield Sample("three rows", plain.take(signal.argsort()[[0, _N_ROWS // 2, -1]]), True)
     yield Sample("rows that all have one target", replace(plain, y=np.zeros_like(plain.y)), True)
     if n_classes:
         rare = (y > 0) | (signal == signal.min())
@@ -101,7 +128,7 @@ def _mixed(numbers: Any) -> list[list[Any]]:
         [("low", "mid", "high")[level] for level in np.digitize(numbers[1], [-0.5, 0.5])],
         (numbers[2] > 0).tolist(),
         [date(2024, 1, 1) + timedelta(days=round(100 * each)) for each in numbers[3]],
-        [None] * N_ROWS,
+        [None] * _N_ROWS,
     ]
     return [
         [None if row % 11 == place else cell for row, cell in enumerate(column)]
@@ -110,7 +137,9 @@ def _mixed(numbers: Any) -> list[list[Any]]:
 
 
 def _with_validation(data: TrainingData) -> TrainingData:
-    train, validation = (data.take(rows) for rows in np.split(np.arange(N_ROWS), [N_ROWS * 2 // 3]))
+    train, validation = (
+        data.take(rows) for rows in np.split(np.arange(_N_ROWS), [_N_ROWS * 2 // 3])
+    )
     X = validation.X.copy()
     X[0, data.categorical] = -1
     return replace(train, validation=replace(validation, X=X))

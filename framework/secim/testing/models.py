@@ -26,14 +26,12 @@ def check_model(model: Given[Model], *, tolerance: float = 1e-6) -> None:
     """
     model = checked(Model, model)
     # A model may do less work for a metric that needs less, so each need is tried.
-    metrics = [{}, {Task.BINARY: "roc_auc"}]
+    metrics: list[dict[Task, str] | None] = [None, {Task.BINARY: "roc_auc"}]
     if model.gives_probabilities:
         metrics.append(dict.fromkeys(Task.classification(), "log_loss"))
     for by_task in metrics:
         for sample in samples(model, model, by_task):
             data = sample.data
-            if by_task and data.task not in by_task:
-                break
             situation = f"{sample.situation} and {data.metric.name}"
             with case(model, situation, may_refuse=sample.may_refuse), left_unchanged(data):
                 _check_fit(data, tolerance)
@@ -43,10 +41,10 @@ def check_model(model: Given[Model], *, tolerance: float = 1e-6) -> None:
 
 def _check_fit(data: TrainingData, tolerance: float) -> None:
     predictor, rows = data.fit(), (data.validation or data).X
-    X = rows.copy()
+    X = rows.copy(order="K")
     predictions = predictor.predict(X)
     require(np.array_equal(X, rows), "predict changed the rows that it was given. Work on a copy")
-    _check_shape(predictions, (len(X), max(data.n_classes, 1)), "(rows, data.n_classes or 1)")
+    _check_scores(predictions, (len(X),), "rows", data)
     require(
         np.array_equal(predictions, data.fit().predict(rows)),
         f"two fits predict differently. {NOT_REPEATABLE}",
@@ -62,14 +60,19 @@ def _check_fit(data: TrainingData, tolerance: float) -> None:
         )
     if (importances := predictor.importances()) is not None:
         _check_shape(importances, (len(data.columns),), "one importance for each column")
-        require((importances >= 0).all(), f"an importance is negative: {importances}")
+        require((importances >= 0).all(), f"an importance is negative or NaN: {importances}")
 
 
 def _check_shape(array: object, shape: tuple[int, ...], in_words: str) -> None:
     found = array.shape if isinstance(array, np.ndarray) else type(array).__name__
     require(found == shape, f"it gave {found}, where an array of shape {shape} is due: {in_words}")
+
+
+def _check_scores(scores: FloatArray, sizes: tuple[int, ...], of: str, data: TrainingData) -> None:
+    _check_shape(scores, (*sizes, max(data.n_classes, 1)), f"({of}, data.n_classes or 1)")
+    # Where only the highest score counts, a class with no rows may score minus infinity.
     require(
-        np.isfinite(np.asarray(array)).all(),
+        np.isfinite(scores.max(axis=-1) if data.metric.needs == "labels" else scores).all(),
         "it gave NaN or an infinity. Guard against constant columns and classes with no rows",
     )
 
@@ -81,16 +84,14 @@ def _check_subsets(model: Model, fold: Fold, tolerance: float) -> None:
     agree = partial(_agree, data=train, tolerance=tolerance)
     for batch in _batches(len(train.columns)):
         predictions = fast.predict(batch)
-        shape = (len(batch), len(fold.truth), max(train.n_classes, 1))
-        _check_shape(predictions, shape, "(subsets, validation rows, data.n_classes or 1)")
+        _check_scores(predictions, (len(batch), len(fold.truth)), "subsets, rows", train)
         for subset, predicted in zip(batch, predictions, strict=True):
             kept = fold.keep(subset)
             refitted = model.fit(kept.train).predict(kept.validation.X)
             require(
                 agree(predicted, refitted),
-                f"for the columns {subset}, in the batch {batch}, its subset predictor differs from "
-                f"refitting by up to {np.abs(predicted - refitted).max():.3g}. It may change speed "
-                "and nothing else, whatever it was asked before",
+                f"for the columns {subset}, in the batch {batch}, its subset predictor differs "
+                "from refitting. It may change speed and nothing else, whatever it was asked before",
             )
 
 
@@ -111,7 +112,7 @@ def _batches(n_columns: int) -> list[list[Subset]]:
 
 def _agree(ours: FloatArray, due: FloatArray, data: TrainingData, tolerance: float) -> bool:
     """Whether predictions are the same in all that the metric looks at, near-ties apart."""
-    slack = tolerance * max(1.0, np.abs(due).max())
+    slack = tolerance * max(1.0, np.abs(due[np.isfinite(due)]).max())
     if data.metric.needs == "labels":
         picked = due[np.arange(len(due)), ours.argmax(axis=1)]
         return bool((picked >= due.max(axis=1) - slack).all())

@@ -7,11 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from secim.components import Model, Selector
-from secim.errors import InputError
 from secim.experiment.selection import Selection
 from secim.experiment.training import TrainingData
-from secim.testing.awkward import left_unchanged, samples
-from secim.testing.contract import NOT_REPEATABLE, Given, case, checked, require
+from secim.testing.awkward import accepts, left_unchanged, samples
+from secim.testing.contract import NOT_REPEATABLE, ContractError, Given, case, checked, require
 
 
 def check_selector(selector: Given[Selector], *, model: Given[Model] | None = None) -> None:
@@ -24,10 +23,9 @@ def check_selector(selector: Given[Selector], *, model: Given[Model] | None = No
     >>> check_selector({"use": "variance", "k": 3})
     """
     selector = checked(Selector, selector)
-    for sample in samples(selector, None if model is None else Model.named(model), {}):
+    for sample in samples(selector, None if model is None else Model.named(model)):
         data = sample.data
         with case(selector, sample.situation, may_refuse=sample.may_refuse), left_unchanged(data):
-            selector.check(data.task, data.columns)
             selection = data.select(selector)
             _check_selection(selection, data)
             _check_repeats(selector, selection, data)
@@ -55,9 +53,7 @@ def _check_selection(selection: Selection, data: TrainingData) -> None:
 def _check_repeats(selector: Selector, selection: Selection, data: TrainingData) -> None:
     """Select again under other names, which also shows up a set of names that decides a tie."""
     renamed = _renamed(data)
-    try:
-        selector.check(data.task, renamed.columns)
-    except InputError:  # Its options name columns.
+    if not accepts(selector, data.task, renamed.columns):  # Its options name columns.
         renamed = data
     again = renamed.select(selector)
     columns = data.names(renamed.positions(again.columns))
@@ -71,8 +67,7 @@ def _check_repeats(selector: Selector, selection: Selection, data: TrainingData)
             repeated == selection,
             f"two calls gave different answers:\n{selection}\n{repeated}\n{NOT_REPEATABLE}",
         )
-        require(
-            False,
+        raise ContractError(
             f"it chose {selection.columns}, but {columns} once the columns had other names. "
             "Break ties by position, not by name or by the order of a set",
         )

@@ -1,0 +1,58 @@
+"""``secim init``."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from secim.authoring.examples import EXAMPLES, example_files
+from secim.authoring.new_files import create, require_absent
+from secim.authoring.spelling import shell_word
+from secim.cli.options import Plugins
+from secim.cli.reading import reads_table
+from secim.errors import InputError, listed
+from secim.report.text import printable
+
+
+@reads_table
+def init(
+    reading: dict[str, Any],
+    table: Annotated[Path | None, typer.Argument(help="The table to study.")] = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="COL", help="The column to predict; by default the last.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="PATH", help="The spec, by default named after the table; an example's folder."
+        ),
+    ] = None,
+    example: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"Write an example with its data instead: {listed(EXAMPLES)}.",
+            autocompletion=lambda: list(EXAMPLES),
+        ),
+    ] = None,
+    plugins: Plugins = None,
+) -> None:
+    """Write a short, commented spec that suits a table. No file is ever overwritten."""
+    if example is not None:
+        if table or target or reading:
+            raise InputError("an example brings its own table: give --example, or a table")
+        files = example_files(example, out or Path())
+    elif table is not None:
+        spec = out or Path(f"{Path(table.name.removesuffix('.gz')).stem}.toml")
+        require_absent(spec)
+        from secim.authoring.starter import starter_spec
+        from secim.registry import Registry
+
+        text = starter_spec(table, target, reading, spec.parent, Registry(plugins or ()))
+        files = {spec: text.encode()}
+    else:
+        raise InputError("give a table, as in: secim init data.csv --target COL; or --example ders")
+    create(files)
+    loading = [f"--plugin {shell_word(plugin)}" for plugin in plugins or ()]
+    print(printable(f"Wrote {listed(map(str, files))}"))
+    print(printable(" ".join(["Next: secim run", shell_word(next(iter(files))), *loading])))

@@ -1,0 +1,37 @@
+"""``secim new-plugin``."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from secim.authoring.new_files import create, require_absent
+from secim.authoring.spelling import shell_word
+from secim.report.text import printable
+
+
+def new_plugin(
+    name: Annotated[str, typer.Argument(help='The name for specs to use, such as "my-filter".')],
+    kind: Annotated[
+        Literal["selector", "model", "solver", "reader"], typer.Option(help="What it is.")
+    ] = "selector",
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The new folder; by default secim-NAME.")
+    ] = None,
+) -> None:
+    """Write a working plugin package, with an entry point and tests, to start from."""
+    from secim.authoring.scaffold import Scaffold
+
+    scaffold = Scaffold.of(name, kind)
+    folder = out or Path(scaffold.project)
+    require_absent(folder)
+    create(scaffold.files(folder))
+    lines = [
+        f"Wrote {folder}, with the {kind} in {folder / scaffold.source}",
+        "Next, in the environment that has secim:",
+        f"  cd {shell_word(folder)}",
+        '  pip install -e ".[test]"',
+        "  pytest",
+        f"  secim plugins {scaffold.name}",
+    ]
+    print(*map(printable, lines), sep="\n")

@@ -1,0 +1,130 @@
+"""The spec that ``secim init`` writes."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+import tomli
+from hypothesis import given
+from hypothesis import strategies as st
+
+import secim
+from secim.authoring.spelling import toml_value
+from secim.authoring.starter import starter_spec
+from secim.registry import installed
+from secim.running.plan import make_plan
+from tests.studies import mixed_frame
+
+ROWS = np.arange(120)
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Write a spec for a frame, and plan it. `turn_on` makes the suggested keys count."""
+
+    def call(frame, target="y", file="table.parquet", turn_on=()):
+        with (tmp_path / file).open("wb") as table:
+            frame.write_parquet(table)
+        text = starter_spec(tmp_path / file, target, {}, tmp_path, installed())
+        for key in turn_on:
+            assert f"\n# {key} = " in text
+            text = text.replace(f"\n# {key} = ", f"\n{key} = ", 1)
+        (tmp_path / "spec.toml").write_text(text, encoding="utf-8")
+        return make_plan(tmp_path / "spec.toml", None, installed()).spec, text
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("y", "task", "metric"),
+    [
+        (ROWS % 2, "classification", "accuracy"),
+        (ROWS % 10 == 0, "classification", "roc_auc"),
+        ((ROWS % 10).clip(0, 2), "classification", "balanced_accuracy"),
+        (ROWS.clip(0, 1), "classification", "accuracy"),
+        (ROWS / 7, "regression", "r2"),
+    ],
+)
+def test_task_and_metric_suit_the_target(start, y, task, metric):
+    spec, _ = start(mixed_frame(120).with_columns(y=y))
+    assert (spec.data.task, spec.metric) == (task, metric)
+
+
+def test_ids_and_nested_cells_are_ignored(start):
+    ids = {"no": ROWS + 1000, "ref": [f"r{row * 7 % 120}" for row in ROWS], "tags": [[1]] * 120}
+    spec, text = start(mixed_frame(120).hstack(pl.DataFrame(ids)))
+    assert spec.data.ignore == ("no", "ref", "tags")
+    assert "group" not in text
+
+
+def test_the_only_column_is_not_ignored(start):
+    assert start(pl.DataFrame({"x": ROWS, "y": ROWS % 2}))[0].data.ignore == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("patient", ROWS // 6),
+        ("Hasta No", ROWS % 10),
+        ("siteId", ROWS // 20),
+        ("who", [f"p{row // 3}" for row in ROWS]),
+    ],
+)
+def test_a_likely_group_is_pointed_out(start, name, values):
+    frame = mixed_frame(120).with_columns(pl.Series(name, values), valid=ROWS % 7)
+    assert start(frame)[0].data.group is None
+    assert start(frame, turn_on=["group"])[0].data.group == name
+
+
+def test_the_other_suggestions_work_when_turned_on(start):
+    assert start(mixed_frame(), turn_on=["time"])[0].data.time == "day"
+    assert start(mixed_frame(), turn_on=["leak", "permutations"])[0].checks.leak
+
+
+def test_names_stay_text_in_values_and_comments(start):
+    odd = 'x"\n[checks]\nleak = true # \\ \x1b[2J\x7f\u202e İ'
+    frame = mixed_frame(120).rename({"y": odd, "day": f"{odd} day"})
+    frame = frame.with_columns(pl.Series(f"{odd} id", ROWS // 4), pl.Series(f"{odd} row", ROWS))
+    spec, text = start(frame, odd, "~ 'a' \"b\" #1.parquet", turn_on=["group"])
+    assert (spec.data.target, spec.data.group) == (odd, f"{odd} id")
+    assert spec.data.ignore == (f"{odd} row",)
+    assert not spec.checks.leak
+    assert text.replace("\n", "").isprintable()
+
+
+@given(st.text() | st.lists(st.text()) | st.dictionaries(st.text(), st.booleans() | st.integers()))
+def test_any_value_is_spelled_as_toml(value):
+    assert tomli.loads(f"# {toml_value(value)}\nkey = {toml_value(value)}") == {"key": value}
+
+
+def test_the_path_is_seen_from_the_spec_and_reader_options_carry_over(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    mixed_frame().write_csv("table.dump", separator=";")
+    reading = {"use": "csv", "separator": ";", "na_values": ["-", ""], "header": True}
+    text = starter_spec(Path("table.dump"), "y", reading, Path("specs"), installed())
+    assert tomli.loads(text)["data"].items() >= {"path": "../table.dump", **reading}.items()
+
+
+def test_a_wide_table_is_filtered_before_the_search(start):
+    frame = pl.DataFrame(np.random.default_rng(0).normal(size=(40, 500)))
+    assert start(frame.with_columns(y=ROWS[:40] % 2))[0].selectors["forward"].name == "chain"
+
+
+def test_a_tall_table_is_split_once(start):
+    frame = pl.DataFrame(np.random.default_rng(0).normal(size=(120_000, 20)))
+    assert start(frame, "column_0")[0].split.use == "holdout"
+
+
+@pytest.mark.parametrize(
+    ("columns", "file", "message"),
+    [
+        ({"x": [1, 2], "Y": [0, 1]}, "a.parquet", "--target: unknown column 'y'. Did you mean 'Y'"),
+        ({"y": [0, 1]}, "a.parquet", "no column to select from"),
+        ({"x": [1, 2], "y": [1, 1]}, "a.parquet", "every row has the same 'y'"),
+        ({"x": [1, 2], "y": [0, 1]}, "a\\b.parquet", "cannot spell this path"),
+    ],
+)
+def test_a_hopeless_table_is_refused(start, columns, file, message):
+    with pytest.raises(secim.InputError, match=message):
+        start(pl.DataFrame(columns), file=file)

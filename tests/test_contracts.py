@@ -1,0 +1,72 @@
+"""Every built-in component passes the checks that plugin authors run."""
+
+import gzip
+
+import polars as pl
+import pytest
+
+from secim.registry import installed
+from secim.testing import check_model, check_reader, check_selector, check_solver
+from tests.studies import quick
+
+# Options that suit the samples, or that keep a search short.
+SELECTOR_OPTIONS = {
+    "annealing": {"steps": 4, "neighbours": 4},
+    "ant-colony": {"ants": 4, "rounds": 3},
+    "boruta": {"max_rounds": 8, "model": {"use": "forest", "trees": 5}},
+    "exhaustive": {"max_columns": 2},
+    "fixed": {"columns": ["x0"]},
+    "genetic": {"population": 4, "generations": 3},
+    "stability": {"halves": 4},
+    "swarm": {"particles": 4, "rounds": 3},
+}
+MODEL_OPTIONS = {
+    "forest": {"trees": 5},
+    "sklearn": {"estimator": "DecisionTreeClassifier"},
+}
+
+TABLE = pl.DataFrame({"boy": [1.5, None, 3.25], "şehir": ["Iğdır", "Van", None], "n": [1, 2, 3]})
+TEXT = "1.5,Iğdır,1\n?,Van,2\n3.25,?,3\n"
+ARFF_HEADER = (
+    "@relation r\n@attribute boy real\n@attribute şehir {Iğdır,Van}\n@attribute n integer\n@data\n"
+)
+SAMPLES = {
+    "arff": ("t.arff", lambda path: path.write_bytes((ARFF_HEADER + TEXT).encode())),
+    "csv": ("t.csv.gz", lambda path: path.write_bytes(gzip.compress(TABLE.write_csv().encode()))),
+    "excel": ("t.xlsx", TABLE.write_excel),
+    "parquet": ("t.parquet", TABLE.write_parquet),
+    "uci": ("t.data", lambda path: path.write_bytes(("boy,şehir,n\n" + TEXT).encode())),
+}
+
+
+def every(kind):
+    return pytest.mark.parametrize(
+        "name", [each.component.name for each in installed().offers(kind)]
+    )
+
+
+def test_every_plugin_loads_and_no_names_clash():
+    assert installed().broken == {}
+    assert installed().clashes() == []
+
+
+@every("selector")
+def test_selector(name):
+    check_selector(quick(name) | SELECTOR_OPTIONS.get(name, {}))
+
+
+@every("model")
+def test_model(name):
+    check_model({"use": name, **MODEL_OPTIONS.get(name, {})})
+
+
+@every("solver")
+def test_solver(name):
+    check_solver(name)
+
+
+@every("reader")
+def test_reader(name, tmp_path):
+    file, write = SAMPLES[name]
+    write(tmp_path / file)
+    check_reader(name, tmp_path / file, TABLE)
