@@ -12,8 +12,9 @@ import secim
 
 from .chance import draw
 from .compiling import Indices, Record, Records, helper, integers
-from .cutting import CUT, TIED_WITHIN, Node, Rules, Sample, Scratch, find_cut
+from .cutting import CUT, TIED_WITHIN, Rules, Scratch, find_cut
 from .sorting import SortedColumns
+from .targets import Node, Sample
 
 LEAF = -1
 

@@ -1,8 +1,6 @@
 """The best cut of one column in one node.
 
-Targets and weights are integers, so their sums are exact and no gain depends on the order in which
-rows are added up. Two classes are treated as the numbers 0 and 1, whose variance is half their Gini
-impurity.
+Two classes are treated as the numbers 0 and 1, whose variance is half their Gini impurity.
 """
 
 from __future__ import annotations
@@ -15,6 +13,7 @@ import secim
 
 from .compiling import Indices, Record, helper, integers
 from .sorting import BITS_AT_ONCE, SortedColumns, sort_ranks
+from .targets import Node, Sample, add_up
 
 LEAST_GAIN = 1e-9
 TIED_WITHIN = 1e-12
@@ -33,34 +32,11 @@ class Rules(NamedTuple):
     bootstrap: bool
 
 
-class Sample(NamedTuple):
-    """What a tree learns from, for each row of the sorted table."""
-
-    targets: secim.IntArray
-    """A class, or a number in fixed point."""
-    weights: secim.IntArray
-    """How many times the row counts."""
-    n_classes: int
-
-
-class Node(NamedTuple):
-    """Some rows, and their target."""
-
-    rows: Indices
-    totals: secim.IntArray
-    """The weight of each class, or the weighted sum of the targets."""
-    weight: int
-    impurity: float
-    """The Gini impurity, or the variance."""
-    unit: float
-    """What `LEAST_GAIN` and `TIED_WITHIN` are shares of: 1, or the variance."""
-
-
 class Scratch(NamedTuple):
     """The memory in which cuts are searched."""
 
     totals: secim.IntArray
-    left_totals: secim.IntArray
+    side_totals: secim.IntArray
     marks: secim.Masks
     rising: Indices
     """The ranks of the node's rows in the column at hand."""
@@ -72,34 +48,10 @@ class Scratch(NamedTuple):
 
     @classmethod
     def of(cls, n_rows: int, n_outputs: int) -> Scratch:
-        totals, left_totals = np.empty((2, n_outputs), np.int64)
+        totals, side_totals = np.empty((2, n_outputs), np.int64)
         rising, starts, lefts = np.empty((3, n_rows + BITS_AT_ONCE), np.uint32)
         marks = np.zeros(n_rows // 64 + 1, np.uint64)
-        return cls(totals, left_totals, marks, rising, starts, lefts, np.empty(n_rows))
-
-
-@helper
-def node_of(rows: Indices, sample: Sample, totals: secim.IntArray) -> Node:
-    """Sum up the target of some rows, into `totals`."""
-    for output in range(len(totals)):
-        totals[output] = 0
-    weight, squares = 0, 0.0
-    for place in range(len(rows)):
-        target, count = sample.targets[rows[place]], sample.weights[rows[place]]
-        weight += count
-        if sample.n_classes:
-            totals[np.uint64(target)] += count
-        else:
-            totals[0] += count * target
-    if sample.n_classes:
-        for label in range(len(totals)):
-            squares += totals[label] * totals[label]
-        return Node(rows, totals, weight, 1 - squares / (weight * weight), 1.0)
-    centre = totals[0] // weight
-    for place in range(len(rows)):
-        distance = float(sample.targets[rows[place]] - centre)
-        squares += sample.weights[rows[place]] * distance * distance
-    return Node(rows, totals, weight, squares / weight, squares / weight)
+        return cls(totals, side_totals, marks, rising, starts, lefts, np.empty(n_rows))
 
 
 @helper
@@ -113,6 +65,11 @@ def find_cut(
     scratch: Scratch,
 ) -> None:
     """Fill in the candidate cut with the greatest gain; on a tie, the lowest."""
+    if table.binary[column]:
+        gain = _only_gain(table.ranks[column], node, sample, rules.min_leaf, scratch)
+        cut.gain = gain if gain > LEAST_GAIN * node.unit else 0.0
+        cut.below, cut.above = 0, 1
+        return
     sort_ranks(table.ranks[column], node.rows, scratch.marks, scratch.rising)
     if sample.n_classes > 2:
         count = _class_gains(table.values[column], table.rows[column], node, sample, scratch)
@@ -140,13 +97,30 @@ def find_cut(
 
 
 @helper
+def _only_gain(
+    ranks: Indices, node: Node, sample: Sample, min_leaf: int, scratch: Scratch
+) -> float:
+    """The gain of the one cut of a column with two values, which needs no sorting."""
+    count, high_rows, high_totals = 0, scratch.rising, scratch.side_totals
+    for place in range(len(node.rows)):
+        high_rows[np.uint64(count)] = row = node.rows[place]
+        count += ranks[row]
+    high, squares = add_up(high_rows[:count], sample, high_totals), 0.0
+    if min(high, node.weight - high) < min_leaf:
+        return 0.0
+    for output in range(len(node.totals)):
+        centre, rest = _mean(node.totals[output], node.weight)
+        gap = (high_totals[output] - centre * high) - rest * high
+        squares += gap * gap
+    return squares / (high * (node.weight - high))
+
+
+@helper
 def _number_gains(
     values: secim.FloatArray, row_at: Indices, node: Node, sample: Sample, scratch: Scratch
 ) -> int:
     """Fill in the fall in variance at each cut, and count the distinct values."""
-    # The mean is taken off in two parts, the whole one exactly, so that large targets lose nothing.
-    total = node.totals[len(node.totals) - 1]
-    centre = total // node.weight
+    centre, rest = _mean(node.totals[len(node.totals) - 1], node.weight)
     count, previous, left, excess = 0, -np.inf, 0, 0
     for place in range(len(node.rows)):
         rank, at = scratch.rising[place], np.uint64(count)
@@ -156,7 +130,7 @@ def _number_gains(
         left += sample.weights[row]
         excess += sample.weights[row] * (sample.targets[row] - centre)
     # In a loop of their own, the divisions are done several at a time.
-    rest, scale = (total - centre * node.weight) / node.weight, 2.0 if sample.n_classes else 1.0
+    scale = 2.0 if sample.n_classes else 1.0
     for place in range(1, count):
         weight = float(np.int32(scratch.lefts[place]))
         gap = scratch.gains[place] - rest * weight
@@ -171,7 +145,7 @@ def _class_gains(
     """The same for Gini impurity, from each side's running sum of squared class weights."""
     count, previous, left, left_squares, right_squares = 0, -np.inf, 0, 0, 0
     for label in range(sample.n_classes):
-        scratch.left_totals[label] = 0
+        scratch.side_totals[label] = 0
         right_squares += node.totals[label] * node.totals[label]
     for place in range(len(node.rows)):
         rank = scratch.rising[place]
@@ -184,9 +158,16 @@ def _class_gains(
             count += 1
         previous, row = values[rank], row_at[rank]
         label, weight = np.uint64(sample.targets[row]), sample.weights[row]
-        growth = weight * (2 * scratch.left_totals[label] + weight)
-        scratch.left_totals[label] += weight
+        growth = weight * (2 * scratch.side_totals[label] + weight)
+        scratch.side_totals[label] += weight
         left += weight
         left_squares += growth
         right_squares += growth - 2 * weight * node.totals[label]
     return count
+
+
+@helper
+def _mean(total: int, weight: int) -> tuple[int, float]:
+    """A mean's whole part, which can be taken off large targets exactly, and its fraction."""
+    centre = total // weight
+    return centre, (total - centre * weight) / weight

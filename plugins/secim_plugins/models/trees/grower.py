@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
@@ -13,9 +11,10 @@ import numpy as np
 import secim
 
 from .choosing import Batch
-from .cutting import Rules, Sample, Scratch
+from .cutting import Rules, Scratch
 from .growing import BRANCH, PROGRESS, VISIT, Asked, Kept, Walk, grow
 from .sorting import SortedColumns
+from .targets import Sample, Scale
 
 if TYPE_CHECKING:
     from .tree import Tree
@@ -90,33 +89,6 @@ class Grower:
     def _asked(self, values: secim.FloatArray, n_subsets: int) -> Asked:
         rows = np.arange(values.shape[1], dtype=np.uint32)
         return Asked(values, rows, np.zeros((n_subsets, len(rows), self.n_outputs)))
-
-
-@dataclass(frozen=True)
-class Scale:
-    """How the kernels' integer targets stand for the real ones."""
-
-    origin: float
-    step: float
-    n_trees: int
-
-    @classmethod
-    def of(cls, y: secim.FloatArray, task: secim.Task, n_trees: int) -> Scale:
-        """For numbers, the finest power of two in which any sum of them fits in 62 bits."""
-        if task is not secim.Task.REGRESSION:
-            return cls(0, 1, n_trees)
-        origin = float(np.partition(y, len(y) // 2)[len(y) // 2])
-        _, exponent = math.frexp(np.abs(y - origin).max())
-        return cls(origin, math.ldexp(1, max(exponent + len(y).bit_length() - 61, -1000)), n_trees)
-
-    def predictions(self, sums: secim.FloatArray) -> secim.FloatArray:
-        """Turn sums over the trees, in place, into their means in the target's own units."""
-        if self.n_trees > 1:
-            sums /= self.n_trees
-        if (self.origin, self.step) != (0, 1):
-            sums *= self.step
-            sums += self.origin
-        return sums
 
 
 def _resize(kept: Kept, n_nodes: int) -> None:

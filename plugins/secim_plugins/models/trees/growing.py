@@ -17,8 +17,9 @@ import secim
 from .chance import draw, seed_at
 from .choosing import LEAF, Batch, choose, gather
 from .compiling import Indices, Record, Records, entry, helper, integers
-from .cutting import Node, Rules, Sample, Scratch, node_of
+from .cutting import Rules, Scratch
 from .sorting import SortedColumns
+from .targets import Node, Sample, node_of
 
 _CELLS_A_CALL = 1 << 24
 """After about this much work the kernel returns, so that Python can act on Ctrl-C."""

@@ -11,8 +11,9 @@ import secim
 
 from .choosing import LEAF
 from .compiling import Indices, entry
-from .grower import Grower, Scale
+from .grower import Grower
 from .growing import Kept
+from .targets import Scale
 
 _ROWS_AT_ONCE = 1 << 11
 

@@ -18,7 +18,7 @@ _CELLS_AT_ONCE = 1 << 15
 
 
 class SortedColumns(NamedTuple):
-    """A table in sorted order. Each array has the shape (columns, rows)."""
+    """A table in sorted order. The matrices have the shape (columns, rows)."""
 
     values: secim.FloatArray
     """Each column's values, rising. A position along this axis is a rank."""
@@ -26,21 +26,34 @@ class SortedColumns(NamedTuple):
     """The row at each rank."""
     ranks: Indices
     """The rank of each row. Equal values have different ranks, in no particular order."""
+    binary: secim.BoolArray
+    """Which columns have at most two values, as indicators do. These need no sorting: their rows
+    share the ranks 0 and 1, and `rows` is not filled in."""
 
     @classmethod
     def of(cls, X: secim.FloatArray) -> SortedColumns:
-        shape = X.T.shape
-        table = cls(np.empty(shape), np.empty(shape, np.uint32), np.empty(shape, np.uint32))
-        step = min(max(1, _CELLS_AT_ONCE // len(X)), len(X.T))
-        ranks = np.tile(np.arange(len(X), dtype=np.uint32), step)
-        for start in range(0, len(X.T), step):
-            block = slice(start, start + step)
-            values = np.ascontiguousarray(X.T[block])
-            table.rows[block] = order = values.argsort()
-            cells = (order + np.arange(0, order.size, len(X))[:, np.newaxis]).ravel()
-            table.values[block].ravel()[:] = values.ravel()[cells]
-            table.ranks[block].ravel()[cells] = ranks[: len(cells)]
+        n_rows, n_columns = X.shape
+        rows, ranks = np.empty((2, n_columns, n_rows), np.uint32)
+        table = cls(np.empty((n_columns, max(n_rows, 2))), rows, ranks, np.empty(n_columns, bool))
+        step = max(1, _CELLS_AT_ONCE // n_rows)
+        for start in range(0, n_columns, step):
+            table._fill(start, np.ascontiguousarray(X.T[start : start + step]))
         return table
+
+    def _fill(self, start: int, block: secim.FloatArray) -> None:
+        columns, n_rows = np.arange(start, start + len(block)), block.shape[1]
+        low, high = block.min(axis=1), block.max(axis=1)
+        is_high = block > low[:, np.newaxis]
+        binary = self.binary[columns] = ~(is_high & (block < high[:, np.newaxis])).any(axis=1)
+        if binary.any():
+            self.values[columns, 0], self.values[columns, 1] = low, high
+            self.ranks[columns[binary]] = is_high[binary]
+            columns, block = columns[~binary], block[~binary]
+        self.rows[columns] = order = block.argsort()
+        self.values[columns] = block.ravel()[order + n_rows * np.arange(len(block))[:, np.newaxis]]
+        self.ranks.ravel()[order + n_rows * columns[:, np.newaxis]] = np.arange(
+            n_rows, dtype=np.uint32
+        )
 
 
 @helper
