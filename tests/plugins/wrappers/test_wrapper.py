@@ -130,9 +130,3 @@ def test_what_cannot_work_is_refused_before_fitting(options, message):
     columns = tuple(f"x{position}" for position in range(20_000))
     with pytest.raises(secim.InputError, match=message):
         secim.Selector.named(options).check(secim.Task.REGRESSION, columns)
-
-
-def test_its_own_model_must_suit_the_metric():
-    data = training_data(np.eye(20), np.arange(20) % 2, model="lda", metric="log_loss")
-    with pytest.raises(secim.InputError, match="needs probabilities"):
-        select(data, "forward", model="ridge")

@@ -113,8 +113,9 @@ class _FoldPredictor(secim.SubsetPredictor):
         if X.size <= _MOST_CELLS_HELD and X.shape[1] <= MOST_COLUMNS_HELD:
             return self._held(batch)
         used, members = np.unique(batch.members, return_inverse=True)
-        fold = self.fold if len(used) == X.shape[1] else self.fold.keep(used.tolist())
-        return self._prepare(fold)(Batch(members, batch.edges))
+        if 2 * len(used) > X.shape[1]:
+            return self._prepare(self.fold)(batch)
+        return self._prepare(self.fold.keep(used.tolist()))(Batch(members, batch.edges))
 
     @cached_property
     def _held(self) -> BatchPredictor:

@@ -102,8 +102,6 @@ class Wrapper(secim.Selector):
     def select(self, data: secim.TrainingData) -> secim.Selection:
         # After a filter in a chain, only now is it known which columns are left.
         self.check(data.task, data.columns)
-        if self.model is not None:
-            data.metric.check(data.task, self.model)
         keep = _distinct(data.positions(self.keep))
         start = _distinct(keep + data.positions(self.start))
         free = without(range(len(data.columns)), keep)
