@@ -1,7 +1,9 @@
 """What the selector benchmarks share: the tables, and timing through both of secim's interfaces."""
 
 import logging
+import time
 from dataclasses import dataclass
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -79,7 +81,9 @@ def through_spec(X, y, selector, model=None, metric=None, **options):
         "selectors": {"timed": {"use": selector, **options}},
     }
     given = {key: value for key, value in spec.items() if value is not None}
-    return secim.run(given)["timed"].seconds
+    # A run reads the wall clock. Peers are timed in CPU seconds, so give it the same clock.
+    with mock.patch("time.perf_counter", time.process_time):
+        return secim.run(given)["timed"].seconds
 
 
 @dataclass
