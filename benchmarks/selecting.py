@@ -83,7 +83,7 @@ def through_spec(X, y, selector, model=None, metric=None, **options):
     given = {key: value for key, value in spec.items() if value is not None}
     # A run reads the wall clock. Peers are timed in CPU seconds, so give it the same clock.
     with mock.patch("time.perf_counter", time.process_time):
-        return secim.run(given)["timed"].seconds
+        return secim.run(given, jobs=1)["timed"].seconds
 
 
 @dataclass
