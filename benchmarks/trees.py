@@ -2,7 +2,7 @@
 
     python -m benchmarks.trees [--parts fit boruta ...] [--shapes target wide ...]
 
-The `boruta` part needs bankai-boruta and Boruta on PYTHONPATH. The sequential searches with a tree
+The Boruta parts need bankai-boruta and Boruta on PYTHONPATH. The sequential searches with a tree
 are in `benchmarks.wrappers`.
 """
 
@@ -75,45 +75,68 @@ def fit(X, y):
         yield [name, slow, fast, f"{slow / fast:.1f}x", expected, score]
 
 
-def boruta(X, y):
-    """Up to 100 rounds, or one on the tall table, of 100 trees of depth 5."""
+def boruta_peers(X, y, trees, rounds):
     from bankai_boruta import BankaiBoruta
     from boruta import BorutaPy
 
-    rounds = 1 if len(y) > TALL else 100
-    shared = {"n_estimators": 100, "alpha": 0.01, "random_state": SEED}
-    forest = peer_forest(y, 100, max_depth=5, max_features="sqrt")
+    shared = {"n_estimators": trees, "alpha": 0.01, "random_state": SEED}
+    forest = peer_forest(y, trees, max_depth=5, max_features="sqrt")
     # BorutaPy counts its rounds from 1 up to, but not including, max_iter.
-    peers = [BorutaPy(forest, two_step=False, max_iter=rounds + 1, **shared)]
+    peers = {"BorutaPy": BorutaPy(forest, two_step=False, max_iter=rounds + 1, **shared)}
     if not is_regression(y):
-        peers.append(BankaiBoruta(max_depth=5, max_iter=rounds, **shared))
-    yield against(
-        [partial(kept, peer, X, y) for peer in peers], X, y, "boruta", max_rounds=rounds
-    ).cells
+        peers["bankai-boruta"] = BankaiBoruta(max_depth=5, max_iter=rounds, **shared)
+    return {name: partial(kept, peer, X, y) for name, peer in peers.items()}
+
+
+def boruta(X, y):
+    """Up to 100 rounds of 100 trees of depth 5."""
+    for name, peer in boruta_peers(X, y, trees=100, rounds=100).items():
+        yield [name, *against([peer], X, y, "boruta", rounds=2).cells]
+
+
+def boruta_round(X, y):
+    """One round of 100 trees of depth 5, or of 10 on the tall table, beside the faster peer."""
+    trees = 10 if len(y) > TALL else 100
+    share = (2 * training_data(X, y).as_numbers().X.shape[1]) ** -0.5
+    forest = secim.Model.named(
+        {"use": "forest", "trees": trees, "max_depth": 5, "column_share": share}
+    )
+    one_round = secim.Selector.named(
+        {"use": "boruta", "model": forest, "max_rounds": 1, "keep_undecided": True}
+    )
+    (fast, _), *others = race(
+        lambda: secim.Select(one_round).fit(X, y),
+        *boruta_peers(X, y, trees, 1).values(),
+        rounds=3,
+        patience=2,
+    )
+    slow = min(seconds for seconds, _ in others)
+    yield [slow, fast, f"{slow / fast:.1f}x"]
 
 
 def rfe(X, y):
-    """Down to 10 columns, a twentieth of them at a time."""
-    step = max(1, X.shape[1] // 20)
+    """Down to 10 columns, a twentieth of them at a time, or a third on the tall table."""
+    step = max(1, X.shape[1] // (3 if len(y) > TALL else 20))
     peer = feature_selection.RFE(peer_tree(y, max_depth=6), n_features_to_select=10, step=step)
     yield against([partial(kept, peer, X, y)], X, y, "rfe", TREE, k=10, step=step).cells
 
 
 def permutation(X, y):
-    """The top 10, from 5 shuffles of each column, or 1 on the wide table, in each of 5 folds."""
-    numbers, repeats = codes(X), 1 if X.shape[1] > len(y) else 5
+    """The top 10 by 5 shuffles in each of 5 folds; of the wide table, 1,000 columns."""
+    X = X[:, :1000] if X.shape[1] > len(y) else X
+    numbers = codes(X)
 
     def peer():
         total = 0
         for train, test in inner_folds(y).split(numbers, y):
             fitted = peer_tree(y, max_depth=6).fit(numbers[train], y[train])
             found = permutation_importance(
-                fitted, numbers[test], y[test], n_repeats=repeats, random_state=SEED
+                fitted, numbers[test], y[test], n_repeats=5, random_state=SEED
             )
             total += found.importances_mean
         return np.argsort(-total, kind="stable")[:10].tolist()
 
-    yield against([peer], X, y, "importance", TREE, k=10, by="permutation", repeats=repeats).cells
+    yield against([peer], X, y, "importance", TREE, k=10, by="permutation").cells
 
 
 def lasso(X, y):
@@ -133,22 +156,30 @@ def lasso(X, y):
     yield against([peer], X, y, "lasso").cells
 
 
-PARTS = {part.__name__: part for part in [fit, boruta, rfe, permutation, lasso]}
-FIT_HEADER = ["Model", "scikit-learn, s", "secim, s", "Ratio", "Its score", "secim's"]
+HEADERS = {
+    fit: ["Model", "scikit-learn, s", "secim, s", "Ratio", "Its score", "secim's"],
+    boruta: ["Peer", *HEADER],
+    boruta_round: HEADER[:3],
+    rfe: HEADER,
+    permutation: HEADER,
+    lasso: HEADER,
+}
+PARTS = {part.__name__: part for part in HEADERS}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--shapes", nargs="+", choices=TABLES, default=list(TABLES))
+    parser.add_argument("--shapes", nargs="+", choices=TABLES)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     for name in arguments.parts:
         part = PARTS[name]
         print(f"\n{name}: {part.__doc__}\n")
-        rows = ([shape, *row] for shape in arguments.shapes for row in part(*TABLES[shape]()))
+        shapes = arguments.shapes or (["target"] if part is boruta else TABLES)
+        rows = ([shape, *row] for shape in shapes for row in part(*TABLES[shape]()))
         with threadpool_limits(1):
-            print_table(["Table", *(FIT_HEADER if part is fit else HEADER)], rows)
+            print_table(["Table", *HEADERS[part]], rows)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import secim
+from secim.experiment.fitting import Baseline
 from secim.notes import collecting_notes
 from secim_plugins.models.trees import Tree
 from secim_plugins.selectors.embedded import Boruta, Stability
@@ -25,9 +26,25 @@ def test_boruta_confirms_a_column_as_soon_as_the_binomial_test_allows():
         assert data.select(Boruta(model=Tree(), max_rounds=10)).columns == data.names([3])
         assert not notes
         assert data.select(Boruta(model=Tree(), max_rounds=9)).columns == ()
-    assert "undecided after 9 rounds" in notes[0]
+    assert "9 rounds cannot decide" in notes[0]
     lenient = Boruta(model=Tree(), max_rounds=9, keep_undecided=True)
     assert len(data.select(lenient).columns) == 8
+
+
+def test_boruta_stops_once_no_column_can_still_be_confirmed():
+    fits = []
+
+    class EveryOtherRound(secim.Model):
+        name = "every-other-round"
+
+        def fit(self, data):
+            fits.append(data)
+            return Baseline(np.zeros(2), len(data.columns)) if len(fits) % 2 else Tree().fit(data)
+
+    X, _ = signal(2)
+    assert data_of(X[:, :1], X[:, 0] > 0, 2).select(Boruta(model=EveryOtherRound())).columns == ()
+    # At a level of 0.01, 100 rounds allow 37 misses. The 38th comes in round 75.
+    assert len(fits) == 75
 
 
 def test_boruta_by_permutation():

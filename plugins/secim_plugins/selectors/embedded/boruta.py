@@ -54,6 +54,10 @@ class Boruta(Weigher):
         hits, totals = np.zeros(len(data.columns), np.int64), np.zeros(len(data.columns))
         played = 0
         while played < self.max_rounds and undecided.any():
+            # With this many misses a column cannot be confirmed, even by hitting from now on.
+            hopeless = bdtr(played - hits[undecided], self.max_rounds, 0.5) >= level
+            if hopeless.all() and not self.keep_undecided:
+                break
             playing = np.flatnonzero(confirmed | undecided)
             both = _with_shadows(data, playing, rng)
             model = self.model or Forest(max_depth=5, column_share=len(both.columns) ** -0.5)
@@ -66,7 +70,7 @@ class Boruta(Weigher):
             undecided &= ~confirmed & (at_most[hits] >= level)
         if undecided.any() and not self.keep_undecided:
             secim.note(
-                f"boruta left out columns that were undecided after {self.max_rounds:,} rounds. "
+                f"boruta left out columns that {self.max_rounds:,} rounds cannot decide. "
                 "Raise max_rounds, or set keep_undecided"
             )
         kept = confirmed | (undecided & self.keep_undecided)
