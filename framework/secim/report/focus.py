@@ -55,7 +55,7 @@ def leading(
 
 def family_of(row: SelectorResult) -> str:
     """The selector of the spec that a row comes from: ``mrmr`` for ``mrmr[k=5]``."""
-    return re.sub(r"(?<=.)\[\w[^=]*=.*\]$", "", row.name)
+    return re.sub(r"(?<=.)\[[\w.-]+=.*\]$", "", row.name)
 
 
 def frontier(result: Result, most: int) -> Shown:

@@ -10,7 +10,7 @@ import tomli
 
 from secim.errors import InputError
 from secim.results.outcome import Record
-from secim.running.folder import RUN_FILE, SPEC_FILE
+from secim.results.result import RUN_FILE, SPEC_FILE
 
 
 class Provenance(Record):

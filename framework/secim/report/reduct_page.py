@@ -67,7 +67,7 @@ def write_reduct_page(
 
 def _table(heading: str, counts: Mapping[str, int], total: int) -> TextTable:
     rows = [[name, _count(count), _share(count, total)] for name, count in counts.items()]
-    return TextTable(f"Counts by {heading.lower()}", [heading, "Reducts", "Share"], rows)
+    return TextTable("Counts", [heading, "Reducts", "Share"], rows)
 
 
 def _count(count: int) -> str:

@@ -21,7 +21,9 @@ def steps_table(row: SelectorResult) -> TextTable:
         for place, step in enumerate(path)
         if len(step.columns) == len(chosen) and chosen.issuperset(step.columns)
     ][:1]
-    shown = sorted({*places[:_STEPS_AT_EACH_END], *places[-_STEPS_AT_EACH_END:], *choice})
+    ends = {*places[:_STEPS_AT_EACH_END], *places[-_STEPS_AT_EACH_END:], *choice}
+    # A gap takes a line, so it never stands for a single step.
+    shown = sorted(ends | {place + 1 for place in ends if place + 2 in ends})
     lines = []
     for place in shown:
         if place and place - 1 not in shown:

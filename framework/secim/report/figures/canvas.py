@@ -106,6 +106,9 @@ class Panel:
         self.axes: Axes = self._figure.add_axes(box)
         self.axes.xaxis.set_major_locator(round_ticks(5 if left < WIDTH / 3 else 4))
         self.axes.yaxis.set_major_locator(round_ticks(5))
+        # Left to place its own (empty) label, each axis would lay out its ticks a second time.
+        for axis in (self.axes.xaxis, self.axes.yaxis):
+            axis.set_label_coords(0, 0)
 
     @classmethod
     def of_rows(cls, title: str, names: Sequence[str], pitch: float = 19, **room: Any) -> Panel:
@@ -116,7 +119,8 @@ class Panel:
         left = _GAP + max(20, *(width_of(line) for lines in labels for line in lines))
         panel = cls(title, pitch * (len(names) + 0.2), left, **{"above": 0} | room)
         axes = panel.axes
-        axes.set(ylim=(len(names) - 0.4, -0.6), yticks=[])
+        axes.set_ylim(len(names) - 0.4, -0.6)
+        axes.yaxis.set_visible(False)
         axes.grid(axis="x")
         # Plain text is several times quicker than ticks. Each line is a text of its own, so that
         # it stays flush right in whatever font the reader has.

@@ -1,5 +1,6 @@
 """Fitting users' names into a figure. The tables beside it always give them whole."""
 
+import re
 from bisect import bisect
 from functools import lru_cache
 
@@ -23,7 +24,7 @@ def width_of(text: str) -> float:
 
 def on_one_line(name: str, width: float) -> str:
     """A name, less its middle if it is too long: names that are alike mostly differ at an end."""
-    name = printable(name)
+    name = _terse(name, width)
     if _head(name, width) == name:
         return name
     return _head(name, width / 2) + _tail(name, width / 2)
@@ -31,7 +32,7 @@ def on_one_line(name: str, width: float) -> str:
 
 def on_two_lines(name: str, width: float) -> list[str]:
     """A name as one line or two, less its middle if it is too long even so."""
-    name = printable(name)
+    name = _terse(name, 1.8 * width)
     head = _head(name, width)
     if head == name:
         return [name]
@@ -39,6 +40,12 @@ def on_two_lines(name: str, width: float) -> list[str]:
         if end and _head(name[end:], width) == name[end:]:
             return [name[:end], name[end:]]
     return [head, _tail(name, width)]
+
+
+def _terse(name: str, width: float) -> str:
+    """The points of a grid differ in their values, so its keys are the first thing to go."""
+    name = printable(name)
+    return name if _head(name, width) == name else re.sub(r"(?<=[\[,])[\w.-]+=", "", name)
 
 
 def _head(text: str, width: float) -> str:
@@ -54,7 +61,7 @@ def _tail(text: str, width: float) -> str:
 def _advance(character: str) -> float:
     if cell_len(character) == 2:
         return 1.1 * FONT_SIZE
-    font = FontProperties([FONT], size=FONT_SIZE)
+    font = FontProperties(family=[FONT], size=FONT_SIZE)
     # Between two bars, since a glyph alone is measured by its ink.
     framed, frame = (
         text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]

@@ -72,7 +72,7 @@ def sizes(result: Result) -> Panel:
         dots = axes.plot(*_points(rest), ".", color=GREY, alpha=0.6, zorder=1.8)
         entries.append((dots[0], f"{len(others):,} more"))
     if everything.test is not None:
-        axes.plot(*_points([everything]), "o", color=GREY, markersize=4)
+        axes.plot(*_points([everything]), "|", color=GREY, markersize=10)
         entries.append((axes.axhline(everything.test, **DASHED), "all columns"))
     entries.append((axes.axhline(result.baseline, **DOTTED), "baseline"))
     if result.verdict.recommended is not None:
@@ -95,8 +95,8 @@ def frequencies(rows: Rows, columns: Sequence[str]) -> Panel:
     down, across = shares.nonzero()
     axes.hlines(range(len(columns)), -0.5, len(rows) - 0.5, color=FAINT, linewidth=0.6)
     axes.scatter(across, down, _FULL_DOT * shares[down, across], BLUE, linewidths=0, zorder=3)
-    axes.set(xlim=(-0.5, max(len(rows), 6) - 0.5), xticks=[])
-    axes.spines["bottom"].set_visible(False)
+    axes.set_xlim(-0.5, max(len(rows), 6) - 0.5)
+    axes.set_axis_off()
     upright: Style = {"rotation": 90, "rotation_mode": "anchor", "va": "center_baseline"}
     for place, name in enumerate(names):
         axes.annotate(name, (place, -0.6), (0, 3), textcoords="offset points", **upright)
