@@ -70,6 +70,11 @@ def test_quantiles_part_a_commonest_value_from_the_rest_at_either_end(sign):
     assert codes[0] not in codes[95:]
 
 
+def test_widths_span_the_largest_floats():
+    X = np.array([[-1.7e308], [0], [1.7e308]])
+    assert secim.discretise(X, None, "width", 5)[:, 0].tolist() == [0, 2, 4]
+
+
 def test_quantiles_keep_a_few_values_apart():
     x = np.r_[np.zeros(98), 1, 2]
     np.testing.assert_array_equal(secim.discretise(x[:, None], None, "quantile", 3)[:, 0], x)

@@ -79,9 +79,12 @@ def _check(y: NDArray[Any] | None, method: str, bins: int, n_rows: int) -> None:
 def _code_by_width(block: FloatArray, bins: int, coded: Codes) -> None:
     for column, values in enumerate(block):
         low, high = values.min(), values.max()
-        if low < high:
+        # Scaling by a power of two is exact, and keeps the arithmetic from overflowing.
+        scale = 2.0**-64 if max(-low, high) > 1 else 1.0
+        low, span = low * scale, high * scale - low * scale
+        if span > 0:
             for row, value in enumerate(values):
-                coded[column, row] = min(int((value - low) * bins / (high - low)), bins - 1)
+                coded[column, row] = min(int((value * scale - low) * bins / span), bins - 1)
 
 
 @kernel

@@ -9,7 +9,7 @@ import secim
 
 from .measures.groups import Groups
 from .measures.moments import quotient
-from .measures.nearby_rows import NearbyRows, in_unit_range
+from .measures.nearby_rows import NearbyRows
 
 
 class ReliefF(secim.Filter):
@@ -32,13 +32,13 @@ class ReliefF(secim.Filter):
         if len(sample) > self.samples:
             sample = np.sort(data.rng().choice(sample, self.samples, replace=False))
         groups = Groups.of(data.y if data.n_classes else np.zeros(len(data.y)))
-        rows = NearbyRows(data)
-        neighbours = rows.neighbours(sample, groups, self.neighbours)
+        rows = NearbyRows(data, sample)
+        neighbours = rows.neighbours(groups, self.neighbours)
         if data.n_classes:
             weights = _class_weights(groups, sample, neighbours)
         else:
             weights = _number_weights(data.y, sample, neighbours)
-        return rows.differences(sample, neighbours, weights)
+        return rows.differences(neighbours, weights)
 
 
 def _class_weights(
@@ -59,8 +59,8 @@ def _number_weights(
     y: secim.FloatArray, sample: secim.IntArray, neighbours: secim.IntArray
 ) -> secim.FloatArray:
     """A pair counts as unlike by the gap between its targets, and as like by the rest."""
-    scaled, found = in_unit_range(y[None])[0], neighbours >= 0
-    unlike = np.abs(scaled[neighbours] - scaled[sample, None, None]) * found
+    found = neighbours >= 0
+    unlike = quotient(np.abs(y[neighbours] - y[sample, None, None]), np.ptp(y)) * found
     like = (1 - unlike) * found
     if not (unlike.any() and like.any()):
         return np.zeros(neighbours.shape)

@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 
 import secim
 
-from .columns import blocks
-from .groups import Groups
-from .moments import quotient
+from .groups import Groups, Rows
 
 Cells: TypeAlias = NDArray[np.int32]
 
@@ -19,6 +17,7 @@ _TILE = 256
 _BAND = 8
 """Distances are summed for `_TILE` rows and `_BAND` columns at a time, to stay in the L1 cache."""
 _STRIPE = 16
+_VECTOR_STEP = 32
 _ROW_BITS = 32
 _NO_ROW = np.iinfo(np.int64).max
 _EVEN_STEPS = 2520
@@ -32,63 +31,73 @@ class NearbyRows:
     that are equally near, the earlier one wins.
     """
 
-    def __init__(self, data: secim.TrainingData) -> None:
-        kinds = [np.flatnonzero(~data.constant & (data.categorical == each)) for each in (0, 1)]
-        widths = [-(-len(positions) // _BAND) * _BAND for positions in kinds]
-        self._n_columns, self._n_numeric = len(data.columns), widths[0]
-        self._positions = np.concatenate(kinds)
-        self._places = np.r_[np.arange(len(kinds[0])), widths[0] + np.arange(len(kinds[1]))]
+    def __init__(self, data: secim.TrainingData, sample: secim.IntArray) -> None:
+        """`sample` holds the rows whose neighbours are wanted."""
+        self._order = np.r_[sample, np.delete(np.arange(len(data.X)), sample)]
+        self._sample, self._n_columns = sample, len(data.columns)
+        # Numbers come first, then levels, each padded with zeros to whole bands.
+        numeric = np.flatnonzero(~data.constant & ~data.categorical)
+        categorical = np.flatnonzero(~data.constant & data.categorical)
+        self._n_numeric = _rounded_up(len(numeric), _BAND)
+        self._positions = np.r_[numeric, categorical]
+        self._places = np.r_[: len(numeric), self._n_numeric + np.arange(len(categorical))]
         unit = np.iinfo(np.int32).max // max(len(self._positions), 1)
         self._unit = unit // _EVEN_STEPS * _EVEN_STEPS or unit
-        self._cells = np.zeros((len(data.X), sum(widths)), dtype=np.int32)
-        for part, block in blocks(data.X, self._positions):
-            numeric = self._places[part] < self._n_numeric
-            block[numeric] = np.rint(in_unit_range(block[numeric]) * self._unit)
-            self._cells[:, self._places[part]] = block.T
 
-    def neighbours(self, sample: secim.IntArray, groups: Groups, count: int) -> secim.IntArray:
+        width = self._n_numeric + _rounded_up(len(categorical), _BAND)
+        size = min(_TILE, _rounded_up(len(data.X), _VECTOR_STEP))
+        self._cells = np.zeros((len(data.X), width), np.int32)
+        self._tiles = np.zeros((_rounded_up(len(data.X), size) // size, width, size), np.int32)
+        # Halves are taken because a column's range can be twice the largest float.
+        lows, highs = data.X.min(axis=0) / 2, data.X.max(axis=0) / 2
+        spans = np.where(data.categorical, self._unit / 2, highs - lows)
+        layout = self._order, self._positions, self._places
+        _fill(data.X, lows, spans, self._unit, *layout, self._cells, self._tiles)
+
+    def neighbours(self, groups: Groups, count: int) -> secim.IntArray:
         """Shape (sample, groups, count): the nearest other rows, and -1 where a group runs out."""
-        order = np.r_[sample, np.delete(np.arange(len(self._cells)), sample)]
-        keys = np.full((len(sample), len(groups.sizes), min(count, groups.sizes.max())), _NO_ROW)
-        tiles = _tiled(self._cells, order)
-        _search(tiles, self._n_numeric, self._unit, order, groups.labels[order], keys)
+        shape = len(self._sample), len(groups.sizes), min(count, groups.sizes.max())
+        keys, labels = np.full(shape, _NO_ROW), groups.labels[self._order]
+        _search(self._tiles, self._n_numeric, self._unit, self._order, labels, keys)
         return np.where(keys == _NO_ROW, -1, keys & (2**_ROW_BITS - 1))
 
     def differences(
-        self, sample: secim.IntArray, neighbours: secim.IntArray, weights: secim.FloatArray
+        self, neighbours: secim.IntArray, weights: secim.FloatArray
     ) -> secim.FloatArray:
         """Each column's weighted sum of differences between the sample and its neighbours."""
-        totals = _differences(
-            self._cells,
-            self._n_numeric,
-            sample,
-            neighbours.reshape(len(sample), -1),
-            weights.reshape(len(sample), -1),
-        )
+        pairs = (each.reshape(len(self._sample), -1) for each in (neighbours, weights))
+        totals = _differences(self._cells, self._n_numeric, self._sample, *pairs)
         totals[: self._n_numeric] /= self._unit
         sums = np.zeros(self._n_columns)
         sums[self._positions] = totals[self._places]
         return sums
 
 
-def in_unit_range(block: secim.FloatArray) -> secim.FloatArray:
-    """Scale each row of a block to run from 0 to 1."""
-    block = block / 2  # The range of a column can be twice the largest float.
-    block -= block.min(axis=1, keepdims=True)
-    return quotient(block, block.max(axis=1, keepdims=True))
+def _rounded_up(count: int, step: int) -> int:
+    return -(-count // step) * step
 
 
 @secim.kernel
-def _tiled(cells: Cells, order: secim.IntArray) -> Cells:
-    """The rows in this order, as (tiles, columns, rows of a tile)."""
-    size = min(_TILE, -(-len(order) // 32) * 32)
-    tiles = np.zeros((-(-len(order) // size), cells.shape[1], size), np.int32)
+def _fill(
+    X: secim.FloatArray,
+    lows: secim.FloatArray,
+    spans: secim.FloatArray,
+    unit: int,
+    order: secim.IntArray,
+    positions: secim.IntArray,
+    places: secim.IntArray,
+    cells: Cells,
+    tiles: Cells,
+) -> None:
+    """Write each cell twice: by row, and in `order` as (tiles, columns, rows of a tile)."""
     for start in range(0, len(order), _STRIPE):
-        tile, offset = divmod(start, size)
-        for column in range(cells.shape[1]):
-            for row in range(min(_STRIPE, len(order) - start)):
-                tiles[tile, column, offset + row] = cells[order[start + row], column]
-    return tiles
+        tile, offset = divmod(start, tiles.shape[2])
+        stripe = order[start : start + _STRIPE]
+        for index, column in enumerate(positions):
+            place, low, span = places[index], lows[column], spans[column]
+            for step, row in enumerate(stripe):
+                cell = np.int32((X[row, column] / 2 - low) / span * unit + 0.5)
+                cells[row, place] = tiles[tile, place, offset + step] = cell
 
 
 @secim.kernel
@@ -97,7 +106,7 @@ def _search(
     n_numeric: int,
     unit: int,
     order: secim.IntArray,
-    labels: secim.IntArray,
+    labels: Rows,
     keys: secim.IntArray,
 ) -> None:
     """Fill `keys` for the first rows with distance and row, measuring each pair only once."""
@@ -170,7 +179,8 @@ def _differences(
             other, weight = neighbours[place, rank], weights[place, rank]
             if other >= 0:
                 for column in range(numeric):
-                    totals[column] += weight * abs(float(cells[row, column]) - cells[other, column])
+                    gap = np.int32(cells[row, column] - cells[other, column])
+                    totals[column] += weight * abs(gap)
                 for column in range(numeric, width):
                     totals[column] += weight * (cells[row, column] != cells[other, column])
     return totals
