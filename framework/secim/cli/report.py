@@ -26,7 +26,7 @@ def report(
 
     built = write_report(run)
     honest = tables_of(built.result)[0]
-    exports = {}
+    exports: dict[Path, str] = {}
     if svg:
         with explaining_write_errors(figures := run / "figures"):
             figures.mkdir(exist_ok=True)

@@ -112,7 +112,7 @@ def path(result: Result, row: SelectorResult) -> Panel:
     panel = Panel(f"Path of {row.name}", 130)
     axes = panel.axes
     inner = [step.score for step in row.optimistic_path]
-    line = {"linestyle": "-", "linewidth": 1, "markersize": 4}
+    line: Style = {"linestyle": "-", "linewidth": 1, "markersize": 4}
     every = ceil(len(inner) / _MARKED_STEPS)
     (steps,) = axes.plot(range(1, len(inner) + 1), inner, markevery=every, **OPTIMISTIC | line)
     honest = axes.axhline(row.test or 0.0, color=BLUE, linewidth=1.6)
