@@ -4,6 +4,7 @@ import secim
 
 from .bitset.solver import Bitset
 from .symbolic import Sympy
+from .thesis import Expand, Partition
 
 
 @secim.hookimpl

@@ -1,91 +1,136 @@
-"""Depth-first search for minimal column sets that meet every clause."""
+"""One search, driven from Python in short calls of the kernel."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 import secim
-from secim.bits import lowest_bit, popcount
+from secim.discernibility import COST_TOLERANCE, sets_of
 
-ONE = np.uint64(1)
+from .descent import advance
+from .families import add_to_tally, spell_out
+from .state import BLOCK, CURSOR, N_GAINS, NODE, Families, Path, Pool, State
+from .sweep import LANES, new_sweep
 
-
-@secim.kernel
-def _advance(pool, ends, candidates, branches, chosen, spent, costs, limits, depth, found):
-    words = pool.shape[1]
-    n_found = work = 0
-    shared = np.empty(words, np.uint64)
-    while depth >= 0 and n_found < len(found) and work < 20_000_000:
-        start, stop = ends[depth, 0], ends[depth, depth + 1]
-        if 2 * stop - start > len(pool):
-            break
-        word = 0
-        while word < words and not branches[depth, word]:
-            word += 1
-        if word == words:
-            depth -= 1
-            continue
-        place = lowest_bit(branches[depth, word])
-        bit = ONE << np.uint64(place)
-        branches[depth, word] ^= bit
-        candidates[depth, word] &= ~bit
-        child = depth + 1
-        spent[child] = spent[depth] + costs[64 * word + place]
-        if child > limits[0] or spent[child] > limits[1]:
-            continue
-        chosen[child] = chosen[depth]
-        chosen[child, word] |= bit
-        candidates[child] = candidates[depth]
-        work += (stop - start + 20) * words
-        top = ends[child, 0] = stop
-        for segment in range(depth + 2):
-            source = min(segment, depth)
-            shared[:] = ~np.uint64(0)
-            for row in range(ends[depth, source], ends[depth, source + 1]):
-                if bool(pool[row, word] & bit) == (segment == depth):
-                    for each in range(words):
-                        pool[top, each] = pool[row, each]
-                        shared[each] &= pool[row, each]
-                    top += 1
-            ends[child, segment + 1] = top
-            if segment <= depth:
-                for each in range(words):
-                    candidates[child, each] &= ~shared[each]
-        if top == ends[child, child]:
-            found[n_found] = chosen[child]
-            n_found += 1
-            continue
-        fewest = 1 << 30
-        for row in range(ends[child, child], top):
-            size = 0
-            for each in range(words):
-                size += popcount(pool[row, each] & candidates[child, each])
-            if size < fewest:
-                fewest = size
-                for each in range(words):
-                    branches[child, each] = pool[row, each] & candidates[child, each]
-        depth = child
-    return depth, n_found
+WORK_PER_YIELD = 100_000_000
+"""In the kernel's rough processor cycles: some hundredths of a second."""
+POOL_WORDS = 1 << 20
+FAMILY_WORDS, LEAST_FAMILIES = 16_000, 2_000
+BATCH_WORDS = 1 << 17
+NO_SIZE_LIMIT = 1 << 40
 
 
-def search(clauses: secim.Clauses, query: secim.Query, limits) -> Iterator[secim.Masks]:
-    if not len(clauses):
-        yield query.admitted(clauses.pack([()]))
-        return
-    levels, words = min(len(clauses), clauses.n_columns) + 2, clauses.masks.shape[1]
-    pool = np.concatenate([clauses.masks] * 4)
-    ends = np.zeros((levels, levels + 1), np.int64)
-    ends[0, 1] = len(clauses)
-    candidates, branches, chosen = np.zeros((3, levels, words), np.uint64)
-    candidates[0] = clauses.pack([set(range(clauses.n_columns)) - query.avoid])[0]
-    usable = clauses.masks & candidates[0]
-    branches[0] = usable[np.bitwise_count(usable).sum(axis=1).argmin()]
-    costs = np.array(query.costs or [1.0] * clauses.n_columns, dtype=np.float64)
-    spent, depth = np.zeros(levels), 0
-    while depth >= 0:
-        if 2 * ends[depth, depth + 1] > len(pool):
-            pool = np.concatenate([pool, pool])
-        found = np.empty((65536, words), np.uint64)
-        state = pool, ends, candidates, branches, chosen, spent
-        depth, n_found = _advance(*state, costs, limits, depth, found)
-        yield query.admitted(found[:n_found])
+class Search:
+    """The search for exactly the reducts that a query admits.
+
+    With a finite number of `probes` it follows only about that many paths from the root, and its
+    `work` is an estimate for the whole search.
+    """
+
+    def __init__(self, clauses: secim.Clauses, query: secim.Query, probes: float = math.inf):
+        self.n_columns, self.width = clauses.n_columns, clauses.masks.shape[1]
+        self.counts_columns = query.costs is None
+        costs = np.ones(self.n_columns) if query.costs is None else np.array(query.costs, float)
+        n_levels = min(len(clauses), self.n_columns) + 2
+        self.enough = max(FAMILY_WORDS // self.width, LEAST_FAMILIES)
+        self.state = State(
+            np.zeros(1, CURSOR),
+            _new_path(clauses, query, n_levels),
+            _new_pool(len(clauses) + BLOCK * (n_levels + len(query.hold) + BLOCK), self.width),
+            new_sweep(),
+            Families(*np.empty((2, self.width, self.enough + LANES), np.uint64)),
+            np.require(clauses.masks, np.uint64, ["C", "W", "A"]),
+            costs,
+        )
+        root = self.state.path.nodes[0]
+        root["size"], root["cost"] = len(query.hold), sum(costs[each] for each in query.hold)
+        root["pending"], root["share"], root["weight"] = -1, probes, 1
+        self.at = at = self.state.cursor[0]
+        at["depth"], at["fresh"], at["resident"] = -bool(query.hold & query.avoid), True, 1
+        at["max_size"], at["max_cost"] = NO_SIZE_LIMIT, math.inf
+        if query.max_size is not None:
+            at["max_size"] = min(query.max_size, NO_SIZE_LIMIT)
+        if query.max_cost is not None:
+            self.limit_cost(query.max_cost * (1 + COST_TOLERANCE))
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the whole tree has been searched."""
+        return bool(self.at["depth"] < 0)
+
+    @property
+    def work(self) -> float:
+        """Roughly the processor cycles that the tree has taken so far."""
+        return float(self.at["work"])
+
+    def limit_cost(self, most: float) -> None:
+        """Prune, from now on, what costs more than `most`."""
+        if self.counts_columns:
+            self.at["max_size"] = math.floor(min(most, self.at["max_size"]))
+        else:
+            self.at["max_cost"] = min(most, self.at["max_cost"])
+
+    def advance(self, budget: int, enough: int | None = None) -> int:
+        """Search until `enough` families are found or `budget` work is done; return the work."""
+        return advance(self.state, budget, enough or self.enough)
+
+    def found(self) -> Iterator[secim.Masks]:
+        """The reducts of the last `advance`, in batches of bounded size."""
+        family, n_found = 0, int(self.at["n_found"])
+        while family < n_found:
+            n_rows = min(BATCH_WORDS // self.width, 64 * self.width * (n_found - family))
+            batch = np.empty((max(n_rows, 64 * self.width), self.width), np.uint64)
+            family, n_reducts = spell_out(self.state.found, family, n_found, batch)
+            yield batch[:n_reducts]
+
+    def reducts(self) -> Iterator[secim.Masks]:
+        """Search to the end, yielding batches of reducts; empty ones while none are found."""
+        while not self.is_over:
+            self.advance(WORK_PER_YIELD)
+            yield from self.found()
+            if not self.at["n_found"]:
+                yield np.empty((0, self.width), np.uint64)
+
+    def tallies(self) -> Iterator[secim.Tally]:
+        """Search to the end, yielding the counts of each stretch."""
+        while not self.is_over:
+            by_size = np.zeros(self.n_columns + 1, np.int64)
+            by_column = np.zeros(64 * self.width, np.int64)
+            budget = WORK_PER_YIELD
+            while budget > 0 and not self.is_over:
+                budget -= self.advance(budget)
+                add_to_tally(self.state.found, self.at["n_found"], by_size, by_column)
+            yield secim.Tally(by_size, by_column[: self.n_columns])
+
+    def first_move(self) -> tuple[tuple[int, ...], bool]:
+        """Visit the root alone. Return the columns of its first branch, and if all reducts do.
+
+        There are no columns if the search ends there, or is small enough to be swept.
+        """
+        self.advance(budget=1)
+        if self.is_over or self.at["waiting"]:
+            return (), False
+        path = self.state.path
+        branches = sets_of(path.branches[:1])[0]
+        if path.nodes[0]["forced"] and not self.at["n_found"]:
+            return branches, True
+        return (max(branches, key=path.gains[0].__getitem__),), False
+
+
+def _new_path(clauses: secim.Clauses, query: secim.Query, n_levels: int) -> Path:
+    width = clauses.masks.shape[1]
+    chosen, candidates, branches = np.zeros((3, n_levels, -(-width // BLOCK) * BLOCK), np.uint64)
+    chosen[0, :width], excluded = clauses.pack([query.hold, query.hold | query.avoid])
+    candidates[0, :width] = ~excluded  # Columns that are in no clause are struck at the root.
+    gains = np.empty((N_GAINS, clauses.n_columns))
+    move, scratch = np.zeros_like(chosen[:2])
+    return Path(np.zeros(n_levels, NODE), chosen, candidates, branches, gains, move, scratch)
+
+
+def _new_pool(rows_per_node: int, width: int) -> Pool:
+    """Room for at least four nodes. Pages that a search never reaches take up no memory."""
+    n_rows = max(4 * rows_per_node, min(POOL_WORDS // width, 64 * rows_per_node))
+    starts, stops = np.empty((2, n_rows // BLOCK), np.int64)
+    blocks = (0,) if width <= BLOCK else np.arange(-(-width // BLOCK))
+    return Pool(np.empty(n_rows * width, np.uint64), starts, stops, width, blocks)

@@ -1,36 +1,35 @@
-"""The default solver."""
+"""The component. Its kernels are in the sibling modules, which import Numba."""
 
-import math
 from collections.abc import Iterator
-
-import numpy as np
 
 import secim
 
 
-def _limits(query: secim.Query) -> secim.FloatArray:
-    size = math.inf if query.max_size is None else query.max_size
-    return np.array([size, math.inf if query.max_cost is None else query.max_cost * (1 + 1e-9)])
-
-
 class Bitset(secim.ReductSolver):
-    """Search depth first on bit masks: the fastest solver, in bounded memory."""
+    """Search depth first on bit masks: the fastest solver, and the default.
+
+    It takes any number of columns, in memory that does not depend on the number of reducts. It
+    counts without listing, prunes for every limit of a query, and can be shared among threads.
+    """
 
     name = "bitset"
 
     def solve(self, clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Masks]:
-        from .search import search
+        from .search import Search
 
-        return search(clauses, query, _limits(query))
+        return Search(clauses, query).reducts()
+
+    def count(self, clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Tally]:
+        from .groups import count
+
+        return count(clauses, query)
 
     def cheapest(self, clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Bound]:
-        from .search import search
+        from .cheapest import close_in
 
-        best, cost, limits = None, math.inf, _limits(query)
-        for batch in search(clauses, query, limits):
-            costs = query.cost_of(batch)
-            if len(batch) and costs.min() < cost:
-                best, cost = batch[[costs.argmin()]], float(costs.min())
-                limits[1] = cost * (1 - 1e-9)
-            yield secim.Bound(best, cost, 0.0)
-        yield secim.Bound(best, cost, cost)
+        return close_in(clauses, query)
+
+    def parts(self, clauses: secim.Clauses, query: secim.Query) -> list[secim.Query]:
+        from .parts import split
+
+        return split(clauses, query)

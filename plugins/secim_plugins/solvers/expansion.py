@@ -1,0 +1,124 @@
+"""The thesis's expansion: multiply the clauses out, one at a time."""
+
+from collections.abc import Generator
+
+import numpy as np
+
+import secim
+from secim.bits import popcount
+
+WORK_PER_YIELD = 30_000_000
+"""In words compared."""
+ONE = np.uint64(1)
+CLAUSE, N_STAYED, NEXT_TERM, N_OLD, N_TERMS, PEAK = range(6)
+"""The places of the cursor. The terms are those that stayed, then the other old ones, then new."""
+
+
+@secim.kernel
+def _put_stayers_first(terms: secim.Masks, n_terms: int, clause: secim.Masks) -> int:
+    """Move the terms that meet the clause to the front, and return how many they are."""
+    n_stayed = 0
+    for term in range(n_terms):
+        n_met = 0
+        for word in range(len(clause)):
+            n_met += popcount(terms[term, word] & clause[word])
+        if n_met:
+            for word in range(len(clause)):
+                terms[n_stayed, word], terms[term, word] = terms[term, word], terms[n_stayed, word]
+            n_stayed += 1
+    return n_stayed
+
+
+@secim.kernel
+def _strike_absorbed(terms: secim.Masks, n_stayed: int, term: int, columns: secim.Masks) -> None:
+    """Strike each column with which `term` would contain a term that stayed."""
+    for stayer in range(n_stayed):
+        n_missing = 0
+        for word in range(len(columns)):
+            n_missing += popcount(terms[stayer, word] & ~terms[term, word])
+        if n_missing == 1:
+            for word in range(len(columns)):
+                columns[word] &= terms[term, word] | ~terms[stayer, word]
+
+
+@secim.kernel
+def _advance(clauses: secim.Masks, terms: secim.Masks, at: secim.IntArray) -> bool:
+    """Expand for a while. Return False if the terms do not fit."""
+    width, work = clauses.shape[1], 0
+    while at[CLAUSE] < len(clauses) and work < WORK_PER_YIELD:
+        if not at[N_OLD]:
+            at[N_OLD] = at[N_TERMS]
+            at[N_STAYED] = at[NEXT_TERM] = _put_stayers_first(terms, at[N_OLD], clauses[at[CLAUSE]])
+            work += 4 * width * at[N_OLD]
+        elif at[NEXT_TERM] < at[N_OLD]:
+            columns = clauses[at[CLAUSE]].copy()
+            _strike_absorbed(terms, at[N_STAYED], at[NEXT_TERM], columns)
+            for column_word in range(width):
+                rest = columns[column_word]
+                while rest:
+                    if at[N_TERMS] == len(terms):
+                        return False
+                    for word in range(width):
+                        terms[at[N_TERMS], word] = terms[at[NEXT_TERM], word]
+                    terms[at[N_TERMS], column_word] |= rest & ~(rest - ONE)
+                    rest &= rest - ONE
+                    at[N_TERMS] += 1
+            at[NEXT_TERM] += 1
+            work += width * (at[N_STAYED] + 100)
+        else:
+            n_replaced = at[N_OLD] - at[N_STAYED]
+            for term in range(at[N_OLD], at[N_TERMS]):
+                for word in range(width):
+                    terms[term - n_replaced, word] = terms[term, word]
+            at[CLAUSE], at[N_OLD], at[N_TERMS] = at[CLAUSE] + 1, 0, at[N_TERMS] - n_replaced
+            at[PEAK] = max(at[PEAK], at[N_TERMS])
+    return True
+
+
+@secim.kernel
+def are_needed(terms: secim.Masks, columns: secim.Masks, clauses: secim.Masks) -> secim.BoolArray:
+    """For each term, whether each of its `columns` is its only column in some clause."""
+    needed = np.zeros(len(terms), np.bool_)
+    for term in range(len(terms)):
+        doubtful, n_doubtful = columns.copy(), 0
+        for word in range(len(columns)):
+            n_doubtful += popcount(columns[word])
+        for clause in range(len(clauses)):
+            if not n_doubtful:
+                break
+            n_met = 0
+            for word in range(len(columns)):
+                n_met += popcount(clauses[clause, word] & terms[term, word])
+            if n_met == 1:
+                for word in range(len(columns)):
+                    n_doubtful -= popcount(doubtful[word] & clauses[clause, word])
+                    doubtful[word] &= ~clauses[clause, word]
+        needed[term] = not n_doubtful
+    return needed
+
+
+class Terms:
+    """A list of terms that may take up a given amount of memory."""
+
+    def __init__(self, width: int, megabytes: int) -> None:
+        self.megabytes = megabytes
+        self.buffer = np.empty(((megabytes << 20) // (8 * width), width), np.uint64)
+        self.peak = 1
+        """The longest that the list has been after a clause."""
+
+    def expand(self, clauses: secim.Masks) -> Generator[secim.Masks, None, secim.Masks]:
+        """Yield empty batches while working, and return the clauses' minimal covering sets.
+
+        Short clauses go first, which keeps the list short.
+        """
+        clauses = clauses[np.argsort(np.bitwise_count(clauses).sum(axis=1), kind="stable")]
+        self.buffer[0], at = 0, np.array([0, 0, 0, 0, 1, self.peak], np.int64)
+        while _advance(clauses, self.buffer, at):
+            self.peak = int(at[PEAK])
+            if at[CLAUSE] == len(clauses):
+                return self.buffer[: at[N_TERMS]].copy()
+            yield clauses[:0]
+        raise secim.InputError(
+            f"the expansion needs more than {len(self.buffer):,} terms, its limit at megabytes = "
+            f"{self.megabytes}. Use the solver 'bitset', which keeps no such list"
+        )
