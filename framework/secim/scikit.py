@@ -18,6 +18,7 @@ from secim.experiment.study import Study
 from secim.table.assembly import assemble
 from secim.table.frames import as_frame
 from secim.table.kinds import Aim
+from secim.table.positions import positions_of
 
 _ANY_CELLS = {"dtype": None, "ensure_all_finite": False}
 
@@ -93,7 +94,7 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         X = self._validated(X, reset=True, ensure_min_samples=2)
         if y is None:
             raise InputError("Select requires y to be passed, but the target y is None")
-        if not hasattr(y, "name"):
+        if getattr(y, "ndim", None) != 1 and not hasattr(y, "name"):
             y = column_or_1d(y, warn=True)
         roles = {key: name for key, name in [("group", self.group), ("time", self.time)] if name}
         columns = None
@@ -111,8 +112,9 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         selector = self._selector(model)
         study.check(selector)
         self.selection_ = study.training_data(self.seed).select(selector)
-        chosen = set(self.selection_.columns)
-        self.support_ = np.array([name in chosen for name in columns or table.features.columns])
+        names = columns or table.features.columns
+        self.support_ = np.zeros(len(names), dtype=np.bool_)
+        self.support_[list(positions_of(self.selection_.columns, names))] = True
         return self
 
     def transform(self, X: Any) -> Any:
@@ -128,8 +130,9 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def _validated(self, X: Any, **checks: Any) -> Any:
         if isinstance(X, list):
             X = np.array(X, dtype=object) if np.asarray(X).dtype.kind == "U" else X
-        is_frame = hasattr(X, "columns")
-        return validate_data(self, X, skip_check_array=is_frame, **_ANY_CELLS, **checks)
+        is_matrix = type(X) is np.ndarray and X.ndim == 2 and X.dtype == float and min(X.shape) > 1
+        ready = is_matrix or hasattr(X, "columns")
+        return validate_data(self, X, skip_check_array=ready, **_ANY_CELLS, **checks)
 
     def _selector(self, model: Model | None) -> Selector:
         if isinstance(self.selector, Selector):

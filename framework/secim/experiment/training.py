@@ -18,6 +18,7 @@ from secim.experiment.scorer import SubsetScorer
 from secim.experiment.selection import Selection
 from secim.table.indicators import Indicators
 from secim.table.kinds import Kind, Task
+from secim.table.positions import positions_of
 from secim.table.preparation import take
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ class TrainingData:
 
     def positions(self, columns: Sequence[str]) -> tuple[int, ...]:
         """The positions of some columns, by name."""
-        return tuple(self._position_of[name] for name in columns)
+        return positions_of(columns, self.columns)
 
     def names(self, subset: Sequence[int]) -> tuple[str, ...]:
         """The names of some columns, by position."""
@@ -159,7 +160,7 @@ class TrainingData:
             raise SecimError(
                 f"{selector.name} returned {type(selection).__name__}, not a Selection"
             )
-        if strangers := [name for name in selection.columns if name not in self._position_of]:
+        if strangers := sorted(set(selection.columns).difference(self.columns), key=str):
             raise SecimError(
                 f"{selector.name} chose unknown columns: {listed(map(repr, strangers))}"
             )
@@ -168,10 +169,6 @@ class TrainingData:
         if self.validation is not None and self._validated.raised:
             return replace(selection, rows=np.union1d(self.rows, self.validation.rows))
         return replace(selection, rows=self.rows)
-
-    @cached_property
-    def _position_of(self) -> dict[str, int]:
-        return {name: position for position, name in enumerate(self.columns)}
 
     def _expanded(self, indicators: Indicators) -> TrainingData:
         sources = zip(self.names(indicators.sources.tolist()), indicators.codes, strict=True)

@@ -64,7 +64,10 @@ class Uncertainty:
         # Where a group has one target, its rows are one trial rather than many.
         firsts = study.table.one_row_of_each_uniform_group()
         y = study.y[tested] if firsts is None else study.y[firsts[tested[firsts]]]
-        return cls(study.metric, baseline, n_test / n_train, folds, study.metric.trials(y))
+        # Across folds, two rows that resemble each other by chance each help to predict the other.
+        # Such luck counts twice, which on noise doubles the variance of the mean score.
+        trials = study.metric.trials(y) / (2 if splits[1:] else 1)
+        return cls(study.metric, baseline, n_test / n_train, folds, trials)
 
     def score(self, scores: Sequence[Scores]) -> Interval:
         """A 95% interval for the expected score."""

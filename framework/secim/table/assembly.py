@@ -31,13 +31,13 @@ def assemble(
     X = X if plain else as_frame(X)
     target = _beside(X, y, "y")
     present = known(target)
-    y, classes = encode_target(target.filter(present), aim, positive)
     if groups is not None:
         groups = _group_codes(_beside(X, groups, "groups").filter(present))
     if times is not None:
         times = _moments(_beside(X, times, "times").filter(present))
     if not present.all():
-        X = X[present.to_numpy()] if plain else X.filter(present)
+        X, target = X[present.to_numpy()] if plain else X.filter(present), target.filter(present)
+    y, classes = encode_target(target, aim, positive)
     features = Features.of_numbers(X) if plain else Features.of(X, categorical)
     return Table(features, y, classes, present.to_numpy(), groups, times)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def as_frame(table: Any) -> pl.DataFrame:
         array = table if isinstance(table, np.ndarray) else np.asarray(table, dtype=object)
         if array.ndim != 2:
             raise InputError(f"a table has two dimensions, but this one has shape {array.shape}")
-        columns = [(array_column_name(place), values) for place, values in enumerate(array.T)]
+        columns = list(zip(array_column_names(array.shape[1]), array.T, strict=True))
     if repeated := [name for name, count in Counter(n for n, _ in columns).items() if count > 1]:
         raise InputError(f"more than one column is named {listed(map(repr, repeated))}")
     if len({len(values) for _, values in columns}) > 1:
@@ -34,9 +35,10 @@ def as_frame(table: Any) -> pl.DataFrame:
     return pl.DataFrame([as_series(values, name) for name, values in columns])
 
 
-def array_column_name(position: int) -> str:
+@lru_cache(maxsize=1)
+def array_column_names(count: int) -> tuple[str, ...]:
     """``x0``, ``x1`` and so on, as in scikit-learn."""
-    return f"x{position}"
+    return tuple(f"x{position}" for position in range(count))
 
 
 def as_series(values: Any, name: str) -> pl.Series:
@@ -44,8 +46,7 @@ def as_series(values: Any, name: str) -> pl.Series:
     if isinstance(values, pl.Series):
         return values.alias(name)
     if hasattr(values, "iloc") and not isinstance(values.dtype, np.dtype):
-        cells = _series_of_objects(values.to_numpy(dtype=object, na_value=None), name)
-        return cells.cast(pl.String) if values.dtype.name == "category" else cells
+        return _series_of_extension(values, name)
     array = np.asarray(values, dtype=None if hasattr(values, "__array__") else object)
     if array.ndim != 1:
         raise InputError(f"{name} should be one column, but has shape {array.shape}")
@@ -56,8 +57,20 @@ def as_series(values: Any, name: str) -> pl.Series:
     return pl.Series(name, array, nan_to_null=True)
 
 
+def _series_of_extension(values: Any, name: str) -> pl.Series:
+    """Convert a column of one of pandas' own types, through its distinct values."""
+    codes, distinct = values.factorize()
+    levels = _series_of_objects(distinct.to_numpy(dtype=object), name)
+    if values.dtype.name == "category":
+        levels = levels.cast(pl.String)
+    return levels.extend_constant(None, 1).gather(codes)
+
+
 def _series_of_objects(cells: Iterable[Any], name: str) -> pl.Series:
-    plain = [cell.item() if isinstance(cell, np.generic) else cell for cell in cells]
+    plain = list(cells)
+    if set(map(type, plain)) <= {str, type(None)}:
+        return pl.Series(name, plain)
+    plain = [cell.item() if isinstance(cell, np.generic) else cell for cell in plain]
     plain = [None if _is_missing(cell) else cell for cell in plain]
     types = {type(cell) for cell in plain if cell is not None}
     if len(types) > 1 and not types <= {int, float}:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,10 @@ from numpy.typing import NDArray
 
 from secim.arrays import BoolArray, FloatArray, IntArray
 from secim.errors import InputError
-from secim.table.frames import array_column_name, kind_of
+from secim.table.frames import array_column_names, kind_of
 from secim.table.indicators import MOST_INDICATORS
 from secim.table.kinds import Kind
+from secim.table.positions import positions_of
 
 MICROSECONDS_A_DAY = 86_400e6
 
@@ -52,7 +52,7 @@ class Features:
         values = np.asarray(values, dtype=np.float64)
         if not values.flags.forc:
             values = np.ascontiguousarray(values)
-        columns = tuple(map(array_column_name, range(values.shape[1])))
+        columns = array_column_names(values.shape[1])
         return cls(values, columns, (Kind.NUMERIC,) * len(columns))
 
     @property
@@ -65,11 +65,7 @@ class Features:
 
     def positions(self, columns: Sequence[str]) -> list[int]:
         """The positions of some columns, by name."""
-        return [self._position_of[name] for name in columns]
-
-    @cached_property
-    def _position_of(self) -> dict[str, int]:
-        return {name: position for position, name in enumerate(self.columns)}
+        return list(positions_of(columns, self.columns))
 
     def __post_init__(self) -> None:
         with np.errstate(all="ignore"):
@@ -78,8 +74,9 @@ class Features:
         whole = np.isfinite(totals)
         for position in np.flatnonzero(~whole):
             require_finite(self.values[:, position], self.columns[position])
-        ordered = np.array([kind is not Kind.CATEGORICAL for kind in self.kinds], dtype=np.bool_)
-        object.__setattr__(self, "plain", whole & ordered)
+        if Kind.CATEGORICAL in self.kinds:
+            whole &= [kind is not Kind.CATEGORICAL for kind in self.kinds]
+        object.__setattr__(self, "plain", whole)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +123,9 @@ def as_numbers(column: pl.Series, kind: Kind) -> NDArray[Any]:
         if column.dtype == pl.Time:
             column = column.cast(pl.Duration("us"))
         return column.dt.cast_time_unit("us").to_physical().to_numpy() / MICROSECONDS_A_DAY
-    return column.cast(pl.Float64).to_numpy()
+    if column.dtype.is_decimal() or column.dtype in (pl.Null, pl.Boolean, pl.Int128, pl.UInt128):
+        column = column.cast(pl.Float64)
+    return column.to_numpy()
 
 
 def require_finite(values: NDArray[Any], name: str) -> None:

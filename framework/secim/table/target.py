@@ -33,22 +33,19 @@ def encode_target(
 ) -> tuple[NDArray[Any], tuple[str, ...]]:
     """The target as class positions and labels, or as numbers and no labels. It has no gaps."""
     kind = kind_of(target.name, target.dtype)
-    if kind is Kind.NUMERIC:
-        require_finite(as_numbers(target, kind), target.name)
-    if (aim or inferred_aim(target)) == "regression":
+    values = as_numbers(target.cast(pl.String) if kind is Kind.CATEGORICAL else target, kind)
+    require_finite(values, target.name)
+    levels, first_rows, y = np.unique(values, return_index=True, return_inverse=True)
+    if (aim or _aim_of(kind, levels, len(y))) == "regression":
         if kind is Kind.CATEGORICAL:
             raise InputError(f"regression needs numbers, but {target.name!r} holds {target[0]!r}")
-        return np.array(as_numbers(target, kind), dtype=np.float64), ()
-    if kind is Kind.CATEGORICAL:
-        target = target.cast(pl.String)
-    levels = target.unique().sort()
+        return np.array(values, dtype=np.float64), ()
     if len(levels) > MOST_CLASSES:
         raise InputError(
             f"the target {target.name!r} has {len(levels):,} classes; the limit is "
             f"{MOST_CLASSES:,}. Its first values are {listed(map(label_of, target[:3]))}"
         )
-    labels = [label_of(level) for level in levels]
-    y = target.rank("dense").to_numpy().astype(np.int64) - 1
+    labels = [label_of(target[row]) for row in first_rows.tolist()]
     if positive is not None:
         if label_of(positive) not in labels:
             raise InputError(f"positive: {unknown('class', label_of(positive), labels)}")
@@ -61,11 +58,15 @@ def encode_target(
 
 def inferred_aim(target: pl.Series) -> Aim:
     """Text, two values or a few whole numbers that repeat are classes; the rest is a quantity."""
-    kind, distinct = kind_of(target.name, target.dtype), target.n_unique()
-    if kind in (Kind.CATEGORICAL, Kind.BOOLEAN) or distinct <= 2:
+    kind = kind_of(target.name, target.dtype)
+    return _aim_of(kind, np.unique(as_numbers(target, kind)), len(target))
+
+
+def _aim_of(kind: Kind, levels: NDArray[Any], n_rows: int) -> Aim:
+    if kind in (Kind.CATEGORICAL, Kind.BOOLEAN) or len(levels) <= 2:
         return "classification"
-    whole = kind is Kind.NUMERIC and not np.any(as_numbers(target, kind) % 1)
-    few = distinct <= min(MOST_NUMBERED_CLASSES, len(target) // 2)
+    whole = kind is Kind.NUMERIC and not np.any(levels % 1)
+    few = len(levels) <= min(MOST_NUMBERED_CLASSES, n_rows // 2)
     return "classification" if whole and few else "regression"
 
 
