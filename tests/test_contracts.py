@@ -5,7 +5,7 @@ import gzip
 import polars as pl
 import pytest
 
-from secim.registry import installed
+from secim.registry import HOOKS, installed
 from secim.testing import check_model, check_reader, check_selector, check_solver
 from tests.studies import quick
 
@@ -13,16 +13,17 @@ from tests.studies import quick
 SELECTOR_OPTIONS = {
     "annealing": {"steps": 4, "neighbours": 4},
     "ant-colony": {"ants": 4, "rounds": 3},
-    "boruta": {"max_rounds": 8, "model": {"use": "forest", "trees": 5}},
+    "boruta": {"max_rounds": 14, "model": {"use": "forest", "trees": 5}},
     "exhaustive": {"max_columns": 2},
     "fixed": {"columns": ["x0"]},
     "genetic": {"population": 4, "generations": 3},
+    "sklearn": {"estimator": "SelectKBest", "params": {"k": 2, "score_func": "f_regression"}},
     "stability": {"halves": 4},
     "swarm": {"particles": 4, "rounds": 3},
 }
 MODEL_OPTIONS = {
     "forest": {"trees": 5},
-    "sklearn": {"estimator": "DecisionTreeClassifier"},
+    "sklearn": {"estimator": "RidgeClassifier"},
 }
 
 TABLE = pl.DataFrame({"boy": [1.5, None, 3.25], "şehir": ["Iğdır", "Van", None], "n": [1, 2, 3]})
@@ -48,6 +49,13 @@ def every(kind):
 def test_every_plugin_loads_and_no_names_clash():
     assert installed().broken == {}
     assert installed().clashes() == []
+
+
+@pytest.mark.parametrize("kind", HOOKS)
+def test_every_option_is_described(kind):
+    for offer in installed().offers(kind):
+        for key, field in offer.component.model_fields.items():
+            assert field.description, f"{offer.component.name}: {key}"
 
 
 @every("selector")

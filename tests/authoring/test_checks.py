@@ -7,20 +7,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 import pytest
-from pydantic import Field
 
 import secim
 from secim.testing import ContractError, check_model, check_reader, check_selector, check_solver
 
 CALLS = itertools.count()
-FAULT = Field(description="The mistake to make.")
 
 
 class FaultySelector(secim.Selector):
     """A selector with one mistake."""
 
     name = "faulty"
-    fault: str = FAULT
+    fault: str
 
     def select(self, data):
         scores = np.where(data.constant, 0, data.X.var(axis=0))
@@ -47,9 +45,7 @@ class FaultySelector(secim.Selector):
 
 
 class Undescribed(FaultySelector):
-    """Its option has no description."""
-
-    depth: int = 1
+    pass
 
 
 @pytest.mark.parametrize(
@@ -71,8 +67,8 @@ def test_a_faulty_selector_is_caught(fault, message):
         check_selector(FaultySelector(fault=fault))
 
 
-def test_options_need_descriptions():
-    with pytest.raises(ContractError, match="describe depth"):
+def test_a_component_needs_help_of_its_own():
+    with pytest.raises(ContractError, match="no docstring"):
         check_selector(Undescribed(fault=""))
 
 
@@ -80,7 +76,7 @@ class FaultyModel(secim.Model):
     """A model that scores each class by the sum of a row, with one mistake."""
 
     name = "faulty"
-    fault: str = FAULT
+    fault: str
 
     @property
     def gives_probabilities(self):
@@ -132,7 +128,7 @@ class FaultySolver(secim.ReductSolver):
     """The default solver, with one mistake."""
 
     name = "faulty"
-    fault: str = FAULT
+    fault: str
 
     def solve(self, clauses, query):
         found = np.concatenate(
@@ -182,7 +178,7 @@ class FaultyReader(secim.Reader):
     """A CSV reader with one mistake."""
 
     name = "faulty"
-    fault: str = FAULT
+    fault: str
 
     def read(self, path):
         if self.fault == "litters":

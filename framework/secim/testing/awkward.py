@@ -14,12 +14,12 @@ from secim.components import Learner, Model
 from secim.errors import InputError
 from secim.experiment.training import TrainingData
 from secim.notes import collecting_notes
-from secim.table.frames import array_column_name
 from secim.table.kinds import Task
 from secim.testing.contract import require
 from secim.testing.tables import training_data
 
-_N_ROWS, _MOST_COLUMNS = 60, 14
+_N_ROWS = 60
+_COLUMNS = tuple(f"x{position}" for position in range(14))
 _N_CLASSES = {Task.BINARY: 2, Task.MULTICLASS: 3, Task.REGRESSION: 0}
 
 
@@ -40,12 +40,11 @@ def samples(
 
     `metrics` gives the tasks to try, and a metric for each. By default it is all, with the usual.
     """
-    columns = tuple(map(array_column_name, range(_MOST_COLUMNS)))
     with collecting_notes():
         accepted = [
             replace(sample, situation=f"on {sample.situation}, with {task.described}")
             for task, metric in (metrics or dict.fromkeys(Task)).items()
-            if accepts(learner, task, columns) and (model is None or accepts(model, task, columns))
+            if accepts(learner, task, _COLUMNS) and (model is None or accepts(model, task, _COLUMNS))
             for sample in _samples(task, model, metric)
             if accepts(learner, task, sample.data.columns)
         ]
@@ -85,7 +84,7 @@ def _samples(task: Task, model: Model | None, metric: str | None) -> Iterator[Sa
     y = signal.argsort().argsort() * n_classes // _N_ROWS if n_classes else signal
 
     def table(columns: Any, target: Any = y, **roles: Any) -> TrainingData:
-        named = {array_column_name(place): column for place, column in enumerate(columns)}
+        named = dict(zip(_COLUMNS, columns, strict=False))
         aim: Any = "classification" if n_classes else "regression"
         return training_data(
             named, target, model=model, metric=metric, task=aim, inner_folds=3, **roles
@@ -111,7 +110,7 @@ def _samples(task: Task, model: Model | None, metric: str | None) -> Iterator[Sa
     yield Sample("validation rows with a new level", _with_validation(mixed))
     few = np.sort(signal.argsort()[:: _N_ROWS // 12])
     yield Sample(
-        "more columns than rows", table(rng.normal(size=(_MOST_COLUMNS, len(few))), y[few]), True
+        "more columns than rows", table(rng.normal(size=(len(_COLUMNS), len(few))), y[few]), True
     )
     yield Sample("three rows", plain.take(signal.argsort()[[0, _N_ROWS // 2, -1]]), True)
     yield Sample("rows that all have one target", replace(plain, y=np.zeros_like(plain.y)), True)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from secim.authoring.description import options_of
 from secim.components import Component
-from secim.errors import InputError, listed
+from secim.errors import InputError
 from secim.notes import collecting_notes
 
 AnyComponent = TypeVar("AnyComponent", bound=Component)
@@ -61,8 +61,7 @@ def checked(kind: type[AnyComponent], given: Given[AnyComponent]) -> AnyComponen
     component = kind.named(given)
     with case(component, "as a class"):
         require(type(component).__doc__, "it has no docstring, which `secim plugins` shows as help")
-        bare = [option.key for option in options_of(type(component)) if not option.description]
-        require(not bare, f'describe {listed(bare)}, as in Field(10, description="...")')
+        options_of(type(component))
     with case(component, "on its way to a worker process and the run folder"):
         component.model_dump_json()
         try:
