@@ -35,10 +35,15 @@ def as_frame(table: Any) -> pl.DataFrame:
     return pl.DataFrame([as_series(values, name) for name, values in columns])
 
 
+def array_column_name(position: int) -> str:
+    """``x0``, ``x1`` and so on, as in scikit-learn."""
+    return f"x{position}"
+
+
 @lru_cache(maxsize=1)
 def array_column_names(count: int) -> tuple[str, ...]:
-    """``x0``, ``x1`` and so on, as in scikit-learn."""
-    return tuple(f"x{position}" for position in range(count))
+    """The names of all an array's columns. A grid search asks for the same ones at every fit."""
+    return tuple(map(array_column_name, range(count)))
 
 
 def as_series(values: Any, name: str) -> pl.Series:
