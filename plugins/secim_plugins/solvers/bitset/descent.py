@@ -1,9 +1,9 @@
 """The depth-first search, after Murakami and Uno's MMCS (Discrete Applied Mathematics, 2014).
 
 A node has chosen some columns. A clause is *uncovered* if it has none of them, and *critical* for
-a chosen column if it has that one alone; the other clauses no longer matter. Each chosen column must
-keep a critical clause, so a candidate that is in all of them is struck. A candidate that is in every
-uncovered clause is an *ending*: it completes a reduct. For the rest, the node branches on the
+a chosen column if it has that one alone; the other clauses no longer matter. Each chosen column
+must keep a critical clause, so a candidate that is in all of them is struck. A candidate that is in
+every uncovered clause is an *ending*: it completes a reduct. For the rest, the node branches on the
 candidates of one uncovered clause, and each branch does without those tried before it.
 """
 
@@ -39,7 +39,7 @@ def advance(state: State, budget: int, enough: int) -> int:
             at.resident = at.depth
             spent += 10 * state.clauses.size
         if at.waiting:
-            work = _sweep(state, at, node)
+            work = _sweep(state, at, node, budget - spent)
         elif at.fresh:
             work = _visit(state, at, node)
         else:
@@ -146,11 +146,11 @@ def _is_sampled(node: Record, child: Record) -> bool:
 
 
 @_stage
-def _sweep(state: State, at: Record, node: Record) -> int:
+def _sweep(state: State, at: Record, node: Record, budget: int) -> int:
     """Go on with the sweep of a node's subtree, and leave the node when that is over."""
     sweep, found, path = state.sweep, state.found, state.path
     space = min(found.stems.shape[1] - at.n_found, sweep.found.shape[1])
-    n_found, work = run_sweep(at, sweep, node, rows_in(state.pool, node.uncovered), space)
+    n_found, work = run_sweep(at, sweep, node, rows_in(state.pool, node.uncovered), space, budget)
     widen(sweep, n_found, path.chosen[at.depth], path.candidates[at.depth], found, at.n_found)
     at.n_found += n_found
     at.depth -= not at.waiting

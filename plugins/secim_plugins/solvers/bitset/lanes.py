@@ -1,8 +1,8 @@
 """A 256-bit vector of unsigned integers, for use inside kernels.
 
 It has four lanes when it comes from a uint64 array, and eight from a uint32 array. The operators
-``& | ^ ~ == != <`` and negation work lane by lane, and a comparison fills each true lane with ones. Nothing
-here checks bounds, and every array is one-dimensional and contiguous.
+``& | ^ ~ == != <`` and negation work lane by lane, and a comparison fills each true lane with ones.
+Nothing here checks bounds, and every array is one-dimensional and contiguous.
 """
 
 import operator

@@ -37,7 +37,7 @@ def _least_cost(pool: Pool, row: int, candidates: Words, costs: secim.FloatArray
 def is_out_of_reach(
     at: Record, pool: Pool, node: Record, candidates: Words, costs: secim.FloatArray, taken: Words
 ) -> bool:
-    """Whether uncovered clauses that share no candidate need more columns, or cost, than is left."""
+    """Whether uncovered clauses that share no candidate need more size or cost than is left."""
     start, stop = pool.starts[node.uncovered], pool.stops[node.uncovered]
     size, cost, has_budget = node.size, node.cost, at.max_cost < np.inf
     if size + stop - start <= at.max_size and not has_budget:

@@ -15,6 +15,8 @@ PROBE_BUDGET, SPLIT_BUDGET = 20_000_000, 400_000_000
 """The most work, in the kernel's rough processor cycles, for one estimate and for all of them."""
 SETUP_WORK = 500_000
 LEAST_PART_WORK = 20_000_000
+ESTIMATES_PER_PART = 8
+"""How much more it costs to weigh a part than its work says: two estimates, with threads idle."""
 MOST_PARTS = 256
 MOST_CLAUSES_RECOUNTED = 8
 """Each part counts the smaller independent groups afresh, so only tiny ones allow a split."""
@@ -37,7 +39,7 @@ def split(clauses: secim.Clauses, query: secim.Query) -> list[secim.Query]:
     whole, spent = _weigh(largest, own_query, ())
     # Small parts even out the threads' loads, but each is weighed while all of them wait. The sum
     # of the two losses is least near this mean.
-    target = max(LEAST_PART_WORK, math.sqrt(8 * spent * -whole.priority))
+    target = max(LEAST_PART_WORK, math.sqrt(ESTIMATES_PER_PART * spent * -whole.priority))
     parts = [whole]
     while -parts[0].priority > target and len(parts) < MOST_PARTS and spent < SPLIT_BUDGET:
         part = heapq.heappop(parts)

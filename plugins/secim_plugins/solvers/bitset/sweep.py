@@ -38,7 +38,6 @@ LEAST_LOAD, LOAD_PER_CANDIDATE = 300, 25
 the most. A larger one gains more from copies that shrink than from sharing a pass."""
 UNCOVERED_LOAD = 5
 """An uncovered row takes about as long as this many critical ones."""
-WORK_PER_RUN = 1_000_000
 
 
 def new_sweep() -> Sweep:
@@ -142,12 +141,14 @@ def _survey(rows: NDArray[np.uint32], n_rows: int, chosen: Any, candidates: Any)
 
 
 @step
-def run_sweep(at: Record, sweep: Sweep, node: Record, n_uncovered: int, space: int) -> Any:
-    """Visit waiting nodes for a while. Return the families found, at most `space`, and the work."""
+def run_sweep(
+    at: Record, sweep: Sweep, node: Record, n_uncovered: int, space: int, budget: int
+) -> Any:
+    """Visit nodes, within `space` for families and `budget` for work; return how much of each."""
     stack, waiting, n_segments = sweep.stack, at.waiting, node.end - node.uncovered
     last_depth = filled(np.uint32(min(max(at.max_size - node.size - 1, 0), MOST_CANDIDATES)))
     n_found = work = 0
-    while waiting and n_found + LANES <= space and work < WORK_PER_RUN:
+    while waiting and n_found + LANES <= space and work < budget:
         chosen, candidates = load(stack[CHOSEN], waiting), load(stack[CANDIDATES], waiting)
         watched = load(stack[WATCHED], waiting)
         top = max(waiting, LANES)
