@@ -1,5 +1,6 @@
 """The ``secim`` command. Each subcommand parses, calls and prints, and imports late."""
 
+import io
 import logging
 import sys
 
@@ -34,8 +35,13 @@ def main() -> None:
     """Run the command line, and turn a failure into its message and exit status."""
     log.addHandler(NoteHandler())
     log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="secim")
     except SecimError as error:
         say(f"error: {error}")
         sys.exit(error.exit_status)
+    except MemoryError:
+        say("error: this machine has too little memory for that table")
+        sys.exit(1)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Event
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
     from secim.experiment.training import Fold, TrainingData
 
 _PREDICTIONS_AT_ONCE = 1 << 21
+
+abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+"""Set when nobody waits for this thread's work any more, as after Ctrl-C in a notebook."""
 
 
 class BudgetSpentError(Exception):
@@ -54,6 +59,8 @@ class SubsetScorer:
         recalled = journal.recall(allowed) if journal else []
         self.archive.update(zip(allowed, recalled, strict=False))
         for batch in self._batches(allowed[len(recalled) :]):
+            if (event := abandoned.get()) and event.is_set():
+                raise KeyboardInterrupt
             scores = self._evaluate(batch).tolist()
             self.archive.update(zip(batch, scores, strict=True))
             if journal:

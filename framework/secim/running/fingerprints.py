@@ -42,7 +42,8 @@ class Fingerprints:
         selectors = plan.spec.selectors
         self._study = study
         self._selectors = {name: self._component(each) for name, each in selectors.items()}
-        self.experiment = _digest(study, self._selectors, plan.spec.model_dump(mode="json"))
+        asked = plan.spec.model_dump(mode="json", include={"title", "tolerance", "checks"})
+        self.experiment = _digest(study, self._selectors, asked)
 
     def task(self, task: Task) -> str:
         """A selector's name is no part of it, so that renaming one loses no work."""

@@ -144,4 +144,5 @@ def _csv(records: Records) -> str:
     csv.writer(text).writerows(
         [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
-    return text.getvalue()
+    # Without a byte-order mark, Excel garbles every letter outside ASCII.
+    return "\ufeff" + text.getvalue()

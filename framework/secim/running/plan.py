@@ -26,6 +26,8 @@ from secim.table.frames import as_frame, summary
 from secim.table.reading import read_frame
 from secim.table.table import Table
 
+MOST_TASKS = 1_000_000
+
 SpecSource = str | PathLike[str] | Mapping[str, Any]
 
 
@@ -61,9 +63,7 @@ def make_plan(source: SpecSource, frame: Any, registry: Registry) -> Plan:
     """Load a spec and its table (or `frame`), and refuse whatever could not be run."""
     name = "spec" if isinstance(source, Mapping) else str(source)
     with collecting_notes() as notes:
-        tables = source if isinstance(source, Mapping) else read_toml(Path(source))
-        tables, frame = _without_frame(tables, frame)
-        spec = validated(tables, registry, name)
+        spec, frame = _spec_and_frame(source, name, frame, registry)
         with _blaming(f"{name}: "):
             _check_size(spec)
             frame = _read(spec) if frame is None else as_frame(frame)
@@ -94,19 +94,28 @@ def _blaming(prefix: str) -> Iterator[None]:
         raise InputError(prefix + str(error)) from None
 
 
-def _without_frame(tables: Mapping[str, Any], frame: Any) -> tuple[Mapping[str, Any], Any]:
-    """Take the frame out of a spec that has one for a path; drop the path if a frame is given."""
+def _spec_and_frame(
+    source: SpecSource, name: str, frame: Any, registry: Registry
+) -> tuple[Spec, Any]:
+    """The spec, and the frame that stands in for its file, given beside it or as its path."""
+    tables = source if isinstance(source, Mapping) else read_toml(Path(source))
     data = tables.get("data")
-    if not isinstance(data, Mapping):
-        return tables, frame
-    if frame is None and hasattr(data.get("path"), "columns"):
-        frame = data["path"]
-    return tables if frame is None else {**tables, "data": {**data, "path": None}}, frame
+    if isinstance(data, Mapping) and hasattr(data.get("path"), "columns"):
+        frame = data["path"] if frame is None else frame
+        tables = {**tables, "data": {**data, "path": None}}
+    spec = validated(tables, registry, name)
+    if frame is not None:
+        no_file = spec.data.model_copy(update={"path": None, "use": None})
+        spec = spec.model_copy(update={"data": no_file})
+    return spec, frame
 
 
 def _check_size(spec: Spec) -> None:
-    if isinstance(spec.split, KFold) and spec.split.folds * spec.split.repeats > MOST_FOLDS:
+    folds = spec.split.folds * spec.split.repeats if isinstance(spec.split, KFold) else 1
+    if folds > MOST_FOLDS:
         raise InputError(f"split: folds times repeats is above the limit of {MOST_FOLDS:,}")
+    if (tasks := (len(spec.selectors) + 1) * (folds + spec.checks.permutations)) > MOST_TASKS:
+        raise InputError(f"this run has {tasks:,} tasks, above the limit of {MOST_TASKS:,}")
     if spec.checks.permutations and spec.data.time:
         raise InputError(
             "checks.permutations: rows in time order cannot be shuffled fairly. "

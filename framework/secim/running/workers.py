@@ -15,13 +15,14 @@ from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
+from secim.experiment.scorer import abandoned
 from secim.results.outcome import Outcome
 from secim.running.plan import Plan
 from secim.running.tasks import Task, perform
 
-_SECONDS_ALONE = 0.7
+_FEW_TASKS = 16
 _SECONDS_A_BATCH = 0.1
 
 
@@ -30,10 +31,14 @@ def run_locally(
 ) -> Generator[tuple[Task, Outcome]]:
     """Yield each task with its outcome, as they finish. This thread stays free for Ctrl-C."""
     board = _Board(tasks)
+    pools = ThreadpoolController()
     with ExitStack() as stack:
+        # Parallelism comes from tasks. One thread each also makes sums the same for any --jobs.
+        stack.enter_context(pools.limit(limits=1))
         stack.callback(board.close)
-        board.employ(partial(_work_here, board, plan))
-        yield from board.outcomes(until=time.monotonic() + _SECONDS_ALONE)
+        board.employ(partial(_work_here, board, plan, pools))
+        seconds_alone = 2.0 if len(tasks) <= _FEW_TASKS else 0.3
+        yield from board.outcomes(until=time.monotonic() + seconds_alone)
         if board.pending and jobs != 1:
             from secim.running.helpers import helpers_for
 
@@ -42,10 +47,10 @@ def run_locally(
         yield from board.outcomes()
 
 
-def _work_here(board: _Board, plan: Plan) -> None:
-    # Parallelism comes from tasks. One thread each also makes sums the same for any --jobs.
-    with threadpool_limits(1):
-        board.work(lambda batch: [perform(plan, task) for task in batch])
+def _work_here(board: _Board, plan: Plan, pools: ThreadpoolController) -> None:
+    pools.select(user_api="openmp").limit(limits=1)  # OpenMP keeps a limit for each thread.
+    abandoned.set(board.closed)
+    board.work(lambda batch: [perform(plan, task) for task in batch])
 
 
 class _Board:
@@ -53,6 +58,7 @@ class _Board:
 
     def __init__(self, tasks: Sequence[Task]) -> None:
         self.pending = deque(tasks)
+        self.closed = threading.Event()
         self._awaited = len(tasks)
         self._finished: SimpleQueue[tuple[Task, Outcome] | BaseException] = SimpleQueue()
         self._lock = threading.Lock()
@@ -90,6 +96,7 @@ class _Board:
 
     def close(self) -> None:
         """Hand out no more tasks."""
+        self.closed.set()
         with self._lock:
             self.pending.clear()
 

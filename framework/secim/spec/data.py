@@ -11,6 +11,7 @@ from pydantic import Field, ValidationInfo, model_serializer, model_validator
 from secim.components import Reader
 from secim.errors import InputError, unknown
 from secim.options import Options, error_at
+from secim.registry import installed
 from secim.table.kinds import Aim
 from secim.table.reading import reader_name
 
@@ -40,16 +41,16 @@ class Data(Options):
         own = {key: value for key, value in given.items() if key in cls.model_fields}
         if not isinstance(given.get("path"), str | Path):
             return {key: value for key, value in given.items() if key != "use"}
-        assert info.context is not None
+        registry = info.context or installed()
         try:
-            name = given.get("use") or reader_name(Path(given["path"]), info.context)
-            reader = info.context.find("reader", name)
+            name = given.get("use") or reader_name(Path(given["path"]), registry)
+            reader = registry.find("reader", name)
         except InputError as error:
             raise error_at(["use" if "use" in given else "path"], str(error)) from None
         options = {key: value for key, value in given.items() if key not in own}
         for key in options.keys() - reader.model_fields:
             raise error_at([key], unknown("key", key, [*cls.model_fields, *reader.model_fields]))
-        return {**own, "use": reader.model_validate(options, context=info.context)}
+        return {**own, "use": reader.model_validate(options, context=registry)}
 
     @model_serializer
     def _as_table(self) -> dict[str, Any]:

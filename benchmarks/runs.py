@@ -1,0 +1,135 @@
+"""What a run costs around its selectors: start-up, a second core, a cluster, and memory."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import psutil
+import tomli_w
+
+import secim
+from benchmarks.harness import print_table, race
+from tests.cluster import local_cluster
+
+SECIM = Path(sys.executable).with_name("secim")
+LESSON = Path(__file__).parent.parent / "specs/ders.toml"
+wall_race = partial(race, clock=time.perf_counter)
+numbers = count()
+
+
+def call(*command, **environment):
+    """Run a command, and give its peak memory in MB."""
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen(list(map(str, command)), env=os.environ | environment, **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, command
+    return usage.ru_maxrss / 1024
+
+
+def run(folder, spec, *options, **environment):
+    """`secim run` into a new folder, so that nothing is reused."""
+    out = folder / f"run-{next(numbers)}"
+    return call(SECIM, "run", spec, "--no-report", "--out", out, *options, **environment)
+
+
+def frame_of(n_rows, n_columns):
+    X = np.random.default_rng(0).normal(size=(n_columns, n_rows))
+    return pl.DataFrame(X, orient="col").with_columns(y=X[0] + X[1] > X[2])
+
+
+def write_spec(folder, frame, **tables):
+    frame.write_parquet(folder / "table.parquet")
+    spec = {"data": {"path": "table.parquet", "target": "y"}, **tables}
+    (folder / "spec.toml").write_text(tomli_w.dumps(spec))
+    return folder / "spec.toml"
+
+
+def start_up(folder):
+    commands = {
+        "The four imports": lambda: call(
+            sys.executable, "-c", "import numba, polars, pydantic, typer"
+        ),
+        "`secim --help`": lambda: call(SECIM, "--help"),
+        "`secim plugins`": lambda: call(SECIM, "plugins"),
+        "The lesson, warm": lambda: run(folder, LESSON),
+        "The lesson, compiling": lambda: run(
+            folder, LESSON, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=folder)
+        ),
+    }
+    run(folder, LESSON)
+    times = [seconds for seconds, _ in wall_race(*commands.values(), rounds=9, patience=12)]
+    rows = [
+        (name, seconds, seconds / times[0]) for name, seconds in zip(commands, times, strict=True)
+    ]
+    print_table(["Command", "Seconds", "Times the imports"], rows)
+
+
+def cores(folder):
+    selectors = {"f": {"use": "forward", "k": 10}}
+    spec = write_spec(
+        folder, frame_of(2000, 50), model="tree", selectors=selectors, split={"repeats": 10}
+    )
+    run(folder, spec)
+    (one, _), (two, _) = wall_race(
+        *(partial(run, folder, spec, "--jobs", n) for n in (1, 2)), patience=40
+    )
+    print_table(["Run", "One core", "Two cores", "Ratio"], [("101 tasks", one, two, one / two)])
+
+
+def cluster(folder):
+    frame = frame_of(40, 2)
+
+    def tasks(repeats, **where):
+        spec = {"data": {"target": "y"}, "selectors": {"v": "variance"}}
+        return partial(secim.run, {**spec, "split": {"repeats": repeats}}, frame, **where)
+
+    with local_cluster(folder / "cluster") as dask:
+        places = [{"jobs": 1}, {"scheduler": dask.address}]
+        scheduler = psutil.Process(dask.scheduler.pid)
+        tasks(1, **places[1])()
+        clocks = {
+            "Wall clock, in one process": (places[0], time.perf_counter),
+            "Wall clock, on two Dask workers": (places[1], time.perf_counter),
+            "CPU of the scheduler": (places[1], lambda: sum(scheduler.cpu_times()[:2])),
+            "CPU of the command": (places[1], time.process_time),
+        }
+        rows = []
+        for name, (where, clock) in clocks.items():
+            (few, _), (many, _) = race(
+                tasks(1, **where), tasks(201, **where), rounds=2, clock=clock
+            )
+            rows.append((name, (many - few) / 2000 * 1e3))
+    print_table(["For each of 2,000 tiny tasks", "Milliseconds"], rows)
+
+
+def memory(folder):
+    def peak(frame, repeats, ks):
+        selectors = {"f": {"use": "f-test", "grid": {"k": ks}}}
+        tables = {"model": "naive-bayes", "selectors": selectors, "split": {"repeats": repeats}}
+        return run(folder, write_spec(folder, frame, **tables), "--jobs", 1)
+
+    frame, empty = frame_of(500_000, 100), min(peak(frame_of(100, 100), 1, [5]) for _ in range(2))
+    size = frame.estimated_size("mb")
+    runs = {"5 splits, 1 selector": (1, [5]), "20 splits, 4 selectors": (4, [5, 10, 20, 40])}
+    rows = [(name, (peak(frame, *each) - empty) / size) for name, each in runs.items()]
+    print_table([f"A table of {size:.0f} MB", "Peak memory, in tables"], rows)
+
+
+def main():
+    parts = {part.__name__: part for part in (start_up, cores, cluster, memory)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=parts)
+    with tempfile.TemporaryDirectory() as folder:
+        parts[parser.parse_args().part](Path(folder))
+
+
+if __name__ == "__main__":
+    main()
