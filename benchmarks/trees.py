@@ -141,17 +141,20 @@ def permutation(X, y):
 
 def lasso(X, y):
     """The penalty chosen on 5 folds. The peer takes the best one, and so keeps more columns."""
+    data = training_data(X, y)
+    indicators, sources = data.as_numbers().X, data.indicators.sources
 
     def peer():
-        numbers, folds = scale(codes(X)), inner_folds(y)
+        numbers, folds = scale(indicators), inner_folds(y)
         if is_regression(y):
-            return np.flatnonzero(linear_model.LassoCV(cv=folds).fit(numbers, y).coef_).tolist()
-        model = linear_model.LogisticRegressionCV(
-            l1_ratios=[1], solver="liblinear", scoring="neg_log_loss", cv=folds
-        )
-        targets = [y] if y.max() == 1 else [y == label for label in np.unique(y)]
-        weights = [model.fit(numbers, target).coef_[0] for target in targets]
-        return np.flatnonzero(np.any(weights, axis=0)).tolist()
+            used = linear_model.LassoCV(cv=folds).fit(numbers, y).coef_ != 0
+        else:
+            model = linear_model.LogisticRegressionCV(
+                l1_ratios=[1], solver="liblinear", scoring="neg_log_loss", cv=folds
+            )
+            targets = [y] if y.max() == 1 else [y == label for label in np.unique(y)]
+            used = np.any([model.fit(numbers, target).coef_[0] for target in targets], axis=0)
+        return np.unique(sources[used]).tolist()
 
     yield against([peer], X, y, "lasso").cells
 

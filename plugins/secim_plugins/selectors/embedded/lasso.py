@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 import secim
 
-from .lasso_path import Problem, penalties
+from .lasso_path import Fit, Problem, penalties
 from .ranking import best_of
 
 _PATIENCE = 5
@@ -40,23 +42,27 @@ class Lasso(secim.Selector):
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
         problems, rows = Problem.each_of(data.as_numbers()), np.arange(len(data.y))
-        if self.alpha or self.k:
-            alphas = np.array([self.alpha]) if self.alpha else penalties(problems)
-            paths = [problem.path(rows, alphas) for problem in problems]
-        else:
-            folds = data.folds()
-            paths = [problem.path(rows, _validated(problem, folds)) for problem in problems]
-        scores = np.zeros(len(data.columns))
-        for fits in zip(*paths, strict=True):
-            scores = data.indicators.fold_back(np.abs([fit.weights for fit in fits]).max(axis=0))
-            if self.k and np.count_nonzero(scores) >= self.k:
-                break
-        wants_all = self.k and not self.alpha and self.k > len(scores)
-        return best_of(data, scores, None if wants_all else scores > 0, self.k)
+
+        def scores_of(fits: Iterable[Fit]) -> secim.FloatArray:
+            return data.indicators.fold_back(np.abs([fit.weights for fit in fits]).max(axis=0))
+
+        if self.k and not self.alpha:
+            alphas = penalties(problems)
+            for fits in zip(*(problem.path(rows, alphas) for problem in problems), strict=True):
+                scores = scores_of(fits)
+                if np.count_nonzero(scores) >= self.k:
+                    break
+            return best_of(data, scores, None if self.k > len(scores) else scores > 0, self.k)
+        folds, last_fits = [] if self.alpha else data.folds(), []
+        for problem in problems:
+            alphas = penalties([problem], last=self.alpha or _validated(problem, folds))
+            last_fits.append(list(problem.path(rows, alphas))[-1])
+        scores = scores_of(last_fits)
+        return best_of(data, scores, scores > 0, self.k)
 
 
-def _validated(problem: Problem, folds: list[secim.Fold]) -> secim.FloatArray:
-    """The one penalty that the one-standard-error rule picks."""
+def _validated(problem: Problem, folds: list[secim.Fold]) -> float:
+    """The penalty that the one-standard-error rule picks."""
     alphas, means, errors = penalties([problem]), [], []
     for fits in zip(*(problem.path(fold.train_rows, alphas) for fold in folds), strict=True):
         losses = np.concatenate(list(map(problem.losses, folds, fits)))
@@ -65,4 +71,4 @@ def _validated(problem: Problem, folds: list[secim.Fold]) -> secim.FloatArray:
         if len(means) > np.argmin(means) + _PATIENCE:
             break
     best = np.argmin(means)
-    return alphas[[np.argmax(means <= means[best] + errors[best])]]
+    return float(alphas[np.argmax(means <= means[best] + errors[best])])
