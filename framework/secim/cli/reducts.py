@@ -12,7 +12,7 @@ import typer
 from secim.cli.console import say
 from secim.cli.options import Jobs, Json, Plugins, Scheduler
 from secim.cli.reading import reads_table
-from secim.errors import InputError
+from secim.errors import InputError, require_columns
 
 if TYPE_CHECKING:
     import polars as pl
@@ -148,7 +148,12 @@ def reducts(
     else:
         print(views.as_text(answer, _noun(question, given), out))
     if report:
-        _write_report(report, file, answer)
+        _write_report(
+            report,
+            file,
+            answer,
+            narrowed=question == "dynamic" or any(key in given for key in _NARROWING[:-1]),
+        )
     if answer.stopped == "interrupt":
         raise typer.Exit(130)
 
@@ -187,7 +192,7 @@ def _table(
     """Read the table, say what was read, and give it with its target's name."""
     import polars as pl
 
-    from secim.table.frames import kind_of, require_columns, summary
+    from secim.table.frames import kind_of, summary
     from secim.table.reading import read_frame, reader_for
 
     if "keys" in given and "target" in given:
@@ -239,7 +244,7 @@ def _refuse_to_overwrite(file: Path, *outputs: Path | None) -> None:
             raise InputError(f"{output} cannot be written: there is no folder {output.parent}")
 
 
-def _write_report(path: Path, file: Path, answer: Any) -> None:
+def _write_report(path: Path, file: Path, answer: Any, *, narrowed: bool) -> None:
     from secim.report.reduct_page import write_reduct_page
 
     write_reduct_page(
@@ -247,9 +252,10 @@ def _write_report(path: Path, file: Path, answer: Any) -> None:
         source=file.name,
         target=answer.target,
         columns=answer.columns,
-        core=answer.core or (),
+        core=answer.core,
         by_size=answer.by_size,
         by_column=answer.by_column,
         complete=answer.complete,
+        scope="only the reducts that the options asked for" if narrowed else None,
     )
     say(f"report: {path}")

@@ -6,20 +6,36 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from secim.arrays import BoolArray
 from secim.discernibility.decision import GAP, DecisionTable
 from secim.discernibility.partition import Codes, numbered
-from secim.errors import InputError, listed
+from secim.errors import InputError, listed, require_columns
 from secim.notes import note
 from secim.table.discretise import discretise
-from secim.table.frames import as_frame, as_series, kind_of, require_columns
+from secim.table.frames import as_frame, as_series, kind_of
 from secim.table.kinds import Kind
-from secim.table.table import as_numbers, require_finite
+from secim.table.table import require_finite
 from secim.table.target import known
 
 if TYPE_CHECKING:
     from secim.discernibility.options import Rules
 
+_WORDS = {
+    pl.Boolean,
+    pl.Int8,
+    pl.Int16,
+    pl.Int32,
+    pl.Int64,
+    pl.UInt8,
+    pl.UInt16,
+    pl.UInt32,
+    pl.UInt64,
+}
+_CELLS_AT_ONCE = 2**18
+_FEW_ROWS = 2000
+"""Below this, each query of Polars costs more than a Python loop over the column."""
 _NEARLY_UNIQUE = 0.8
 _FEWEST_ROWS_JUDGED = 30
 
@@ -33,14 +49,15 @@ def decision_table(X: Any, y: Any, rules: Rules) -> DecisionTable:
         if not (present := known(target)).all():
             frame = frame.filter(present) if frame.width else frame
             target, rows = target.filter(present), rows[present.to_numpy()]
-        classes = _exact_codes(target)
+        classes = _exact_codes(_known_cells(target)[0])
     elif rules.discretise == "mdl":
         raise InputError("discretise: 'mdl' needs a target. Allowed here: exact, quantile, width")
     elif rules.preserve != "pairs":
         raise InputError(f"preserve: {rules.preserve!r} needs a target. Keys preserve pairs")
     codes = np.empty((frame.width, len(rows)), np.int32)
-    for position, column in enumerate(frame.get_columns()):
-        codes[position] = _codes(column, classes, rules)
+    columns, step = frame.get_columns(), 1 + _CELLS_AT_ONCE // len(rows)
+    for batch in (slice(start, start + step) for start in range(0, len(columns), step)):
+        codes[batch] = _codes(columns[batch], len(rows), classes, rules)
     if target is not None and classes is not None:
         _note_unique_values(frame.columns, codes, target.name, classes)
     name = None if target is None else target.name
@@ -61,37 +78,63 @@ def _split(frame: pl.DataFrame, y: Any) -> tuple[pl.DataFrame, pl.Series | None]
     return frame, target
 
 
-def _codes(column: pl.Series, classes: Codes | None, rules: Rules) -> Codes:
+def _codes(columns: list[pl.Series], n_rows: int, classes: Codes | None, rules: Rules) -> Codes:
+    """The codes of a few columns, one in each row. Those without gaps are cut in one call."""
+    codes = np.full((len(columns), n_rows), GAP, np.int32)
+    whole: dict[int, NDArray[Any]] = {}
+    for place, column in enumerate(columns):
+        is_ordered = kind_of(column.name, column.dtype) in (Kind.NUMERIC, Kind.DATE)
+        if rules.discretise == "exact" or not is_ordered or column.name in rules.categorical:
+            values, rows = _known_cells(column)
+            codes[place, rows] = _exact_codes(values)
+            continue
+        values, rows = _known_cells(
+            column.cast(pl.Float64) if column.dtype.is_decimal() else column
+        )
+        if np.isinf(values).any():
+            require_finite(column.to_numpy(), column.name)
+        if len(values) == n_rows:
+            whole[place] = values
+        elif len(values):
+            codes[place, rows] = _cut([values], None if classes is None else classes[rows], rules)
+    if whole:
+        codes[list(whole)] = _cut(list(whole.values()), classes, rules)
+    if rules.missing == "value":
+        codes += codes.min(axis=1, keepdims=True) == GAP
+    return codes
+
+
+def _cut(columns: list[NDArray[Any]], classes: Codes | None, rules: Rules) -> Codes:
+    assert rules.discretise != "exact"
+    return discretise(np.array(columns, np.float64).T, classes, rules.discretise, rules.bins).T
+
+
+def _known_cells(column: pl.Series) -> tuple[NDArray[Any], BoolArray | slice]:
+    """The cells that are not missing, as numbers that are equal where they are; and their rows."""
     if column.dtype.is_float():
-        column = column.fill_nan(None)
-    if not column.null_count():
-        return _known_codes(column, classes, rules)
-    codes = np.full(len(column), GAP, np.int32)
-    if (present := column.is_not_null().to_numpy()).any():
-        their_classes = None if classes is None else classes[present]
-        codes[present] = _known_codes(column.drop_nulls(), their_classes, rules)
-    return codes + 1 if rules.missing == "value" else codes
+        values = column.to_numpy()
+        return values[rows := ~np.isnan(values)], rows
+    if column.null_count():
+        return _numbers(column.drop_nulls()), column.is_not_null().to_numpy()
+    return _numbers(column), slice(None)
 
 
-def _known_codes(column: pl.Series, classes: Codes | None, rules: Rules) -> Codes:
-    kind = kind_of(column.name, column.dtype)
-    has_order = kind in (Kind.NUMERIC, Kind.DATE) and column.name not in rules.categorical
-    if rules.discretise == "exact" or not has_order:
-        return _exact_codes(column)
-    values = np.asarray(as_numbers(column, kind), dtype=np.float64)
-    require_finite(values, column.name)
-    return numbered(discretise(values[:, None], classes, rules.discretise, rules.bins)[:, 0])
-
-
-def _exact_codes(column: pl.Series) -> Codes:
-    if column.dtype == pl.String:
+def _numbers(column: pl.Series) -> NDArray[Any]:
+    dtype = type(column.dtype)
+    if dtype is pl.String and len(column) < _FEW_ROWS:
+        code_of: dict[str, int] = {}
+        return np.array([code_of.setdefault(text, len(code_of)) for text in column.to_list()])
+    if dtype is pl.String:
         column = column.cast(pl.Categorical)
-    column = column.to_physical()
-    if column.dtype.is_float():
-        # Adding zero turns -0.0 into 0.0, after which equal numbers have equal bits.
-        return numbered(np.add(column.to_numpy(), 0.0, dtype=np.float64).view(np.uint64))
-    fits_a_word = column.dtype.is_integer() and "128" not in str(column.dtype)
-    return numbered((column if fits_a_word else column.rank("dense")).to_numpy())
+    if dtype not in _WORDS:
+        column = column.to_physical()
+    return (column if type(column.dtype) in _WORDS else column.rank("dense")).to_numpy()
+
+
+def _exact_codes(values: NDArray[Any]) -> Codes:
+    # Adding zero turns -0.0 into 0.0, after which equal numbers have equal bits.
+    is_float = values.dtype.kind == "f"
+    return numbered(np.add(values, 0.0, dtype=np.float64).view(np.uint64) if is_float else values)
 
 
 def _note_unique_values(columns: list[str], codes: Codes, target: str, classes: Codes) -> None:

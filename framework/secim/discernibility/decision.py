@@ -21,7 +21,7 @@ class DecisionTable:
 
     columns: tuple[str, ...]
     codes: Codes
-    """Shape (columns, rows). Each is `GAP`, or from 0 to the number of rows."""
+    """Shape (columns, rows). Each is `GAP`, or a small number from 0 up."""
     classes: Codes
     preserve: Preserve
     target: str | None
@@ -65,12 +65,14 @@ class DecisionTable:
     @cached_property
     def distinct(self) -> Codes:
         """The first row of each combination of values and class."""
-        return _firsts(blocks_of([self.blocks, self.classes], len(self)))
+        return _first_appearances(blocks_of([self.blocks, self.classes], len(self)))
 
     @cached_property
     def conflicting(self) -> BoolArray:
         """Which rows are identical to a row of another class."""
-        return np.asarray(np.bincount(self.blocks[self.distinct])[self.blocks] > 1)
+        is_mixed = np.zeros(len(self), np.bool_)
+        is_mixed[self.blocks[self.classes != self.classes[self._firsts][self.blocks]]] = True
+        return is_mixed[self.blocks]
 
     @cached_property
     def labels(self) -> Codes:
@@ -79,19 +81,17 @@ class DecisionTable:
         mixed = self.conflicting
         if not mixed.any():
             return self.classes
-        labels = self.classes.astype(np.int64)
-        if self.preserve == "positive":
-            labels[mixed] = -1
-        elif self.preserve == "pairs":
-            labels[mixed] = -1 - self.blocks[mixed]
-        else:
-            labels[mixed] = -1 - self._class_sets()[self.blocks[mixed]]
-        return numbered(labels)
+        labels = self.classes.copy()
+        labels[mixed] = self.classes[-1] + 1
+        if self.preserve == "pairs":
+            labels[mixed] += numbered(self.blocks[mixed])
+        elif self.preserve == "decision":
+            labels[mixed] += numbered(self._class_sets()[self.blocks[mixed]])
+        return labels
 
     def representatives(self) -> Codes:
         """One row of each block of identical ones, sorted by label."""
-        rows = _firsts(self.blocks)
-        return rows[Groups.of(self.labels[rows]).rows]
+        return self._firsts[Groups.of(self.labels[self._firsts]).rows]
 
     def opponents(self, first: int, second: int) -> tuple[int, int]:
         """Rows identical to these two that differ in class, as positions in the user's table."""
@@ -100,6 +100,10 @@ class DecisionTable:
         pairs = [(first, second), (ours[0], theirs[-1]), (ours[-1], theirs[0])]
         one, other = next(pair for pair in pairs if self.classes[pair[0]] != self.classes[pair[1]])
         return int(min(self.rows[[one, other]])), int(max(self.rows[[one, other]]))
+
+    @cached_property
+    def _firsts(self) -> Codes:
+        return _first_appearances(self.blocks)
 
     def _class_sets(self) -> IntArray:
         """For each conflicting block, a number that stands for the set of its classes."""
@@ -111,7 +115,7 @@ class DecisionTable:
         return sets
 
 
-def _firsts(numbers: Codes) -> Codes:
+def _first_appearances(numbers: Codes) -> Codes:
     """Where each number first appears, given that they appear in ascending order."""
     highest = np.maximum.accumulate(numbers)
     return np.flatnonzero(np.diff(highest, prepend=-1)).astype(np.int32)

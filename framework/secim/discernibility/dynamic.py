@@ -1,6 +1,6 @@
 """Dynamic reducts: those of a table that are also reducts of many of its subsamples.
 
-Bazan, Skowron and Synak, "Dynamic reducts as a tool for extracting laws from decision tables", 1994.
+The idea is that of Bazan, Skowron and Synak, 1994.
 """
 
 from __future__ import annotations

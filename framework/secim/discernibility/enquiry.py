@@ -100,8 +100,11 @@ class Enquiry:
         return proved if self.best is None or any(map(len, proved)) else [self.best]
 
     def _narrowed(self) -> Query | None:
-        """The query narrowed to the least cost. The known clauses are some of the table's, so
-        their least cost is a lower bound; and it is the table's once a reduct of that cost holds."""
+        """The query narrowed to the least cost, or None if `_findings` are the whole answer.
+
+        The known clauses are some of the table's, so their least cost is a lower bound. It is the
+        table's as soon as a reduct of that cost passes the check.
+        """
         source, watch = self.source, self.search.watch
         source.start(watch)
         if source.table is not None and not source.exact and not source.table.gappy.any():

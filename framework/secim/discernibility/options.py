@@ -40,7 +40,7 @@ class Rules(Options):
     preserve: Preserve = "pairs"
     missing: Missing = "value"
     discretise: Cutting = "exact"
-    bins: int = Field(5, ge=2)
+    bins: int = Field(5, ge=2, le=1_000_000)
     categorical: Names = ()
     route: Route = "auto"
 

@@ -13,6 +13,8 @@ from secim.discernibility.decision import GAP, DecisionTable
 from secim.discernibility.partition import SCATTER, Codes, Groups
 from secim.discernibility.vectors import COMPARED_BYTES, differing_bytes
 
+SHORT_WORDS = 8
+
 
 class PackedRows(NamedTuple):
     """Each row as planes of bytes: the lowest byte of every code, then the next, as needed."""
@@ -33,7 +35,7 @@ class PackedRows(NamedTuple):
         planes = max(1, -(-int(table.codes.max(initial=0)).bit_length() // 8))
         plane_words = max(1, -(-n_columns // 8))
         size = len(rows) * planes * plane_words
-        words = np.zeros(size + COMPARED_BYTES // 8, np.uint64)
+        words = np.zeros(size + 2 * COMPARED_BYTES // 8, np.uint64)
         _pack(table.codes, rows, words[:size].view(np.uint8).reshape(len(rows), planes, -1))
         everything = masks_where(np.ones((1, n_columns), np.bool_))[0]
         known = masks_where((table.codes[:, rows if table.gappy.any() else []] != GAP).T)
@@ -51,17 +53,33 @@ class PackedRows(NamedTuple):
         return Groups.of(hashes)
 
 
-@kernel(inline="always")
+@kernel(_nrt=False, forceinline=True)
 def difference(rows: PackedRows, first: int, second: int, word: int) -> Any:
     """One word of the clause of two rows."""
     ours, theirs = first * rows.row_words + 8 * word, second * rows.row_words + 8 * word
-    differing, plane = differing_bytes(rows.words, ours, theirs), rows.plane_words
+    differing, plane = np.uint64(0), 0
     while plane < rows.row_words:
-        differing |= differing_bytes(rows.words, ours + plane, theirs + plane)
+        low = differing_bytes(rows.words, ours + plane, theirs + plane)
+        high = differing_bytes(rows.words, ours + plane + 4, theirs + plane + 4)
+        differing |= low | high << np.uint64(32)
         plane += rows.plane_words
     if len(rows.known):
         return differing & rows.known[first, word] & rows.known[second, word]
     return differing & rows.everything[word]
+
+
+@kernel(_nrt=False, forceinline=True)
+def short_difference(rows: PackedRows, first: int, second: int) -> Any:
+    """The clause of two rows of at most `SHORT_WORDS` with no gaps: all planes go at once."""
+    ours, theirs = first * rows.row_words, second * rows.row_words
+    plane_bits, row_bits = 8 * rows.plane_words, 8 * rows.row_words
+    differing = differing_bytes(rows.words, ours, theirs)
+    if row_bits > COMPARED_BYTES:
+        differing |= differing_bytes(rows.words, ours + 4, theirs + 4) << np.uint64(32)
+    differing &= ~np.uint64(0) >> np.uint64(64 - row_bits)
+    differing |= differing >> np.uint64(plane_bits if plane_bits < row_bits else 0)
+    differing |= differing >> np.uint64(2 * plane_bits if 2 * plane_bits < row_bits else 0)
+    return differing & rows.everything[0]
 
 
 @kernel(_nrt=False)

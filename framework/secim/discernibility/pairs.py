@@ -10,18 +10,20 @@ import numpy as np
 from secim.arrays import BoolArray, IntArray, Masks
 from secim.compiled import kernel
 from secim.discernibility.antichain import Antichain, Index, add_member, contains_member
-from secim.discernibility.packing import PackedRows, difference
+from secim.discernibility.packing import SHORT_WORDS, PackedRows, difference, short_difference
 from secim.discernibility.partition import SCATTER, Codes, Groups
+from secim.discernibility.vectors import prefetch
 from secim.discernibility.watch import Watch
 
 WORK_A_STEP = 100_000_000
 """Work is counted so that a unit takes about a nanosecond."""
 PAIR_WORK = 2
-ROW_WORK = 15
+ROW_WORK = 60
 
 _WORK_AT_ONCE = WORK_A_STEP // 5
 _LOOKUP_WORK = 15
 _MEMO_BITS = 16
+_ROWS_AHEAD = 128
 
 
 class Duties(NamedTuple):
@@ -85,8 +87,14 @@ def _compare(
 ) -> int:
     """Go on from the cursor (group, place, partner's place) until a pause is due."""
     group, place, resumed, work = cursor[0], cursor[1], cursor[2], 0
+    fetched = place
     while group < len(groups.starts) - 1:
-        stop, first = groups.starts[group + 1], place
+        stop, first = np.int64(groups.starts[group + 1]), place
+        while fetched < min(place + _ROWS_AHEAD, len(groups.rows)):
+            prefetch(rows.words, groups.rows[fetched] * rows.row_words)
+            prefetch(rows.words, groups.rows[fetched] * rows.row_words + (rows.row_words - 1 | 3))
+            prefetch(duties.next_label, groups.rows[fetched])
+            fetched += 1
         while place < stop - 1:
             row = groups.rows[place]
             while first < stop and groups.rows[first] < duties.next_label[row]:
@@ -110,24 +118,34 @@ def _compare(
     return work
 
 
-@kernel(inline="always")
+@kernel(_nrt=False, forceinline=True)
 def _slot(clause: Any) -> Any:
     return clause * SCATTER >> np.uint64(64 - _MEMO_BITS)
 
 
-@kernel(inline="always")
+@kernel(_nrt=False, forceinline=True)
+def _is_judged(memo: Masks, clause: Any) -> Any:
+    return memo[_slot(clause)] == clause
+
+
+@kernel(_nrt=False, forceinline=True)
 def _next_unjudged(
     rows: PackedRows, row: int, partners: Codes, place: int, stop: int, memo: Masks
 ) -> int:
-    while place < stop:
-        clause = difference(rows, row, partners[np.uint64(place)], 0)
-        if memo[_slot(clause)] != clause:
-            break
-        place += 1
+    if rows.row_words <= SHORT_WORDS and not len(rows.known):
+        while place < stop and _is_judged(
+            memo, short_difference(rows, row, partners[np.uint64(place)])
+        ):
+            place += 1
+    else:
+        while place < stop and _is_judged(
+            memo, difference(rows, row, partners[np.uint64(place)], 0)
+        ):
+            place += 1
     return place
 
 
-@kernel(inline="always")
+@kernel(_nrt=False, forceinline=True)
 def _judge(
     rows: PackedRows, duties: Duties, row: int, other: int, index: Index, memo: Masks, clause: Masks
 ) -> None:

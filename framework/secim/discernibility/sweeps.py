@@ -20,14 +20,13 @@ from secim.discernibility.antichain import Antichain
 from secim.discernibility.clauses import masks_of
 from secim.discernibility.decision import DecisionTable
 from secim.discernibility.packing import PackedRows
-from secim.discernibility.pairs import PAIR_WORK, Duties, Sweeper
+from secim.discernibility.pairs import PAIR_WORK, ROW_WORK, Duties, Sweeper
 from secim.discernibility.partition import Codes, blocks_of, loss_of
 from secim.discernibility.solver import Tally
 from secim.discernibility.tolerance import duties_with_gaps
 from secim.discernibility.watch import Watch
 
-_PAIRS_A_ROW = 12
-"""With this many pairs for each row, comparing them costs about as much as grouping the rows."""
+_MOST_WORK_A_ROW = 250
 _PLANNING_WORK = 200_000
 
 
@@ -63,7 +62,7 @@ class Sweeps:
         for _ in range(2):
             columns = self._selective_part(unused)
             self._try(columns, np.zeros_like(unused), watch)
-            unused = unused & ~masks_of([columns.tolist()], len(self.table.columns))
+            unused = unused & ~masks_of([columns[::2].tolist()], len(self.table.columns))
 
     def unchecked(self, masks: Masks, watch: Watch) -> Masks:
         """Those of the sets that meet every known clause, but may yet miss an unknown one."""
@@ -85,7 +84,7 @@ class Sweeps:
 
     def _try(self, columns: IntArray, masks: Masks, watch: Watch) -> None:
         """Sweep, but give up a long sweep once it has refuted all the sets that it is for."""
-        patience = self.sweeper.work + 20 * PAIR_WORK * _PAIRS_A_ROW * len(self.rows)
+        patience = self.sweeper.work + 2 * _MOST_WORK_A_ROW * len(self.rows)
         for done in self._sweep(columns, watch):
             is_long = done < 1 and self.sweeper.work > patience
             if is_long and self.clauses.within(~masks, watch).all():
@@ -97,22 +96,35 @@ class Sweeps:
         self.swept.add(masks_of([columns.tolist()], len(self.table.columns))[0], watch)
 
     def _selective_part(self, masks: Masks) -> IntArray:
-        """Columns that many of the sets hold, just enough of them that few pairs agree on all."""
+        """Columns that many of the sets hold and few pairs agree on.
+
+        Each further column makes the sweep cheaper and vouch for fewer sets. Once the sweep is
+        affordable, a column is added only if it lowers the cost for each set.
+        """
         codes, labels = self._sample
-        allowed = _PAIRS_A_ROW * len(labels) ** 2 / len(self.rows)
         chosen: list[int] = []
         blocks, gains = np.zeros(len(labels), np.int32), self._information.copy()
-        while loss_of(blocks, labels).pairs[0] > allowed:
+        work = self._work_a_row(blocks)
+        while True:
             held = Tally.of(masks, len(gains)).by_column
             merits = gains * (held > 0) / np.log((len(masks) + 0.01) / np.maximum(held, 1))
             if not merits.any():
                 break
             column = int(merits.argmax())
+            blocks = blocks_of([blocks, codes[column]], len(blocks))
+            before, work = work, self._work_a_row(blocks)
+            if before <= _MOST_WORK_A_ROW and 1.1 * work / held[column] > before / len(masks):
+                break
             chosen.append(column)
             gains[column] = 0
             masks = masks[masks[:, column // 64] >> np.uint64(column % 64) & np.uint64(1) != 0]
-            blocks = blocks_of([blocks, codes[column]], len(blocks))
         return np.array(chosen, np.int64)
+
+    def _work_a_row(self, blocks: Codes) -> float:
+        """What a sweep would cost, if it groups the sample into these blocks."""
+        labels, n_rows = self._sample[1], len(self.rows)
+        pairs = int(loss_of(blocks, labels).pairs[0]) * n_rows / len(labels) ** 2
+        return ROW_WORK + PAIR_WORK * pairs
 
     @cached_property
     def _sample(self) -> tuple[Codes, Codes]:

@@ -1,11 +1,12 @@
-"""Operations on many bytes at once, for use inside kernels. Both run past the bytes that matter,
-so the arrays must be padded. LLVM picks the widest instructions that the machine has."""
+"""Operations on many bytes at once, for use inside kernels. They run past the bytes that matter,
+so the arrays must be padded. LLVM picks the instructions that suit the machine."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]: ...  # type: ignore[no-redef]
 
 
-COMPARED_BYTES = 64
+COMPARED_BYTES = 32
 COPIED_BYTES = 16
 
 
@@ -24,14 +25,15 @@ def _pointer(context: Any, builder: Any, kind: Any, array: Any, index: Any, widt
 
 @intrinsic
 def differing_bytes(_context: Any, array: Any, first: Any, second: Any) -> Any:
-    """One bit for each of the 64 bytes from ``array[first]`` and ``array[second]`` that differ."""
+    """One bit for each of the 32 bytes from ``array[first]`` and ``array[second]`` that differ."""
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         left, right = (
             builder.load(_pointer(context, builder, array, args[0], at, COMPARED_BYTES), align=1)
             for at in args[1:]
         )
-        return builder.bitcast(builder.icmp_unsigned("!=", left, right), ir.IntType(64))
+        flags = builder.icmp_unsigned("!=", left, right)
+        return builder.zext(builder.bitcast(flags, ir.IntType(COMPARED_BYTES)), ir.IntType(64))
 
     return types.uint64(array, types.int64, types.int64), generate
 
@@ -47,3 +49,18 @@ def copy_bytes(_context: Any, target: Any, to: Any, source: Any, start: Any) -> 
         return context.get_dummy_value()
 
     return types.void(target, types.int64, source, types.int64), generate
+
+
+@intrinsic
+def prefetch(_context: Any, array: Any, index: Any) -> Any:
+    """Start to bring ``array[index]`` into the cache."""
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        address = builder.bitcast(_pointer(context, builder, array, *args, 1), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        to_read, keep_near, as_data = map(cgutils.int32_t, (0, 3, 1))
+        builder.call(function, [address, to_read, keep_near, as_data])
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64), generate
