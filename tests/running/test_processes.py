@@ -93,12 +93,12 @@ def test_ctrl_c_stops_tasks_that_would_run_for_long_and_leaves_no_helper(tmp_pat
     job = Job(tmp_path, pause=3600)
     process = job.start("--jobs", "2")
     job.wait_for(process, lambda fits: len(set(fits)) == 2)
-    helpers = psutil.Process(process.pid).children()
+    workers = [psutil.Process(int(pid)) for pid in job.fits()]
     process.send_signal(signal.SIGINT)
     _, errors = process.communicate(timeout=60)
     assert process.returncode == 130
     assert errors.endswith("run the same command to go on.\n")
-    assert not [each for each in helpers if each.is_running() and each.status() != "zombie"]
+    assert not [each for each in workers if each.is_running()]
 
 
 def test_a_cluster_gives_the_local_result_even_if_a_worker_is_killed(tmp_path, dask_cluster):
