@@ -121,12 +121,19 @@ def test_a_categorical_column_is_chosen_whole(use):
         ({"use": "forward", "k": 2, "max_columns": 3}, "not both"),
         ({"use": "swarm", "start": ["x0", "x1"], "max_columns": 1}, "more than max_columns = 1"),
         ({"use": "backward", "start": ["x0"], "k": 2}, "cannot reach k = 2"),
-        ({"use": "backward"}, "its limit is 500 columns"),
-        ({"use": "exhaustive"}, "limit of exhaustive"),
-        ({"use": "exhaustive", "k": 10_000}, "Lower k"),
     ],
 )
 def test_what_cannot_work_is_refused_before_fitting(options, message):
-    columns = tuple(f"x{position}" for position in range(20_000))
+    columns = tuple(f"x{position}" for position in range(20))
     with pytest.raises(secim.InputError, match=message):
         secim.Selector.named(options).check(secim.Task.REGRESSION, columns)
+
+
+@pytest.mark.parametrize("use", ["backward", "exhaustive"])
+def test_too_many_columns_are_refused_unless_a_filter_comes_first(use):
+    data = planted(600)
+    with pytest.raises(secim.InputError, match="filter before it in a chain"):
+        select(data, use)
+    steps = [{"use": "f-test", "k": 6}, {"use": use, "k": 1}]
+    select_in_chain = secim.Select("chain", steps=steps).fit(data.X, data.y)
+    assert select_in_chain.selection_.columns == ("x5",)

@@ -13,8 +13,8 @@ class Backward(Sequential):
     """Start from all columns and drop, round after round, the one that is missed least.
 
     With `k` it goes down to exactly that many columns. Otherwise it stops when every drop would
-    lower the score. Its work grows with the square of the columns at the least, so above 500 it
-    needs a `start` or a `budget`.
+    lower the score. Its work grows with the square of the columns at the least, so it refuses to
+    start from more than 500.
     """
 
     name = "backward"
@@ -26,11 +26,14 @@ class Backward(Sequential):
             raise secim.InputError(
                 f"start: backward cannot reach k = {self.k} from {given} columns"
             )
-        if not self.start and self.budget is None and len(columns) > MOST_COLUMNS:
+
+    def check_width(self, n_columns: int) -> None:
+        width = len({*self.keep, *self.start}) if self.start else n_columns
+        if width > MOST_COLUMNS:
             raise secim.InputError(
-                f"backward would score up to {len(columns) ** 2 // 2:,} large subsets of "
-                f"{len(columns):,} columns; its limit is {MOST_COLUMNS} columns. Put a filter "
-                "before it in a chain, give it a start or a budget, or use forward"
+                f"backward would score up to {width**2 // 2:,} large subsets of {width:,} columns; "
+                f"its limit is {MOST_COLUMNS} columns. Put a filter before it in a chain, give it "
+                "a smaller start, or use forward"
             )
 
     def search(self, search: Search) -> secim.Subset:

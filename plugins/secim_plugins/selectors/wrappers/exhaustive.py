@@ -21,9 +21,8 @@ class Exhaustive(Capped):
 
     name = "exhaustive"
 
-    def check(self, task: secim.Task, columns: tuple[str, ...]) -> None:
-        super().check(task, columns)
-        n_kept, n_columns = len(set(self.keep)), len(columns)
+    def check_width(self, n_columns: int) -> None:
+        n_kept = len(set(self.keep))
         most = min(self.k or self.most_columns(n_columns), n_columns)
         sizes = range(most if self.k else max(n_kept, 1), most + 1)
         totals = accumulate(math.comb(n_columns - n_kept, size - n_kept) for size in sizes)

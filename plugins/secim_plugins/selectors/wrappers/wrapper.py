@@ -99,9 +99,16 @@ class Wrapper(secim.Selector):
         if self.k is not None and len(set(self.keep)) > self.k:
             raise secim.InputError(f"keep: {len(set(self.keep))} columns do not fit k = {self.k}")
 
+    def check_width(self, n_columns: int) -> None:
+        """Raise `InputError` if this is too many columns to choose from.
+
+        It is apart from `check`, which sees the whole table even if a filter comes first.
+        """
+
     def select(self, data: secim.TrainingData) -> secim.Selection:
         # After a filter in a chain, only now is it known which columns are left.
         self.check(data.task, data.columns)
+        self.check_width(len(data.columns))
         keep = _distinct(data.positions(self.keep))
         start = _distinct(keep + data.positions(self.start))
         free = without(range(len(data.columns)), keep)
@@ -111,6 +118,7 @@ class Wrapper(secim.Selector):
             chosen = self.search(search) if free and len(keep) < sizes[-1] else keep
         except secim.BudgetSpentError:
             chosen = search.best_so_far()
+            search.move_to(chosen)
         return search.scorer.selection(self.ordered(search, chosen), search.path)
 
     def _sizes(self, n_kept: int, n_columns: int) -> range:
