@@ -131,10 +131,13 @@ ON_CODES = {
 }
 JOBS = ON_NUMBERS | ON_CODES
 
-TABLES = {
+HEADLINE = {
     "10000x1000": (partial(classes, 10_000, 1000), ["mutual-info", "f-test", *ON_CODES], 10),
     "5000x2000": (partial(classes, 5000, 2000), ["mrmr"], 50),
     "2000x500": (partial(classes, 2000, 500), ["relieff"], 10),
+}
+TABLES = {
+    **HEADLINE,
     **{name: (make, JOBS, 10) for name, make in SHAPES.items()},
     "small": (partial(classes, 100, 50), JOBS, 10),
 }
@@ -158,7 +161,7 @@ def rows(tables, only):
         categorical = not isinstance(raw, np.ndarray)
         for job in jobs:
             prepare, component = JOBS[job]
-            if only and component["use"] not in only:
+            if only and job not in only:
                 continue
             X = in_bins(raw) if job in ON_CODES and not categorical else raw
             if peer := prepare(codes(X), y, categorical):
@@ -174,12 +177,12 @@ def rows(tables, only):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*", help=f"any of {', '.join(TABLES)}; all by default")
-    parser.add_argument("--filters", nargs="+", help="time only these")
+    parser.add_argument("tables", nargs="*", help=f"any of {', '.join(TABLES)}")
+    parser.add_argument("--filters", nargs="+", choices=JOBS, help="time only these")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     header = ["Table", "Filter", HEADER[0], "Scoring, s", "Ratio", *HEADER[1:]]
-    print_table(header, rows(arguments.tables or TABLES, arguments.filters))
+    print_table(header, rows(arguments.tables or HEADLINE, arguments.filters))
 
 
 if __name__ == "__main__":

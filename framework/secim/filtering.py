@@ -68,7 +68,7 @@ class Filter(Selector):
             passing, size = np.ones_like(void), size if self.k else DEFAULT_K
         candidates = np.flatnonzero(passing & ~void)
         ranked = order(candidates) if order else candidates[_highest(scores[candidates], size)]
-        kept = list(islice(chain(ranked, np.flatnonzero(passing & void)), size))
+        kept = [int(each) for each in islice(chain(ranked, np.flatnonzero(passing & void)), size)]
         return Selection(data.names(kept), tuple(scores[kept]))
 
 

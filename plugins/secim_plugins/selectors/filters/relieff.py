@@ -47,7 +47,7 @@ def _class_weights(
     """A row's own class weighs −1 in all, and the others share +1 by their sizes."""
     own, found = groups.labels[sample], neighbours >= 0
     others = len(groups.labels) - groups.sizes[own]
-    by_class = quotient(groups.sizes * 1.0, others[:, None] * 1.0)
+    by_class = quotient(groups.sizes, others[:, None])
     by_class[np.arange(len(sample)), own] = -1
     # A row needs both kinds of neighbour, or it would reward any column that varies.
     usable = (groups.sizes[own] > 1) & (others > 0)

@@ -34,5 +34,5 @@ class SignificanceFilter(secim.Filter):
         p_values, tested = self.p_values(data, scores), ~data.constant
         ordered = np.sort(p_values[tested])
         within = ordered * len(ordered) <= self.fdr * np.arange(1, len(ordered) + 1)
-        significant = tested & (p_values <= ordered[within].max(initial=-1))
+        significant: secim.BoolArray = tested & (p_values <= ordered[within].max(initial=-1))
         return significant if passing is None else significant & passing

@@ -132,7 +132,7 @@ def _pack_by_row(
             for byte in range(_ROWS_IN_A_WORD):
                 value = X[min(word * _ROWS_IN_A_WORD + byte, n_rows - 1), column]
                 code = _nearest_code(value, highest[column])
-                codes |= np.int64(code) << (8 * byte)
+                codes |= int(code) << (8 * byte)
                 missed |= code != value
             packed[column] = codes
             misses[column] |= missed

@@ -23,7 +23,7 @@ _ROWS_FOR_A_PAIR_CELL = 8
 def cross_tabulate(codes: Codes, groups: Groups) -> Dependence:
     """Pearson's chi-squared for each column against the groups."""
     n_rows = len(groups.labels)
-    traces, levels, rarity = _traces(*codes, *groups)
+    traces, levels, rarity = _traces(*codes, groups.labels, groups.rows, groups.edges)
     return Dependence(
         n_rows,
         traces.clip(0),
@@ -106,7 +106,6 @@ def _traces(
     limits: secim.IntArray,
     most: int,
     labels: Rows,
-    group_sizes: secim.IntArray,
     rows: Rows,
     edges: secim.IntArray,
 ) -> tuple[secim.FloatArray, secim.FloatArray, secim.FloatArray]:
@@ -118,7 +117,7 @@ def _traces(
         n_cells = list_cells(codes[column], limit, labels, rows, edges, cells, counts, keys)
         for cell in range(n_cells):
             group, code, count = cells[cell, 0], cells[cell, 1], float(cells[cell, 2])
-            squares[code] += count * count / group_sizes[group]
+            squares[code] += count * count / (edges[group + 1] - edges[group])
             sizes[code] += count
         for code in range(limit):
             if sizes[code]:

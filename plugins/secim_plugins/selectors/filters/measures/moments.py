@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -82,7 +82,7 @@ def standardise(block: secim.FloatArray) -> secim.FloatArray:
     return block
 
 
-def quotient(top: secim.FloatArray | float, bottom: secim.FloatArray) -> secim.FloatArray:
+def quotient(top: Any, bottom: Any) -> secim.FloatArray:
     """Divide, with 0 wherever the divisor is not positive."""
     return np.asarray(top / np.where(bottom > 0, bottom, np.inf))
 

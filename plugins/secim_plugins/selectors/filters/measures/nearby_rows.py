@@ -65,7 +65,8 @@ class NearbyRows:
         self, neighbours: secim.IntArray, weights: secim.FloatArray
     ) -> secim.FloatArray:
         """Each column's weighted sum of differences between the sample and its neighbours."""
-        pairs = (each.reshape(len(self._sample), -1) for each in (neighbours, weights))
+        shape = len(self._sample), -1
+        pairs = neighbours.reshape(shape), weights.reshape(shape)
         totals = _differences(self._cells, self._n_numeric, self._sample, *pairs)
         totals[: self._n_numeric] /= self._unit
         sums = np.zeros(self._n_columns)
