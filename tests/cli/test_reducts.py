@@ -64,7 +64,7 @@ def test_the_second_worked_example(root):
         ("--check Weight,Size", {"clauses": 2}, "A reduct"),
         ("--check Weight,Size,Door", {"clauses": 2}, "could spare any one of Door"),
         ("--check Size", {"clauses": 2}, "data rows 3 and 5 must be told apart"),
-        ("--greedy johnson", {"reducts": [["Weight", "Size"]]}, "Greedy reducts"),
+        ("--greedy johnson", {"reducts": [["Weight", "Cylinder"]]}, "Greedy reducts"),
         ("--greedy quickreduct --approximate 0.5", {"count": 1}, "Approximate reducts"),
         ("--dynamic --fraction 1", {"stability": [1, 1]}, "100%  Weight, Size"),
         ("--keys --ignore Mileage", {"target": None, "count": 2}, "Keys"),

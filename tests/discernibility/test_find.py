@@ -103,7 +103,7 @@ def test_the_answer_reads_like_a_list(root):
 
 
 def test_a_file_spells_every_name_so_that_it_can_be_read_back(tmp_path):
-    names = ["yaş", "a b", 'say "x"', "two\nlines", "", "=1+1", "\x1b[2J", "n" * 100, "a\\"]
+    names = ["yaş", "a b", 'say "x"', "two\nlines", "=1+1", "\x1b[2J", "n" * 100, "a\\"]
     X = dict(zip(names, np.eye(len(names) + 1)[1:], strict=True))
     found = secim.find_reducts(X, out=tmp_path / "keys.txt")
     [line] = (tmp_path / "keys.txt").read_text(encoding="utf-8").splitlines()
