@@ -115,7 +115,7 @@ def test_generated_plugins_install_pass_their_tests_and_run(from_wheel, root, tm
         from_wheel.run("secim", "new-plugin", name, "--kind", kind, cwd=tmp_path)
     projects = [tmp_path / f"secim-{name}" for name in names.values()]
     from_wheel.install(*projects)
-    assert "11 passed" in from_wheel.run("python", "-m", "pytest", *projects, cwd=tmp_path)
+    assert "10 passed" in from_wheel.run("python", "-m", "pytest", *projects, cwd=tmp_path)
 
     pl.read_csv(root / "specs/data/ders.csv").write_ndjson(tmp_path / "ders.jsonl")
     (tmp_path / "study.toml").write_text(

@@ -108,7 +108,9 @@ def test_the_path_is_seen_from_the_spec_and_reader_options_carry_over(tmp_path, 
 
 def test_a_wide_table_is_filtered_before_the_search(start):
     frame = pl.DataFrame(np.random.default_rng(0).normal(size=(40, 500)))
-    assert start(frame.with_columns(y=ROWS[:40] % 2))[0].selectors["forward"].name == "chain"
+    selectors = start(frame.with_columns(y=ROWS[:40] % 2))[0].selectors
+    assert [step.name for step in selectors["chain"].steps] == ["mrmr", "forward"]
+    assert "forward" not in selectors
 
 
 def test_a_tall_table_is_split_once(start):

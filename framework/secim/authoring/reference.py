@@ -121,13 +121,12 @@ def _commands() -> Iterator[str]:
 
 
 def _parameter(parameter: Any) -> tuple[str, str, str]:
-    choices = "|".join(getattr(parameter.type, "choices", ()))
     if parameter.param_type_name == "argument":
         spelling = parameter.metavar or parameter.name.upper()
     elif parameter.is_flag:
         spelling = " / ".join([*parameter.opts, *parameter.secondary_opts])
     else:
-        spelling = f"{parameter.opts[0]} {parameter.metavar or choices or 'VALUE'}"
+        spelling = f"{parameter.opts[0]} {parameter.metavar or 'VALUE'}"
     default = "" if parameter.default is None or parameter.default is False else parameter.default
     shown = _code(parameter.opts[0] if default is True else str(default))
     return f"`{spelling}`", "required" if parameter.required else shown, parameter.help or ""

@@ -55,7 +55,7 @@ def starter_spec(
         *(_line(key, value) for key, value in reading.items()),
         *_roles(survey, target),
     ]
-    for heading, options, comment in quick_study(survey):
+    for heading, comment, options in quick_study(survey):
         lines += ["", _commented(f"[{heading}]", comment)]
         lines += [_line(key, value) for key, value in options.items()]
     lines += [

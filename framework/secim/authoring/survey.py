@@ -35,7 +35,7 @@ class Survey:
 
     @classmethod
     def of(cls, frame: pl.DataFrame, target: str) -> Survey:
-        """Look at the columns beside the target. Refuse a table from which nothing can be learned."""
+        """Look at the columns beside the target. Refuse a table with nothing to learn from."""
         require_columns("--target", [target], frame.columns)
         others = [column for column in frame.get_columns() if column.name != target]
         plain = [column for column in others if not column.dtype.is_nested()]

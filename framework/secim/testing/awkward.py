@@ -44,7 +44,8 @@ def samples(
         accepted = [
             replace(sample, situation=f"on {sample.situation}, with {task.described}")
             for task, metric in (metrics or dict.fromkeys(Task)).items()
-            if accepts(learner, task, _COLUMNS) and (model is None or accepts(model, task, _COLUMNS))
+            if accepts(learner, task, _COLUMNS)
+            and (model is None or accepts(model, task, _COLUMNS))
             for sample in _samples(task, model, metric)
             if accepts(learner, task, sample.data.columns)
         ]

@@ -56,7 +56,7 @@ def _check_fit(data: TrainingData, tolerance: float) -> None:
     if data.metric.needs == "probabilities":
         require(
             (predictions >= 0).all() and np.allclose(predictions.sum(axis=1), 1),
-            "its class scores are not probabilities. Make them so, or let gives_probabilities be False",
+            "its class scores are not probabilities. Mend that, or override gives_probabilities",
         )
     if (importances := predictor.importances()) is not None:
         _check_shape(importances, (len(data.columns),), "one importance for each column")
@@ -91,7 +91,7 @@ def _check_subsets(model: Model, fold: Fold, tolerance: float) -> None:
             require(
                 agree(predicted, refitted),
                 f"for the columns {subset}, in the batch {batch}, its subset predictor differs "
-                "from refitting. It may change speed and nothing else, whatever it was asked before",
+                "from refitting. It may change speed alone, whatever it was asked before",
             )
 
 

@@ -18,7 +18,7 @@ from secim.testing.contract import Given, case, checked, require
 def check_reader(
     reader: Given[Reader], sample: str | PathLike[str], expected: pl.DataFrame | None = None
 ) -> None:
-    """Raise `ContractError` unless a reader keeps its contract on a sample file, which is only read.
+    """Raise `ContractError` unless a reader keeps its contract on copies of a sample file.
 
     It must give a Polars frame of plain cells with null for gaps, equal to `expected` if that is
     given; give it again, also under an awkward file name; never hand out an earlier file's rows;
@@ -70,7 +70,7 @@ def _check_frame(reader: Reader, path: Path, expected: pl.DataFrame | None) -> p
     verbatim = reader.read_verbatim(path)
     require(
         (verbatim.columns, len(verbatim)) == (frame.columns, len(frame)),
-        "read_verbatim gave other rows or columns than read, so `secim apply` would copy them wrong",
+        "read_verbatim gave other rows or columns than read, so `secim apply` would go wrong",
     )
     return frame
 
