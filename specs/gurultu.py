@@ -16,7 +16,7 @@ class Noise(secim.Reader):
     columns: PositiveInt = Field(1200, description="How many columns of noise to make.")
 
     def read(self, path: Path) -> pl.DataFrame:
-        table = pl.read_csv(path, columns=["no", "kume", "supheli"])
+        table = pl.read_csv(path, columns=["no", "kume", "supheli"], glob=False)
         state = table["no"].to_numpy().astype(np.uint32) + 20301218
         state = (state ^ state >> 16) * 2246822507
         state = (state ^ state >> 13) * 3266489909

@@ -101,6 +101,12 @@ class Selector(Learner):
 
     kind = "selector"
 
+    def check_width(self, n_columns: int) -> None:
+        """Raise `InputError` if this is too many columns to choose from.
+
+        It is apart from `check`, which sees the whole table even if a filter comes first.
+        """
+
     @abstractmethod
     def select(self, data: TrainingData) -> Selection:
         """Choose among ``data.columns``. Draw any randomness from ``data.rng()``."""

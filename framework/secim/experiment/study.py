@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from secim.arrays import FloatArray, IntArray
-from secim.components import Component, Learner, Model
+from secim.components import Component, Learner, Model, Selector
 from secim.experiment.metrics import Metric, default_metric, metric_named
 from secim.experiment.training import TrainingData
 from secim.registry import Registry
@@ -52,6 +52,8 @@ class Study:
                 each.check(self.task, self.table.features.columns)
             if isinstance(each, Model):
                 self.metric.check(self.task, each)
+        if isinstance(component, Selector):
+            component.check_width(len(self.table.features.columns))
 
     @property
     def task(self) -> Task:

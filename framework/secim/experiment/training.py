@@ -155,6 +155,7 @@ class TrainingData:
 
     def select(self, selector: Selector) -> Selection:
         """Run a selector on these rows, check its answer and record what it learned from."""
+        selector.check_width(len(self.columns))
         selection = selector.select(self) if self.columns else Selection(())
         if not isinstance(selection, Selection):
             raise SecimError(

@@ -116,13 +116,14 @@ def as_numbers(column: pl.Series, kind: Kind) -> NDArray[Any]:
     if kind is Kind.CATEGORICAL:
         if column.dtype.is_float():
             column = column.fill_nan(None)
-        return column.to_physical().rank("dense").to_numpy() - 1.0
+        return np.asarray(column.to_physical().rank("dense").to_numpy() - 1.0)
     if kind is Kind.DATE:
         if column.dtype == pl.Date:
             return column.to_physical().to_numpy()
         if column.dtype == pl.Time:
             column = column.cast(pl.Duration("us"))
-        return column.dt.cast_time_unit("us").to_physical().to_numpy() / MICROSECONDS_A_DAY
+        microseconds = column.dt.cast_time_unit("us").to_physical().to_numpy()
+        return np.asarray(microseconds / MICROSECONDS_A_DAY)
     if column.dtype.is_decimal() or column.dtype in (pl.Null, pl.Boolean, pl.Int128, pl.UInt128):
         column = column.cast(pl.Float64)
     return column.to_numpy()
