@@ -19,6 +19,8 @@ from benchmarks.solver_inputs import HEADLINE, OTHERS, public_files, random_file
 from secim.discernibility import Discernibility
 
 SHD_VARIANTS = ["0", "D"]
+LONG_RUN = 30
+"""If SHD's first variant is stopped after this many seconds, its second is not tried."""
 
 
 def run(*command, most_seconds=math.inf):
@@ -44,6 +46,8 @@ def time_peers(peers, path, count, *out):
         [(seconds, printed)] = race(call, rounds=3, patience=1)
         assert printed is None or int(printed.split()[0]) == count, (command, path)
         times.append(math.inf if printed is None else seconds)
+        if printed is None and seconds > LONG_RUN:
+            break
     return times[0], min(times[1:])
 
 

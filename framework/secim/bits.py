@@ -4,11 +4,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from numba import types
-from numba.extending import intrinsic
 
 if TYPE_CHECKING:
 
-    def intrinsic(definition: Callable[..., Any]) -> Callable[..., int]: ...  # type: ignore[no-redef]
+    def intrinsic(definition: Callable[..., Any]) -> Callable[..., int]: ...
+
+else:
+    from numba.extending import intrinsic
 
 
 @intrinsic

@@ -1,6 +1,7 @@
 """Every registered solver against brute force, SymPy and known counts."""
 
 import csv
+import json
 
 import pytest
 from hypothesis import given
@@ -11,7 +12,7 @@ from secim.registry import installed
 from secim.testing import check_solver_on
 from tests.plugins.solvers.twin import listed, random_sets, reducts_of
 
-SOLVERS = sorted(each.name for each in installed().offers("solver"))
+SOLVERS = sorted(each.component.name for each in installed().offers("solver"))
 
 
 @st.composite
@@ -86,7 +87,6 @@ def test_the_clause_files_have_their_published_counts(public_data):
 
 def test_a_second_process_takes_the_kernels_from_the_cache(cli, tmp_path):
     (tmp_path / "small.hg").write_text("1 2 3 6\n2 4\n4 5\n")
-    first, second = (cli("reducts", "small.hg") for _ in range(2))
+    first, second = (cli("reducts", "small.hg", "--json") for _ in range(2))
     assert "Compiling" not in second.stderr
-    assert "5 reducts" in first.stdout
-    assert "5 reducts" in second.stdout
+    assert [json.loads(each.stdout)["count"] for each in (first, second)] == [5, 5]

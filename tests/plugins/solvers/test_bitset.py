@@ -16,12 +16,12 @@ BITSET = secim.ReductSolver.named("bitset")
 # Columns used, clauses drawn, their sizes, and columns in all.
 SHAPES = {
     "swept whole": (16, 25, [4, 6], 16),
-    "too many rows to sweep": (13, 700, [6], 40),
-    "dense in one word": (40, 30, [32, 34], 64),
-    "dense in three words": (70, 12, [58, 62], 130),
-    "dense in two blocks": (80, 10, [70], 300),
-    "graph": (40, 450, [2], 129),
-    "graph in three blocks": (36, 330, [2], 520),
+    "too many rows to sweep": (12, 500, [6], 40),
+    "dense in one word": (38, 20, [31, 33], 64),
+    "dense in three words": (60, 8, [52, 54], 130),
+    "dense in two blocks": (70, 7, [62], 300),
+    "graph": (38, 900, [2], 129),
+    "graph in three blocks": (36, 900, [2], 520),
     "core and groups": (24, 11, [1, 2, 2, 3], 70),
 }
 
@@ -100,6 +100,12 @@ def test_a_search_deeper_than_its_pool_rebuilds_the_nodes_it_returns_to(monkeypa
     left_out = [{high, *range(high + 1, 200, 2)} for high in range(1, 200, 2)]
     due = [tuple(sorted(set(range(200)) - each)) for each in [*left_out, set(range(0, 200, 2))]]
     assert sorted(listed(BITSET.solve(clauses, secim.Query()))) == sorted(due)
+
+    stepped, rebuilt_at = search.Search(clauses, secim.Query()), set()
+    while not stepped.is_over:
+        stepped.advance(budget=1)
+        rebuilt_at.add(int(stepped.at["resident"]))
+    assert len(rebuilt_at) > 2
 
 
 def test_a_tiny_problem_is_one_part():

@@ -15,16 +15,12 @@ def minimised(sets):
 
 
 def reducts_of(sets):
-    """Add the clauses one by one, keeping the sets in which each column has a clause to itself."""
-    reducts, seen = {frozenset()}, []
+    """Add the clauses one by one: extend the sets that miss it, unless that contains another."""
+    reducts = [frozenset()]
     for clause in sets:
-        seen.append(clause)
-        grown = {each | {column} for each in reducts if not each & clause for column in clause}
-        reducts = {each for each in reducts if each & clause} | {
-            each
-            for each in grown
-            if all({column} in (each & old for old in seen) for column in each)
-        }
+        stayed = [each for each in reducts if each & clause]
+        grown = [each | {column} for each in reducts if not each & clause for column in clause]
+        reducts = stayed + [each for each in grown if not any(map(each.issuperset, stayed))]
     return sorted(tuple(sorted(each)) for each in reducts)
 
 

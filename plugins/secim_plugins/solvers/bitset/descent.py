@@ -84,8 +84,6 @@ def _visit(state: State, at: Record, node: Record) -> int:
         return work
 
     at.depth = depth
-    if node.pending >= 0:
-        sift_critical(pool, source, node, path.move)
     n_critical, n_candidates = drop_safe_segments(pool, node, candidates), size_of(candidates)
     if at.max_cost == np.inf and suits_sweep(n_candidates, n_uncovered, n_critical):
         start_sweep(state.sweep, pool, node, candidates, n_candidates)
@@ -125,7 +123,8 @@ def _branch(state: State, at: Record, node: Record) -> int:
     child.uncovered, child.end, child.pending = node.end, node.end + 1, column
     sift(pool, node.uncovered, child.uncovered, move, False)
     if not is_out_of_reach(at, pool, child, candidates, state.costs, path.scratch):
-        if node.forced:
+        # With one uncovered clause left, every candidate is an ending, and no copy is needed.
+        if node.forced or rows_in(pool, child.uncovered) > 1:
             sift_critical(pool, node, child, move)
         at.fresh, at.depth = True, depth + 1
     return NODE_WORK // 2 + 2 * pool.width * rows_in(pool, node.uncovered)

@@ -12,17 +12,20 @@ from typing import TYPE_CHECKING, Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from . import instructions
 from .instructions import HALF, WORD, call, suffix
 
 if TYPE_CHECKING:
 
-    def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]: ...  # type: ignore[no-redef]
+    def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]: ...
+
+else:
+    from numba.extending import intrinsic
 
 
-class Lanes(types.Type):  # type: ignore[misc]
+class Lanes(types.Type):
     """The Numba type of a vector."""
 
     def __init__(self, dtype: Any) -> None:

@@ -15,7 +15,7 @@ from .state import BLOCK, ONE, Pool, Record, Words, step
 @step
 def can_end_after(pool: Pool, node: Record, candidates: Words, column: int) -> bool:
     """Whether `column` and one other candidate can meet all of a node's uncovered clauses."""
-    for block in range(len(pool.blocks)):
+    for block in range(pool.n_blocks):
         among = load(candidates, BLOCK * block)
         if any_set(shared_by(pool, node.uncovered, block, among, column, False)):
             return True

@@ -40,10 +40,9 @@ def shared_by(pool: Pool, segment: int, block: int, among: Any, column: int, hol
 def strike(pool: Pool, node: Record, source: Record, candidates: Words) -> None:
     """Strike the candidates that meet no uncovered clause, or would make a chosen one redundant.
 
-    While a column is pending, `source` is the node's parent, whose rows are read in place: most
-    nodes have no branches, and never need a copy.
+    While a column is pending, `source` is the node's parent, whose rows are read in place.
     """
-    for block in range(len(pool.blocks)):
+    for block in range(pool.n_blocks):
         left = filled(ZERO)
         for row in range(pool.starts[node.uncovered], pool.stops[node.uncovered]):
             left |= block_of(pool, row, block)
@@ -57,7 +56,7 @@ def strike(pool: Pool, node: Record, source: Record, candidates: Words) -> None:
 def take_endings(pool: Pool, node: Record, candidates: Words, endings: Words) -> bool:
     """Move the candidates that are in every uncovered clause to `endings`; say if there are any."""
     found = False
-    for block in range(len(pool.blocks)):
+    for block in range(pool.n_blocks):
         before = load(candidates, BLOCK * block)
         shared = shared_by(pool, node.uncovered, block, before, -1, False)
         store(endings, BLOCK * block, shared)
@@ -70,7 +69,7 @@ def take_endings(pool: Pool, node: Record, candidates: Words, endings: Words) ->
 def meets(pool: Pool, row: int, columns: Words) -> bool:
     """Whether a row has any of the columns."""
     shared = filled(ZERO)
-    for block in range(len(pool.blocks)):
+    for block in range(pool.n_blocks):
         shared |= block_of(pool, row, block) & load(columns, BLOCK * block)
     return any_set(shared)
 
@@ -78,7 +77,7 @@ def meets(pool: Pool, row: int, columns: Words) -> bool:
 @step
 def add_row(pool: Pool, row: int, candidates: Words, columns: Words) -> None:
     """Add a row's candidates to the columns."""
-    for block in range(len(pool.blocks)):
+    for block in range(pool.n_blocks):
         at = BLOCK * block
         store(columns, at, load(columns, at) | block_of(pool, row, block) & load(candidates, at))
 
@@ -86,7 +85,7 @@ def add_row(pool: Pool, row: int, candidates: Words, columns: Words) -> None:
 @step
 def clear(pool: Pool, columns: Words) -> None:
     """Empty a column set."""
-    for block in range(len(pool.blocks)):
+    for block in range(pool.n_blocks):
         store(columns, BLOCK * block, filled(ZERO))
 
 
@@ -100,7 +99,7 @@ def find_branches(pool: Pool, node: Record, candidates: Words, branches: Words) 
     fewest, tightest = 1 << 62, 0
     for row in range(pool.starts[node.uncovered], pool.stops[node.uncovered]):
         size = 0
-        for word in range(BLOCK * len(pool.blocks)):
+        for word in range(pool.width):
             size += popcount(word_of(pool, row, word) & candidates[np.uint64(word)])
         if size == 0:
             return 0

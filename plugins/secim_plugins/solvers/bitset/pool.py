@@ -69,7 +69,7 @@ def sift(pool: Pool, source: int, target: int, columns: Words, meeting: bool) ->
             wanted = ~_meeting_flags(pool, run, n_rows, columns) ^ unwanted
             wanted &= FULL >> np.uint64(64 - n_rows)
             while wanted:
-                for block in range(len(pool.blocks)):
+                for block in range(pool.n_blocks):
                     row = block_of(pool, run + lowest_bit(wanted), block)
                     store(words, stop * width + BLOCK * block, row)
                 wanted &= wanted - ONE

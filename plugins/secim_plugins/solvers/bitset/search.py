@@ -103,19 +103,17 @@ class Search:
                 add_to_tally(self.state.found, self.at["n_found"], by_size, by_column)
             yield secim.Tally(by_size, by_column[: self.n_columns])
 
-    def first_move(self) -> tuple[tuple[int, ...], bool]:
-        """Visit the root alone. Return the columns of its first branch, and if all reducts do.
+    def first_branches(self) -> tuple[tuple[int, ...], bool]:
+        """Visit the root alone. Return its branches, best first, and if every reduct holds all.
 
-        There are no columns if the search ends there, or is small enough to be swept.
+        There are none if the search ends there, or is small enough to be swept.
         """
         self.advance(budget=1)
         if self.is_over or self.at["waiting"]:
             return (), False
         path = self.state.path
-        branches = sets_of(path.branches[:1])[0]
-        if path.nodes[0]["forced"] and not self.at["n_found"]:
-            return branches, True
-        return (max(branches, key=path.gains[0].__getitem__),), False
+        branches = sorted(sets_of(path.branches[:1])[0], key=lambda each: -path.gains[0, each])
+        return tuple(branches), bool(path.nodes[0]["forced"] and not self.at["n_found"])
 
 
 def _new_path(clauses: secim.Clauses, query: secim.Query, n_levels: int) -> Path:
@@ -132,5 +130,4 @@ def _new_pool(rows_per_node: int, width: int) -> Pool:
     """Room for at least four nodes. Pages that a search never reaches take up no memory."""
     n_rows = max(4 * rows_per_node, min(POOL_WORDS // width, 64 * rows_per_node))
     starts, stops = np.empty((2, n_rows // BLOCK), np.int64)
-    blocks = (0,) if width <= BLOCK else np.arange(-(-width // BLOCK))
-    return Pool(np.empty(n_rows * width, np.uint64), starts, stops, width, blocks)
+    return Pool(np.empty(n_rows * width, np.uint64), starts, stops, width, -(-width // BLOCK))

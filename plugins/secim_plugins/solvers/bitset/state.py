@@ -30,7 +30,7 @@ NODE = np.dtype(
         ("end", np.int64),  # The segments up to here each hold one column's critical clauses.
         ("size", np.int64),  # How many columns are chosen,
         ("cost", np.float64),  # and what they cost.
-        ("pending", np.int64),  # The last column chosen, until its segments are made; else -1.
+        ("pending", np.int64),  # The last column chosen, if no segments were made; else -1.
         ("forced", np.int64),  # Whether all its branches are needed, and so are taken as one.
         ("share", np.float64),  # The probes for each branch; infinite unless sampling.
         ("credit", np.float64),  # The fraction of a probe that skipped branches have saved up.
@@ -67,7 +67,7 @@ class Path(NamedTuple):
     gains: secim.FloatArray
     """How promising each branch is. It only sets an order, so depths far apart share a row."""
     move: Words
-    """The columns that the current node added to its parent's."""
+    """The columns that the branch being entered adds."""
     scratch: Words
 
 
@@ -81,9 +81,8 @@ class Pool(NamedTuple):
     stops: secim.IntArray
     width: int
     """The words in a row."""
-    blocks: tuple[int] | secim.IntArray
-    """As long as a row has blocks. Up to 256 columns it is a tuple, whose length is part of its
-    type, so that the compiler removes every loop over blocks."""
+    n_blocks: int
+    """The vectors that it takes to read a row."""
 
 
 class Sweep(NamedTuple):
