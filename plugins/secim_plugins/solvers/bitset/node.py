@@ -71,7 +71,7 @@ def meets(pool: Pool, row: int, columns: Words) -> bool:
     shared = filled(ZERO)
     for block in range(pool.n_blocks):
         shared |= block_of(pool, row, block) & load(columns, BLOCK * block)
-    return any_set(shared)
+    return bool(any_set(shared))
 
 
 @step
