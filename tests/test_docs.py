@@ -2,8 +2,8 @@
 
 The blocks of a page run in order, in a scratch folder with a copy of ``specs/``:
 
-- a block whose first line is a comment that holds only a file name is saved under that name;
-- any other ``python`` block runs, in one namespace for the page;
+- a block whose first line is a comment that holds only a file name is first saved there;
+- each ``python`` block runs, in one namespace for the page;
 - each ``$ `` line of a ``console`` block runs in a shell, and must succeed unless the sample output
   below it shows an ``error:``;
 - a ``toml`` block must parse. Other languages, such as ``sh`` and ``text``, are left alone.
@@ -32,16 +32,17 @@ COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 # One process for a page's Python and commands, so that each sees the files of the blocks before it.
 RUNNER = """
-import json, pathlib, subprocess, sys
-namespace = {"__name__": "__main__"}
-for action, place, text, detail in json.loads(sys.argv[1]):
-    if action == "save":
-        pathlib.Path(detail).parent.mkdir(parents=True, exist_ok=True)
-        pathlib.Path(detail).write_text(text, encoding="utf-8")
-    elif action == "python":
-        exec(compile(text, place, "exec"), namespace)
-    elif bool(status := subprocess.run(text, shell=True).returncode) != detail:
-        sys.exit(f"{place}: status {status} from: {text}")
+def _run_steps(namespace):
+    import json, pathlib, subprocess, sys
+    for action, place, text, detail in json.loads(sys.argv[1]):
+        if action == "save":
+            pathlib.Path(detail).parent.mkdir(parents=True, exist_ok=True)
+            pathlib.Path(detail).write_text(text, encoding="utf-8")
+        elif action == "python":
+            exec(compile(text, place, "exec"), namespace)
+        elif bool(status := subprocess.run(text, shell=True).returncode) != detail:
+            sys.exit(f"{place}: status {status} from: {text}")
+_run_steps(globals())
 """
 
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -58,7 +59,7 @@ def steps_of(page):
             tomli.loads(text)
         if block.info != "console" and (file := FILE_NAME.match(text)):
             yield "save", place, text, file[1]
-        elif block.info == "python":
+        if block.info == "python":
             yield "python", place, text, None
         elif block.info == "console":
             for command, output in COMMAND.findall(text):

@@ -78,7 +78,7 @@ def test_a_broken_plugin_is_reported_and_the_rest_are_listed(cli, tmp_path):
 
 def test_the_schema_knows_a_plugin_file(cli, plugin):
     schema = json.loads(cli("schema", *plugin("spread")).stdout)
-    assert "spread" in [each.get("const") for each in schema["definitions"]["selector"]["anyOf"]]
+    assert "spread" in schema["definitions"]["selector"]["anyOf"][0]["enum"]
 
 
 @pytest.mark.parametrize(

@@ -45,11 +45,11 @@ def spec_schema(registry: Registry) -> Schema:
     }
     splits = _choices(SPLITS)
     selectors = choices["selector"]
-    tables = {
+    tables: dict[str, Schema] = {
         "metric": {"enum": list(METRICS)},
         "data": {"anyOf": [_data(reader) for reader in choices["reader"]]},
         "split": {
-            "anyOf": [*_named(splits), *(each.table for each in splits), _table(options_of(KFold))]
+            "anyOf": [_names(splits), *(each.table for each in splits), _table(options_of(KFold))]
         },
         "selectors": {
             "type": "object",
@@ -57,7 +57,7 @@ def spec_schema(registry: Registry) -> Schema:
             "minProperties": 1,
             "propertyNames": {"not": {"const": ALL}},
             "additionalProperties": {
-                "anyOf": [*_named(selectors), *map(_with_grid, selectors), _grid_of(selectors)]
+                "anyOf": [_names(selectors), *map(_with_grid, selectors), _grid_of(selectors)]
             },
         },
         "checks": _table(options_of(Checks)),
@@ -68,7 +68,7 @@ def spec_schema(registry: Registry) -> Schema:
         "description": paragraphs_of(Spec)[0],
         **_table(options_of(Spec), tables),
         "definitions": {
-            kind: {"anyOf": [*_named(offered), *(each.table for each in offered)] or [False]}
+            kind: {"anyOf": [_names(offered), *(each.table for each in offered)]}
             for kind, offered in choices.items()
         },
     }
@@ -86,9 +86,10 @@ def _choices(tables: Mapping[str, type[Options]]) -> list[_Choice]:
     return choices
 
 
-def _named(choices: list[_Choice]) -> list[Schema]:
+def _names(choices: list[_Choice]) -> Schema:
     """A bare name stands for a table with nothing but ``use``."""
-    return [each.use for each in choices if not any(option.required for option in each.options)]
+    bare = [each for each in choices if not any(option.required for option in each.options)]
+    return {"enum": [each.name for each in bare]}
 
 
 def _table(
@@ -119,7 +120,7 @@ def _linked(node: Any) -> Any:
     if isinstance(node.get("component"), str):
         # In draft 7, a $ref hides whatever stands beside it, such as a description.
         return {"anyOf": [{"$ref": f"#/definitions/{node['component']}"}]}
-    return {word: _linked(each) for word, each in node.items() if word != "format"}
+    return {word: _linked(each) for word, each in node.items()}
 
 
 def _data(reader: _Choice) -> Schema:

@@ -12,7 +12,7 @@ import numpy as np
 from secim.authoring.effort import quick_study
 from secim.authoring.spelling import toml_value
 from secim.authoring.survey import Survey
-from secim.errors import InputError
+from secim.errors import InputError, listed
 from secim.notes import log, note
 from secim.registry import Registry
 from secim.table.frames import summary
@@ -39,12 +39,10 @@ def starter_spec(
         note(f"the target is taken to be the last column, {target!r}. Name another with --target")
     survey = Survey.of(frame, target)
     table = survey.table
-    log.info(
-        "%s: %s (%s)",
-        path,
-        summary(len(table), table.features.kinds, target),
-        table.target_described,
-    )
+    read = summary(len(table), table.features.kinds, target)
+    log.info("%s: %s (%s)", path, read, table.target_described)
+    if survey.ids:
+        note(f"the spec ignores what looks like an id: {listed(map(repr, survey.ids))}")
     for column in survey.groups[:1]:
         note(f"if rows that share {column!r} belong together, turn on `group` in the spec")
     lines = [
@@ -101,11 +99,12 @@ def _roles(survey: Survey, target: str) -> Iterator[str]:
 def _relative(table: Path, folder: Path) -> str:
     """The table's path as seen from the spec; absolute if they share no folder."""
     table, folder = table.parent.resolve() / table.name, folder.resolve()
-    near = table.parts[:2] == folder.parts[:2] or table.is_relative_to(folder)
+    # A spec takes a first folder named ~ for the user's home.
+    near = table.parts[:2] == folder.parts[:2] and "~" not in table.parts
     text = Path(os.path.relpath(table, folder) if near else table).as_posix()
     if PureWindowsPath(text).as_posix() != text or text.encode(errors="replace").decode() != text:
         raise InputError(f"{table}: a spec cannot spell this path. Rename it with plain letters")
-    return f"./{text}" if text.startswith("~") else text
+    return text
 
 
 def _line(key: str, value: object, comment: str = "") -> str:

@@ -29,7 +29,7 @@ class Sample:
 
     situation: str
     data: TrainingData
-    may_refuse: bool = False
+    may_refuse: bool
     """Whether a clear `InputError` is as good as a result."""
 
 
@@ -42,7 +42,7 @@ def samples(
     """
     with collecting_notes():
         accepted = [
-            replace(sample, situation=f"on {sample.situation}, with {task.described}")
+            sample
             for task, metric in (metrics or dict.fromkeys(Task)).items()
             if accepts(learner, task, _COLUMNS)
             and (model is None or accepts(model, task, _COLUMNS))
@@ -92,34 +92,34 @@ def _samples(task: Task, model: Model | None, metric: str | None) -> Iterator[Sa
         )
 
     plain, mixed = table(numbers), table(_mixed(numbers))
-    yield Sample("a plain table of numbers", plain)
-    yield Sample("a table in row-major order", replace(plain, X=np.ascontiguousarray(plain.X)))
-    yield Sample("text, yes-or-no and date columns with empty cells", mixed)
-    yield Sample("a constant first column", table([np.full(_N_ROWS, 0.1), *numbers[:3]]))
-    yield Sample("only constant columns", table([np.zeros(_N_ROWS), ["a"] * _N_ROWS]))
-    yield Sample("exact copies of a column", table(numbers[[0, 1, 1, 1]]))
-    yield Sample("a column equal to the target", table([*numbers[:2], y]))
-    yield Sample("a single column", table(numbers[1:2]))
-    yield Sample(
-        "a text column that differs in every row", table([*numbers[:2], list(map(str, signal))])
-    )
-    yield Sample(
-        "huge and tiny numbers", table(numbers[:3] * [[1e12], [1e-12], [1]] + [[0], [0], [1e9]])
-    )
-    yield Sample("rows in groups", table(numbers[:4], groups=np.arange(_N_ROWS) // 3))
-    yield Sample("rows in order of time", table(numbers[:4], times=np.arange(_N_ROWS)))
-    yield Sample("validation rows with a new level", _with_validation(mixed))
-    few = np.sort(signal.argsort()[:: _N_ROWS // 12])
-    yield Sample(
-        "more columns than rows", table(rng.normal(size=(len(_COLUMNS), len(few))), y[few]), True
-    )
-    yield Sample("three rows", plain.take(signal.argsort()[[0, _N_ROWS // 2, -1]]), True)
-    yield Sample("rows that all have one target", replace(plain, y=np.zeros_like(plain.y)), True)
+    ranked, steps = signal.argsort(), np.arange(_N_ROWS)
+    due = {
+        "a plain table of numbers": plain,
+        "a table in row-major order": replace(plain, X=np.ascontiguousarray(plain.X)),
+        "text, yes-or-no and date columns with empty cells": mixed,
+        "a constant first column": table([np.full(_N_ROWS, 0.1), *numbers[:3]]),
+        "only constant columns": table([np.zeros(_N_ROWS), ["a"] * _N_ROWS]),
+        "exact copies of a column": table(numbers[[0, 1, 1, 1]]),
+        "a column equal to the target": table([*numbers[:2], y]),
+        "a single column": table(numbers[1:2]),
+        "a text column that differs in every row": table([*numbers[:2], list(map(str, steps))]),
+        "huge and tiny numbers": table([numbers[0] * 1e12, numbers[1] / 1e12, numbers[2] + 1e9]),
+        "rows in groups": table(numbers[:4], groups=steps // 3),
+        "rows in order of time": table(numbers[:4], times=steps),
+        "validation rows with a new level": _with_validation(mixed),
+    }
+    few = np.sort(ranked[::5])
+    refusable = {
+        "more columns than rows": table(rng.normal(size=(len(_COLUMNS), len(few))), y[few]),
+        "three rows": plain.take(ranked[[0, _N_ROWS // 2, -1]]),
+        "rows that all have one target": replace(plain, y=np.zeros_like(plain.y)),
+    }
     if n_classes:
-        rare = (y > 0) | (signal == signal.min())
-        yield Sample("a class with one row", plain.take(np.flatnonzero(rare)), True)
+        refusable["a class with one row"] = plain.take(steps[(y > 0) | (steps == ranked[0])])
     if n_classes > 2:
-        yield Sample("a class with no rows", plain.take(np.flatnonzero(y != 1)), True)
+        refusable["a class with no rows"] = plain.take(steps[y != 1])
+    for situation, data in (due | refusable).items():
+        yield Sample(f"on {situation}, with {task.described}", data, situation in refusable)
 
 
 def _mixed(numbers: Any) -> list[list[Any]]:
@@ -137,9 +137,7 @@ def _mixed(numbers: Any) -> list[list[Any]]:
 
 
 def _with_validation(data: TrainingData) -> TrainingData:
-    train, validation = (
-        data.take(rows) for rows in np.split(np.arange(_N_ROWS), [_N_ROWS * 2 // 3])
-    )
+    train, validation = map(data.take, np.split(np.arange(_N_ROWS), [_N_ROWS * 2 // 3]))
     X = validation.X.copy()
     X[0, data.categorical] = -1
     return replace(train, validation=replace(validation, X=X))

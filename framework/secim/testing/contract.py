@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import pickle
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
@@ -13,8 +12,8 @@ from secim.errors import InputError
 from secim.notes import collecting_notes
 
 AnyComponent = TypeVar("AnyComponent", bound=Component)
-Given: TypeAlias = AnyComponent | str | Mapping[str, Any]
-"""A component, or an installed one's name, or a table with ``use`` and its options."""
+Given: TypeAlias = AnyComponent | type[AnyComponent] | str | Mapping[str, Any]
+"""A component, its class, an installed one's name, or a table with ``use`` and its options."""
 
 NOT_REPEATABLE = (
     "Draw random numbers from data.rng() alone, and keep nothing from one call to the next"
@@ -54,19 +53,12 @@ def case(component: Component, situation: str, *, may_refuse: bool = False) -> I
         ) from error
 
 
-def checked(kind: type[AnyComponent], given: Given[AnyComponent]) -> AnyComponent:
-    """Build a component, and check that it describes itself and can travel to a worker."""
-    if isinstance(given, type):
-        raise TypeError(f"pass an instance, such as {given.__name__}(), not the class")
-    component = kind.named(given)
+def checked(named: Callable[[Any], AnyComponent], given: Given[AnyComponent]) -> AnyComponent:
+    """Build a component, and check that it has help, and options that can be saved."""
+    component = named(given() if isinstance(given, type) else given)
     with case(component, "as a class"):
         require(type(component).__doc__, "it has no docstring, which `secim plugins` shows as help")
         options_of(type(component))
-    with case(component, "on its way to a worker process and the run folder"):
+    with case(component, "when a run saves its options"):
         component.model_dump_json()
-        try:
-            copy = pickle.loads(pickle.dumps(component))
-        except (pickle.PicklingError, AttributeError) as error:
-            raise ContractError(f"{error}. Define the class at the top level of a module") from None
-        require(dict(copy) == dict(component), "its options do not survive pickling")
     return component

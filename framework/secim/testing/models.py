@@ -24,7 +24,7 @@ def check_model(model: Given[Model], *, tolerance: float = 1e-6) -> None:
 
     >>> check_model({"use": "tree", "max_depth": 3})
     """
-    model = checked(Model, model)
+    model = checked(Model.named, model)
     # A model may do less work for a metric that needs less, so each need is tried.
     metrics: list[dict[Task, str] | None] = [None, {Task.BINARY: "roc_auc"}]
     if model.gives_probabilities:
@@ -100,7 +100,7 @@ def _batches(n_columns: int) -> list[list[Subset]]:
     columns = tuple(range(n_columns))
     some = columns[::-1][:3] + columns[:-3][:2]
     parent = some[-1:]
-    batches = [
+    batches: list[list[Subset]] = [
         [(column,) for column in some],
         [(*parent, column) for column in some[:-1]],
         [columns],

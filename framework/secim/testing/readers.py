@@ -24,7 +24,7 @@ def check_reader(
     given; give it again, also under an awkward file name; never hand out an earlier file's rows;
     and leave the folder as it was.
     """
-    reader, sample = checked(Reader, reader), Path(sample)
+    reader, sample = checked(Reader.named, reader), Path(sample)
     content = sample.read_bytes()
     with case(reader, "as a class"):
         odd = [each for each in reader.endings if each != each.lower() or not each.startswith(".")]

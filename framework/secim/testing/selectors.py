@@ -22,8 +22,8 @@ def check_selector(selector: Given[Selector], *, model: Given[Model] | None = No
 
     >>> check_selector({"use": "variance", "k": 3})
     """
-    selector = checked(Selector, selector)
-    for sample in samples(selector, None if model is None else Model.named(model)):
+    selector = checked(Selector.named, selector)
+    for sample in samples(selector, None if model is None else checked(Model.named, model)):
         data = sample.data
         with case(selector, sample.situation, may_refuse=sample.may_refuse), left_unchanged(data):
             selection = data.select(selector)
@@ -57,10 +57,10 @@ def _check_repeats(selector: Selector, selection: Selection, data: TrainingData)
         renamed = data
     again = renamed.select(selector)
     columns = data.names(renamed.positions(again.columns))
-    if (columns, again.scores, again.claimed) != (
-        selection.columns,
-        selection.scores,
-        selection.claimed,
+    if (
+        columns != selection.columns
+        or again.scores != selection.scores
+        or again.claimed != selection.claimed
     ):
         repeated = data.select(selector)
         require(

@@ -33,8 +33,7 @@ def check_solver(solver: Given[ReductSolver], *, examples: int = 200, seed: int 
 
     >>> check_solver("bitset", examples=20)
     """
-    solver = checked(ReductSolver, solver)
-    rng = np.random.default_rng(seed)
+    solver, rng = checked(ReductSolver.named, solver), np.random.default_rng(seed)
     for example in range(examples):
         n_used = (example * _MOST_COLUMNS + examples - 1) // examples
         n_columns = n_used if example % 3 < 2 else int(rng.choice([64, 65, 128, 129, 200]))
@@ -45,7 +44,7 @@ def check_solver(solver: Given[ReductSolver], *, examples: int = 200, seed: int 
             for _ in range(rng.integers(n_used // 2, 2 * n_used + 1))
         ]
         for query in (Query(), _random_query(rng, used, n_columns)):
-            check_solver_on(solver, sets, n_columns, query)
+            _check_problem(solver, sets, n_columns, query)
 
 
 def check_solver_on(
@@ -61,7 +60,12 @@ def check_solver_on(
 
     >>> check_solver_on("bitset", [{0}, {2, 3}], 4, Query(avoid=frozenset({2})))
     """
-    solver, query = ReductSolver.named(solver), query or Query()
+    _check_problem(checked(ReductSolver.named, solver), clauses, n_columns, query or Query())
+
+
+def _check_problem(
+    solver: ReductSolver, clauses: Iterable[Collection[int]], n_columns: int, query: Query
+) -> None:
     distinct = list(dict.fromkeys(map(frozenset, clauses)))
     sets = tuple(each for each in distinct if not any(other < each for other in distinct))
     given = Clauses.of(sets, n_columns)
