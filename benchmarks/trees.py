@@ -17,12 +17,12 @@ from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
 import secim
+from benchmarks import selecting
 from benchmarks.harness import print_table, race
 from benchmarks.selecting import (
     HEADER,
     SEED,
     SHAPES,
-    against,
     classes,
     codes,
     inner_folds,
@@ -33,6 +33,7 @@ from secim.testing import training_data
 TABLES = {"target": partial(classes, 2000, 100), **SHAPES}
 TREE = {"use": "tree", "max_depth": 6}
 TALL = 100_000
+against = partial(selecting.against, rounds=2, patience=1.5)
 
 
 def peer_tree(y, **options):
@@ -70,7 +71,7 @@ def fit(X, y):
         (f"{trees} trees", {"use": "forest", "trees": trees}, peer_forest(y, trees)),
     ]:
         (slow, expected), (fast, score) = race(
-            partial(theirs, peer), partial(ours, model), patience=2
+            partial(theirs, peer), partial(ours, model), rounds=3, patience=1
         )
         yield [name, slow, fast, f"{slow / fast:.1f}x", expected, score]
 
@@ -91,7 +92,7 @@ def boruta_peers(X, y, trees, rounds):
 def boruta(X, y):
     """Up to 100 rounds of 100 trees of depth 5."""
     for name, peer in boruta_peers(X, y, trees=100, rounds=100).items():
-        yield [name, *against([peer], X, y, "boruta", rounds=2).cells]
+        yield [name, *against([peer], X, y, "boruta").cells]
 
 
 def boruta_round(X, y):
@@ -107,7 +108,7 @@ def boruta_round(X, y):
     (fast, _), *others = race(
         lambda: secim.Select(one_round).fit(X, y),
         *boruta_peers(X, y, trees, 1).values(),
-        rounds=3,
+        rounds=2,
         patience=2,
     )
     slow = min(seconds for seconds, _ in others)

@@ -18,6 +18,6 @@ def seed_at(seed: np.uint64, step: int) -> np.uint64:
 
 
 @helper
-def draw(seed: np.uint64, step: int, count: int) -> int:
+def draw(seed: np.uint64, step: int, count: int) -> np.int64:
     """A whole number below `count`."""
     return np.int64((seed_at(seed, step) >> np.uint64(32)) * np.uint64(count) >> np.uint64(32))

@@ -144,9 +144,9 @@ def _class_gains(
 ) -> int:
     """The same for Gini impurity, from each side's running sum of squared class weights."""
     count, previous, left, left_squares, right_squares = 0, -np.inf, 0, 0, 0
-    for label in range(sample.n_classes):
-        scratch.side_totals[label] = 0
-        right_squares += node.totals[label] * node.totals[label]
+    for each in range(sample.n_classes):
+        scratch.side_totals[each] = 0
+        right_squares += node.totals[each] * node.totals[each]
     for place in range(len(node.rows)):
         rank = scratch.rising[place]
         if values[rank] > previous:
