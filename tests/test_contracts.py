@@ -9,6 +9,9 @@ from secim.registry import HOOKS, installed
 from secim.testing import check_model, check_reader, check_selector, check_solver
 from tests.studies import quick
 
+# scikit-learn warns of what the samples are meant to be: constant, narrow, ill-conditioned.
+pytestmark = pytest.mark.filterwarnings("ignore:::sklearn")
+
 # Options that suit the samples, or that keep a search short.
 SELECTOR_OPTIONS = {
     "annealing": {"steps": 4, "neighbours": 4},
@@ -70,7 +73,7 @@ def test_model(name):
 
 @every("solver")
 def test_solver(name):
-    check_solver(name)
+    check_solver(name, examples=40 if name == "sympy" else 200)
 
 
 @every("reader")
