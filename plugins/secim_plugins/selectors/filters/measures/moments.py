@@ -12,6 +12,7 @@ from .columns import frozen
 from .groups import Groups, Rows
 
 _SAFE_SQUARES = 1e-200, 1e200
+_Totals = tuple[secim.FloatArray, secim.FloatArray, secim.FloatArray, secim.FloatArray]
 
 
 class Moments(NamedTuple):
@@ -55,9 +56,9 @@ class Moments(NamedTuple):
         sums, squares, products = np.zeros_like(origins), np.zeros_like(origins), np.zeros(len(X.T))
         totals = origins, sums, squares, products
         if X.flags.f_contiguous:
-            _add_by_column(frozen(X.T), groups.rows, groups.edges, weights, *totals)
+            _add_by_column(frozen(X.T), groups.rows, groups.edges, weights, totals)
         else:
-            _add_by_row(frozen(X), groups.labels, weights, *totals)
+            _add_by_row(frozen(X), groups.labels, weights, totals)
         sizes = groups.sizes[:, None]
         means = sums / sizes
         sums *= means
@@ -92,11 +93,9 @@ def _add_by_row(
     X: secim.FloatArray,
     labels: Rows,
     weights: secim.FloatArray,
-    origins: secim.FloatArray,
-    sums: secim.FloatArray,
-    squares: secim.FloatArray,
-    products: secim.FloatArray,
+    totals: _Totals,
 ) -> None:
+    origins, sums, squares, products = totals
     for row in range(len(X)):
         group, weight = labels[row], weights[row]
         for column in range(X.shape[1]):
@@ -112,11 +111,9 @@ def _add_by_column(
     rows: Rows,
     edges: secim.IntArray,
     weights: secim.FloatArray,
-    origins: secim.FloatArray,
-    sums: secim.FloatArray,
-    squares: secim.FloatArray,
-    products: secim.FloatArray,
+    totals: _Totals,
 ) -> None:
+    origins, sums, squares, products = totals
     for column in range(len(columns)):
         for group in range(len(origins)):
             origin, total, square, product = origins[group, column], 0.0, 0.0, 0.0
