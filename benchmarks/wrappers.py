@@ -118,6 +118,8 @@ def rows(jobs, models):
             estimator = regressor if selecting.is_regression(y) else classifier
             if estimator is not None:
                 model, search = {"use": use, **options}, {"k": job.k, "floating": job.floating}
+                if job.direction == "backward" and "scikit-learn" in job.peers:
+                    search["ties"] = "last"  # Of two equal columns, it drops the earlier.
                 peers = peers_for(job, model, estimator, X, y)
                 timing = selecting.against(
                     peers, X, y, job.direction, model, patience=1.5, **search

@@ -38,7 +38,7 @@ def _count_outcomes(y: IntArray, predictions: FloatArray, counts: IntArray) -> N
 def _outcomes(y: IntArray, predictions: FloatArray) -> tuple[IntArray, IntArray, IntArray]:
     """For each class, the rows that were rightly predicted, predicted, and truly in it."""
     counts = np.zeros((2, len(predictions), predictions.shape[2]), dtype=np.int64)
-    _count_outcomes(np.array(y), np.require(predictions, np.float64, "CW"), counts)
+    _count_outcomes(np.array(y), np.require(predictions, np.float64, ["C", "W"]), counts)
     return counts[0], counts[1], np.bincount(y, minlength=predictions.shape[2])
 
 

@@ -58,13 +58,13 @@ class _Neighbours(secim.Predictor):
         if not alone.any():
             return sweep(self.columns, queries, self.targets, self.k, batch)
         predictions = np.empty((len(batch), queries.shape[1], self.targets.shape[1]))
-        for place in np.flatnonzero(alone):
+        for place in np.flatnonzero(alone).tolist():
             chosen = batch[place]
             given = self.columns[chosen], queries[chosen], self.targets, self.k
             whole = Batch.single(np.arange(len(chosen)))
             predictions[place] = search_tree(*given) if by_tree[place] else sweep(*given, whole)
         if not alone.all():
-            others = Batch.of([batch[place].tolist() for place in np.flatnonzero(~alone)])
+            others = Batch.of([batch[place].tolist() for place in np.flatnonzero(~alone).tolist()])
             predictions[~alone] = sweep(self.columns, queries, self.targets, self.k, others)
         return predictions
 

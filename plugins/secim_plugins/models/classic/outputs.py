@@ -14,13 +14,13 @@ def target_matrix(data: secim.TrainingData) -> secim.FloatArray:
     """Shape (rows, classes) with a one for each row's class, or the values as (rows, 1)."""
     if not data.n_classes:
         return np.array(data.y[:, np.newaxis], dtype=np.float64)
-    return (data.y[:, np.newaxis] == np.arange(data.n_classes)).astype(np.float64)
+    return np.array(data.y[:, np.newaxis] == np.arange(data.n_classes), dtype=np.float64)
 
 
 def log_shares(counts: secim.IntArray) -> secim.FloatArray:
     """The log of each class's share of the rows; minus infinity for a class with none."""
     with np.errstate(divide="ignore"):
-        return np.log(counts / counts.sum())
+        return np.asarray(np.log(counts / counts.sum()))
 
 
 @helper

@@ -58,13 +58,14 @@ class Search:
     def most_missed_first(self, subset: secim.Subset) -> secim.Subset:
         """Order columns by the best score seen without each, lowest first."""
         archive = self.scorer.archive
-        always_present, without = set(subset), {}
+        always_present = set(subset)
+        best_without: dict[int, float] = {}
         for other in sorted(archive, key=archive.__getitem__, reverse=True):
-            without |= dict.fromkeys(always_present.difference(other), archive[other])
+            best_without |= dict.fromkeys(always_present.difference(other), archive[other])
             always_present.intersection_update(other)
             if always_present.issubset(self.keep):
                 break
-        return tuple(sorted(subset, key=lambda column: without.get(column, float("-inf"))))
+        return tuple(sorted(subset, key=lambda column: best_without.get(column, -math.inf)))
 
 
 class Wrapper(secim.Selector):
@@ -99,16 +100,9 @@ class Wrapper(secim.Selector):
         if self.k is not None and len(set(self.keep)) > self.k:
             raise secim.InputError(f"keep: {len(set(self.keep))} columns do not fit k = {self.k}")
 
-    def check_width(self, n_columns: int) -> None:
-        """Raise `InputError` if this is too many columns to choose from.
-
-        It is apart from `check`, which sees the whole table even if a filter comes first.
-        """
-
     def select(self, data: secim.TrainingData) -> secim.Selection:
         # After a filter in a chain, only now is it known which columns are left.
         self.check(data.task, data.columns)
-        self.check_width(len(data.columns))
         keep = _distinct(data.positions(self.keep))
         start = _distinct(keep + data.positions(self.start))
         free = without(range(len(data.columns)), keep)
