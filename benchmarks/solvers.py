@@ -4,6 +4,7 @@ python -m benchmarks.solvers RUNC_M SHD {headline,others,random,write} [NAME ...
 """
 
 import argparse
+import itertools
 import math
 import resource
 import statistics
@@ -18,7 +19,6 @@ from benchmarks.harness import print_table, race
 from benchmarks.solver_inputs import HEADLINE, OTHERS, public_files, random_files
 from secim.discernibility import Discernibility
 
-SHD_VARIANTS = ["0", "D"]
 LONG_RUN = 30
 """If SHD's first variant is stopped after this many seconds, its second is not tried."""
 
@@ -40,15 +40,23 @@ def run(*command, most_seconds=math.inf):
 
 def time_peers(peers, path, count, *out):
     """The times of RUNC-M and of SHD's better variant, each stopped once it cannot be the best."""
-    times = []
-    for command in [[peers.runc_m], *([peers.shd, variant] for variant in SHD_VARIANTS)]:
-        call = partial(run, *command, path, *out, most_seconds=min(times, default=math.inf))
-        [(seconds, printed)] = race(call, rounds=3, patience=1)
-        assert printed is None or int(printed.split()[0]) == count, (command, path)
-        times.append(math.inf if printed is None else seconds)
-        if printed is None and seconds > LONG_RUN:
+    commands = {"RUNC-M": [peers.runc_m], "SHD": [peers.shd, "0"], "SHD D": [peers.shd, "D"]}
+    times = dict.fromkeys(commands, math.inf)
+    for name in ["SHD", "RUNC-M", "SHD D"] if suits_shd(path) else commands:
+        most_seconds = min(times.values())
+        if name == "SHD D" and times["SHD"] == math.inf and most_seconds > LONG_RUN:
             break
-    return times[0], min(times[1:])
+        call = partial(run, *commands[name], path, *out, most_seconds=most_seconds)
+        [(seconds, printed)] = race(call, rounds=3, patience=1)
+        if printed is not None:
+            assert int(printed.split()[0]) == count, (name, path)
+            times[name] = seconds
+    return times["RUNC-M"], min(times["SHD"], times["SHD D"])
+
+
+def suits_shd(path):
+    """A guess at the faster peer, which goes first. It only shortens the benchmark."""
+    return path.stem == "satimage" or len(path.read_text().partition("\n")[0].split()) <= 3
 
 
 def shown(seconds):
@@ -61,7 +69,7 @@ def counting(peers, path):
     from_file = partial(secim.find_reducts, path, count=True, jobs=1)
     (search, _), (ours, found) = race(table.count, from_file)
     runc_m, shd = time_peers(peers, path, found.count)
-    return path.stem, found.count, runc_m, shown(shd), ours, search, min(runc_m, shd) / ours
+    return path.stem, found.count, shown(runc_m), shown(shd), ours, search, min(runc_m, shd) / ours
 
 
 def peak_megabytes(*arguments):
@@ -108,8 +116,8 @@ def main():
                 print(f"\nCounting {path.stem}: {peak_megabytes('reducts', path, '--count')} MB")
         else:
             paths = random_files(Path(scratch)) if given.job == "random" else paths
-            rows = [counting(given, path) for path in paths]
-            print_table(["Counting", "Reducts", "RUNC-M", "SHD", "secim", "Search", "×"], rows)
+            printed, rows = itertools.tee(counting(given, path) for path in paths)
+            print_table(["Counting", "Reducts", "RUNC-M", "SHD", "secim", "Search", "×"], printed)
             print(f"\nGeometric mean: {statistics.geometric_mean(row[-1] for row in rows):.1f}×")
 
 

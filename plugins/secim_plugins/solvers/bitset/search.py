@@ -15,7 +15,7 @@ from .sweep import LANES, new_sweep
 
 WORK_PER_YIELD = 100_000_000
 """In the kernel's rough processor cycles: some hundredths of a second."""
-POOL_WORDS = 1 << 20
+POOL_WORDS = 1 << 22
 FAMILY_WORDS, LEAST_FAMILIES = 16_000, 2_000
 BATCH_WORDS = 1 << 17
 NO_SIZE_LIMIT = 1 << 40
