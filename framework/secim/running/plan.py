@@ -145,11 +145,11 @@ def _table(spec: Spec, frame: pl.DataFrame) -> Table:
     require_columns("data.ignore", data.ignore, frame.columns)
     require_columns("data.categorical", data.categorical, frame.columns)
     excluded = {*roles.values(), *data.ignore}
-    candidates = [column for column in frame.get_columns() if column.name not in excluded]
+    candidates = {name: cells for name, cells in frame.to_dict().items() if name not in excluded}
     if not candidates:
         raise InputError("data: no column is left to select from")
     return assemble(
-        pl.DataFrame(candidates),
+        candidates,
         frame[data.target],
         aim=data.task,
         positive=data.positive,

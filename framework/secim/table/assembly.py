@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from secim.arrays import FloatArray, IntArray
 from secim.errors import InputError
-from secim.table.frames import as_frame, as_series, kind_of
+from secim.table.column import Column, holds_numbers
+from secim.table.frames import array_column_names, named_columns
 from secim.table.kinds import Aim, Kind
-from secim.table.table import Features, Table, as_numbers
-from secim.table.target import encode_target, known
+from secim.table.preparation import take
+from secim.table.table import Features, Table
+from secim.table.target import encode_target, rows_with_target
 
 
 def assemble(
@@ -27,44 +29,72 @@ def assemble(
     times: Any = None,
 ) -> Table:
     """Encode columns and their target, matched by position. Rows with no target are left out."""
-    plain = isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "biuf" and not categorical
-    X = X if plain else as_frame(X)
-    target = _beside(X, y, "y")
-    present = known(target)
+    features = _features(X, categorical)
+    n_rows = len(features.values)
+    target = _beside(n_rows, y, "y")
+    present = rows_with_target(target)
+    rows = np.flatnonzero(present)
+    y, classes = encode_target(target, rows, aim, positive)
+    if len(rows) < n_rows:
+        features = replace(features, values=take(features.values, rows))
     if groups is not None:
-        groups = _group_codes(_beside(X, groups, "groups").filter(present))
+        groups = _group_codes(_beside(n_rows, groups, "groups", categorical=True), rows)
     if times is not None:
-        times = _moments(_beside(X, times, "times").filter(present))
-    if not present.all():
-        X, target = X[present.to_numpy()] if plain else X.filter(present), target.filter(present)
-    y, classes = encode_target(target, aim, positive)
-    features = Features.of_numbers(X) if plain else Features.of(X, categorical)
-    return Table(features, y, classes, present.to_numpy(), groups, times)
+        times = _moments(_beside(n_rows, times, "times"), rows)
+    return Table(features, y, classes, present, groups, times)
 
 
-def _beside(X: Any, values: Any, name: str) -> pl.Series:
-    column = as_series(values, values.name if isinstance(values, pl.Series) else name)
-    if len(column) != len(X):
-        raise InputError(f"X has {len(X):,} rows, but {name} has {len(column):,}")
+def _features(X: Any, categorical: Collection[str]) -> Features:
+    if not categorical and (names := _names_if_all_numbers(X)):
+        # Contiguous float64 is used as it is, with no copy.
+        values = np.asarray(X, dtype=np.float64)
+        values = values if values.flags.forc else np.ascontiguousarray(values)
+        return Features(values, names, (Kind.NUMERIC,) * len(names))
+    columns = named_columns(X)
+    if not columns:
+        raise InputError("the table has no column to select from")
+    values, kinds = np.empty((len(next(iter(columns.values()))), len(columns)), order="F"), []
+    for position, (name, cells) in enumerate(columns.items()):
+        column = Column.of(cells, name, name in categorical)
+        values[:, position] = column.values
+        kinds.append(column.kind)
+    return Features(values, tuple(columns), tuple(kinds))
+
+
+def _names_if_all_numbers(X: Any) -> tuple[str, ...]:
+    """The column names of a matrix or a pandas frame of plain numbers; otherwise none."""
+    if getattr(X, "ndim", None) != 2:
+        return ()
+    if isinstance(X, np.ndarray):
+        return array_column_names(X.shape[1]) if holds_numbers(X.dtype) else ()
+    plain = hasattr(X, "iloc") and X.columns.is_unique and all(map(holds_numbers, set(X.dtypes)))
+    return tuple(map(str, X.columns)) if plain else ()
+
+
+def _beside(n_rows: int, cells: Any, role: str, categorical: bool = False) -> Column:
+    name = getattr(cells, "name", None)
+    column = Column.of(cells, name if name and isinstance(name, str) else role, categorical)
+    if len(column.values) != n_rows:
+        raise InputError(f"X has {n_rows:,} rows, but {role} has {len(column.values):,}")
     return column
 
 
-def _group_codes(column: pl.Series) -> IntArray:
-    codes = _complete(column, Kind.CATEGORICAL, "group").astype(np.int64)
+def _group_codes(column: Column, rows: IntArray) -> IntArray:
     # Numbered by first appearance, so that renaming the groups changes no fold.
-    _, first_rows = np.unique(codes, return_index=True)
+    values = _complete(column, rows, "group")
+    _, first_rows, codes = np.unique(values, return_index=True, return_inverse=True)
     return np.asarray(first_rows.argsort().argsort()[codes])
 
 
-def _moments(column: pl.Series) -> FloatArray:
-    kind = kind_of(column.name, column.dtype)
-    if kind is Kind.CATEGORICAL:
-        raise InputError(f"time needs dates or numbers, but {column.name!r} holds {column[0]!r}")
-    return _complete(column, kind, "time")
+def _moments(column: Column, rows: IntArray) -> FloatArray:
+    if column.kind is Kind.CATEGORICAL:
+        first = column.cell(rows[0])
+        raise InputError(f"time needs dates or numbers, but {column.name!r} holds {first!r}")
+    return _complete(column, rows, "time")
 
 
-def _complete(column: pl.Series, kind: Kind, role: str) -> FloatArray:
-    values = np.asarray(as_numbers(column, kind), dtype=np.float64)
+def _complete(column: Column, rows: IntArray, role: str) -> FloatArray:
+    values = column.values[rows].astype(np.float64)
     if gaps := int(np.isnan(values).sum()):
         raise InputError(f"every row needs a {role}, but {gaps:,} have no {column.name!r}")
     return values

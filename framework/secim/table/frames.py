@@ -21,6 +21,13 @@ def as_frame(table: Any) -> pl.DataFrame:
         return table
     if isinstance(table, pl.LazyFrame):
         return table.collect()
+    return pl.DataFrame([as_series(cells, name) for name, cells in named_columns(table).items()])
+
+
+def named_columns(table: Any) -> dict[str, Any]:
+    """The cells of each column of a frame, a dict or a matrix, not yet converted."""
+    if isinstance(table, pl.DataFrame | pl.LazyFrame):
+        return as_frame(table).to_dict()
     if isinstance(table, Mapping) or (hasattr(table, "iloc") and table.ndim == 2):
         columns = [(str(name), values) for name, values in table.items()]
     else:
@@ -32,7 +39,7 @@ def as_frame(table: Any) -> pl.DataFrame:
         raise InputError(f"more than one column is named {listed(map(repr, repeated))}")
     if len({len(values) for _, values in columns}) > 1:
         raise InputError("the columns of this table differ in length")
-    return pl.DataFrame([as_series(values, name) for name, values in columns])
+    return dict(columns)
 
 
 def array_column_name(position: int) -> str:

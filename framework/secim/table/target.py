@@ -8,44 +8,53 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from secim.errors import InputError, listed, unknown
+from secim.arrays import BoolArray, IntArray
+from secim.errors import InputError, unknown
 from secim.notes import note
-from secim.table.frames import kind_of
+from secim.table.column import Column
 from secim.table.kinds import Aim, Kind
-from secim.table.table import as_numbers, require_finite
+from secim.table.table import require_finite
 
 MOST_NUMBERED_CLASSES = 10
 MOST_CLASSES = 1000
 
 
 def known(target: pl.Series) -> pl.Series:
+    return pl.Series(rows_with_target(Column.of(target, target.name)))
+
+
+def rows_with_target(target: Column) -> BoolArray:
     """Which rows have a target, with a note if some do not."""
-    present = (target.fill_nan(None) if target.dtype.is_float() else target).is_not_null()
+    present: BoolArray = ~np.isnan(target.values)
     if not present.any():
         raise InputError(f"no row has a value for the target {target.name!r}")
-    if missing := len(target) - present.sum():
-        note(f"{missing:,} of {len(target):,} rows have no {target.name!r} and are left out")
+    if missing := len(present) - present.sum():
+        note(f"{missing:,} of {len(present):,} rows have no {target.name!r} and are left out")
     return present
 
 
 def encode_target(
-    target: pl.Series, aim: Aim | None = None, positive: object = None
+    target: Column, rows: IntArray, aim: Aim | None = None, positive: object = None
 ) -> tuple[NDArray[Any], tuple[str, ...]]:
-    """The target as class positions and labels, or as numbers and no labels. It has no gaps."""
-    kind = kind_of(target.name, target.dtype)
-    values = as_numbers(target.cast(pl.String) if kind is Kind.CATEGORICAL else target, kind)
-    require_finite(values, target.name)
-    levels, first_rows, y = np.unique(values, return_index=True, return_inverse=True)
-    if (aim or _aim_of(kind, levels, len(y))) == "regression":
-        if kind is Kind.CATEGORICAL:
-            raise InputError(f"regression needs numbers, but {target.name!r} holds {target[0]!r}")
-        return np.array(values, dtype=np.float64), ()
+    """These rows' target as class positions and labels, or as numbers and no labels."""
+    require_finite(target.values, target.name)
+    values = target.values[rows]
+    levels, codes = _levels_and_codes(values)
+    if (aim or _aim_of(target.kind, levels, len(rows))) == "regression":
+        if target.kind is Kind.CATEGORICAL:
+            first = target.cell(rows[0])
+            raise InputError(f"regression needs numbers, but {target.name!r} holds {first!r}")
+        return values.astype(np.float64), ()
     if len(levels) > MOST_CLASSES:
         raise InputError(
-            f"the target {target.name!r} has {len(levels):,} classes; the limit is "
-            f"{MOST_CLASSES:,}. Its first values are {listed(map(label_of, target[:3]))}"
+            f"the target {target.name!r} has {len(levels):,} classes, such as "
+            f"{target.cell(rows[0])!r}; the limit is {MOST_CLASSES:,}"
         )
-    labels = [label_of(target[row]) for row in first_rows.tolist()]
+    examples = np.empty(len(levels), dtype=np.int64)
+    examples[codes] = rows
+    labels = [label_of(target.cell(row)) for row in examples]
+    order = np.argsort(labels) if target.kind is Kind.CATEGORICAL else np.arange(len(labels))
+    y, labels = order.argsort()[codes], [labels[each] for each in order]
     if positive is not None:
         if label_of(positive) not in labels:
             raise InputError(f"positive: {unknown('class', label_of(positive), labels)}")
@@ -56,18 +65,19 @@ def encode_target(
     return y, tuple(labels)
 
 
-def inferred_aim(target: pl.Series) -> Aim:
-    """Text, two values or a few whole numbers that repeat are classes; the rest is a quantity."""
-    kind = kind_of(target.name, target.dtype)
-    return _aim_of(kind, np.unique(as_numbers(target, kind)), len(target))
+def _levels_and_codes(values: NDArray[Any]) -> tuple[NDArray[Any], IntArray]:
+    if values.dtype.kind == "i" and values.min() >= 0 and values.max() < MOST_CLASSES:
+        present = np.bincount(values) > 0  # Ten times quicker than sorting.
+        return np.flatnonzero(present), (present.cumsum() - 1)[values]
+    return np.unique(values, return_inverse=True)
 
 
 def _aim_of(kind: Kind, levels: NDArray[Any], n_rows: int) -> Aim:
+    """Text, two values or a few whole numbers that repeat are classes; the rest is a quantity."""
     if kind in (Kind.CATEGORICAL, Kind.BOOLEAN) or len(levels) <= 2:
         return "classification"
-    whole = kind is Kind.NUMERIC and not np.any(levels % 1)
-    few = len(levels) <= min(MOST_NUMBERED_CLASSES, n_rows // 2)
-    return "classification" if whole and few else "regression"
+    few = kind is Kind.NUMERIC and len(levels) <= min(MOST_NUMBERED_CLASSES, n_rows // 2)
+    return "classification" if few and not np.any(levels % 1) else "regression"
 
 
 def label_of(level: object) -> str:
