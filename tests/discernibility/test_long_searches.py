@@ -88,7 +88,7 @@ def test_an_unfinished_shortest_gives_its_best_set_and_a_lower_bound(route):
 
 
 def test_a_crowd_of_clauses_is_not_built_for_a_limited_question(monkeypatch):
-    monkeypatch.setattr("secim.discernibility.routes._MANY_SETS", 300)
+    monkeypatch.setattr("secim.discernibility.sweeps._MANY_SETS", 300)
     table = noise(300, 40)
     found = secim.find_reducts(*table, limit=1000)
     assert (found.count, found.route, found.clauses, found.core) == (1000, "sampled", None, ())
@@ -99,7 +99,7 @@ def test_a_crowd_of_clauses_is_not_built_for_a_limited_question(monkeypatch):
 
 def test_a_crowd_of_clauses_is_built_for_a_count(monkeypatch):
     expected = secim.find_reducts(*MANY, count=True)
-    monkeypatch.setattr("secim.discernibility.routes._MANY_SETS", 100)
+    monkeypatch.setattr("secim.discernibility.sweeps._MANY_SETS", 100)
     monkeypatch.setattr("secim.discernibility.routes.LISTING_LIMIT", 50)
     found = secim.find_reducts(*MANY, count=True)
     assert (found.clauses, found.by_column) == (expected.clauses, expected.by_column)

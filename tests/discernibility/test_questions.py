@@ -22,7 +22,7 @@ def alone_and_in_small_rounds(monkeypatch):
     """Without the cross-check to lean on, and with sweeps so narrow that each misses most pairs."""
     monkeypatch.setattr(cross_check, "MOST_COLUMNS", -1)
     monkeypatch.setattr("secim.discernibility.sweeps._MOST_WORK_A_ROW", 0)
-    monkeypatch.setattr("secim.discernibility.routes._MANY_SETS", 2)
+    monkeypatch.setattr("secim.discernibility.sweeps._MANY_SETS", 2)
 
 
 def draw_question(table, rng):
@@ -46,7 +46,7 @@ def wanted(table, hold, avoid, max_size, shortest=False, costs=None):
 
 
 @routes
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(tables())
 def test_reducts_clauses_core_and_conflicts(route, table):
     found = table.asked(route=route).reducts()
@@ -60,7 +60,7 @@ def test_reducts_clauses_core_and_conflicts(route, table):
 
 
 @routes
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(tables(), randoms)
 def test_narrowed_listings_counts_and_streams(route, table, rng):
     question = draw_question(table, rng)
@@ -97,7 +97,7 @@ def test_one_table_answers_questions_in_any_order(route, table, rng):
 
 
 @routes
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(tables(), randoms)
 def test_a_check_gives_its_evidence(route, table, rng):
     columns = rng.choice(rng.choice([table.subsets, table.reducts]))

@@ -106,12 +106,12 @@ class Enquiry:
         table's as soon as a reduct of that cost passes the check.
         """
         source, watch = self.source, self.search.watch
-        source.start(watch)
-        if source.table is not None and not source.exact and not source.table.gappy.any():
+        if source.table is not None and not source.table.gappy.any():
             found = greedy_reduct(
                 RowCoverage(source.table), "johnson", watch, avoid=self.query.avoid
             )
             self._consider(masks_of([] if found is None else [found], len(source.columns)))
+        source.start(watch)
         settled = -1.0
         if self.query.hold:
             source.settle(self.search, self.query)

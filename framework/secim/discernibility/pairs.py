@@ -10,17 +10,18 @@ import numpy as np
 from secim.arrays import BoolArray, IntArray, Masks
 from secim.compiled import kernel
 from secim.discernibility.antichain import Antichain, Index, add_member, contains_member
+from secim.discernibility.clauses import masks_of
 from secim.discernibility.packing import SHORT_WORDS, PackedRows, difference, short_difference
 from secim.discernibility.partition import SCATTER, Codes, Groups
 from secim.discernibility.vectors import prefetch
 from secim.discernibility.watch import Watch
 
-WORK_A_STEP = 100_000_000
+_WORK_A_STEP = 100_000_000
 """Work is counted so that a unit takes about a nanosecond."""
 PAIR_WORK = 2
 ROW_WORK = 60
 
-_WORK_AT_ONCE = WORK_A_STEP // 5
+_WORK_AT_ONCE = _WORK_A_STEP // 5
 _LOOKUP_WORK = 15
 _MEMO_BITS = 16
 _ROWS_AHEAD = 128
@@ -48,6 +49,15 @@ class Duties(NamedTuple):
         return len(self.labels) ** 2 - int(self.next_label.sum(dtype=np.int64))
 
 
+class _Scratch(NamedTuple):
+    cursor: IntArray
+    """Where to go on: a group, a place in it, and the partner's place."""
+    agreed: Masks
+    """The columns of the sweep. Rows that differ on them share a group by chance."""
+    clause: Masks
+    memo: Masks
+
+
 class Sweeper:
     """Adds the clauses of pairs of rows to a family of clauses."""
 
@@ -57,6 +67,11 @@ class Sweeper:
         # Most pairs repeat a clause that was judged a moment ago; this remembers them by hash.
         self._memo = np.zeros(1 << _MEMO_BITS, np.uint64)
 
+    def spend(self, work: int, watch: Watch) -> None:
+        """Record some work."""
+        self.work += work
+        watch.check(work / _WORK_A_STEP)
+
     def sweep(self, columns: IntArray, watch: Watch) -> Iterator[float]:
         """Compare all pairs that agree on these gap-free columns, yielding the share done.
 
@@ -64,28 +79,24 @@ class Sweeper:
         columns, that is every clause of the table.
         """
         groups = self.rows.grouped(columns)
-        self.work += ROW_WORK * len(groups.rows)
-        cursor, clause = np.zeros(3, np.int64), np.zeros_like(self.clauses.everything[0])
+        self.spend(ROW_WORK * len(groups.rows), watch)
+        agreed, clause = masks_of([columns.tolist(), []], self.clauses.n_columns)
+        scratch = _Scratch(np.zeros(3, np.int64), agreed, clause, self._memo)
+        cursor = scratch.cursor
         while cursor[0] < len(groups.starts) - 1:
             self.clauses.make_room(watch)
             index = self.clauses.index
-            work = _compare(self.rows, self.duties, groups, index, self._memo, cursor, clause)
-            self.work += work
-            watch.check(work / WORK_A_STEP)
+            work = _compare(self.rows, self.duties, groups, index, scratch)
+            self.spend(work, watch)
             yield float(cursor[1] / len(groups.rows))
 
 
 @kernel(_nrt=False)
 def _compare(
-    rows: PackedRows,
-    duties: Duties,
-    groups: Groups,
-    index: Index,
-    memo: Masks,
-    cursor: IntArray,
-    clause: Masks,
+    rows: PackedRows, duties: Duties, groups: Groups, index: Index, scratch: _Scratch
 ) -> int:
-    """Go on from the cursor (group, place, partner's place) until a pause is due."""
+    """Go on from the cursor until a pause is due, and give the work done."""
+    cursor, words = scratch.cursor, len(scratch.clause)
     group, place, resumed, work = cursor[0], cursor[1], cursor[2], 0
     fetched = place
     while group < len(groups.starts) - 1:
@@ -105,12 +116,12 @@ def _compare(
                     cursor[0], cursor[1], cursor[2] = group, place, partner
                     return work
                 start = partner
-                if len(clause) == 1:
-                    partner = _next_unjudged(rows, row, groups.rows, partner, stop, memo)
+                if words == 1:
+                    partner = _next_unjudged(rows, row, groups.rows, partner, stop, scratch)
                 work += PAIR_WORK * (partner - start)
                 if partner < stop:
-                    _judge(rows, duties, row, groups.rows[partner], index, memo, clause)
-                    work += _LOOKUP_WORK * (len(clause) + index.size[0] // 512)
+                    _judge(rows, duties, row, groups.rows[partner], index, scratch)
+                    work += _LOOKUP_WORK * (words + index.size[0] // 512)
                     partner += 1
             place, resumed = place + 1, 0
         group, place = group + 1, stop
@@ -124,22 +135,22 @@ def _slot(clause: Any) -> Any:
 
 
 @kernel(_nrt=False, forceinline=True)
-def _is_judged(memo: Masks, clause: Any) -> Any:
-    return memo[_slot(clause)] == clause
+def _is_judged(scratch: _Scratch, clause: Any) -> Any:
+    return (clause & scratch.agreed[0] != 0) | (scratch.memo[_slot(clause)] == clause)
 
 
 @kernel(_nrt=False, forceinline=True)
 def _next_unjudged(
-    rows: PackedRows, row: int, partners: Codes, place: int, stop: int, memo: Masks
+    rows: PackedRows, row: int, partners: Codes, place: int, stop: int, scratch: _Scratch
 ) -> int:
     if rows.row_words <= SHORT_WORDS and not len(rows.known):
         while place < stop and _is_judged(
-            memo, short_difference(rows, row, partners[np.uint64(place)])
+            scratch, short_difference(rows, row, partners[np.uint64(place)])
         ):
             place += 1
     else:
         while place < stop and _is_judged(
-            memo, difference(rows, row, partners[np.uint64(place)], 0)
+            scratch, difference(rows, row, partners[np.uint64(place)], 0)
         ):
             place += 1
     return place
@@ -147,15 +158,17 @@ def _next_unjudged(
 
 @kernel(_nrt=False, forceinline=True)
 def _judge(
-    rows: PackedRows, duties: Duties, row: int, other: int, index: Index, memo: Masks, clause: Masks
+    rows: PackedRows, duties: Duties, row: int, other: int, index: Index, scratch: _Scratch
 ) -> None:
     excused, labels = duties.excused, duties.labels
     if len(excused) and excused[row, labels[other]] and excused[other, labels[row]]:
         return
-    union = np.uint64(0)
+    clause, union = scratch.clause, np.uint64(0)
     for word in range(len(clause)):
         clause[word] = difference(rows, row, other, word)
+        if clause[word] & scratch.agreed[word]:
+            return
         union |= clause[word]
-    memo[_slot(clause[0])] = clause[0]
+    scratch.memo[_slot(clause[0])] = clause[0]
     if union and not contains_member(index, index.size[0], clause):
         add_member(index, clause, row * len(labels) + other)

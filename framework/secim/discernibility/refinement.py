@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
 from secim.arrays import Masks
 from secim.discernibility.antichain import canonical
-from secim.discernibility.clauses import Clauses
+from secim.discernibility.clauses import Clauses, sets_of
 from secim.discernibility.listing import DistinctSets
 from secim.discernibility.options import LISTING_LIMIT
 from secim.discernibility.search import Search
@@ -18,6 +19,8 @@ from secim.discernibility.solver import Query
 from secim.discernibility.sweeps import Sweeps
 
 CANDIDATE_WORK = 200
+
+_SETS_HARVESTED = 8
 
 
 @dataclass(frozen=True)
@@ -38,23 +41,34 @@ class Refinement:
 
     def run(self) -> Iterator[bool]:
         """Do the work in pieces, and yield after each whether the candidates are plentiful."""
-        clauses, watch = self.sweeps.clauses, self.search.watch
         # A reduct that holds a column may grow out of a smaller set that does not hold it.
         for stage in dict.fromkeys([self.query, replace(self.query, hold=frozenset())]):
-            is_settled = False
-            while not is_settled:
-                additions = clauses.additions
-                candidates, overflowed = yield from self._candidates(stage)
-                for _ in self.sweeps.check(candidates, watch):
-                    yield self._tell(overflowed)
-                self._keep(candidates[~clauses.within(~candidates, watch)])
-                is_settled = not overflowed and clauses.additions == additions
+            yield from self._rounds(stage)
 
-    def _candidates(self, stage: Query) -> Generator[bool, None, tuple[Masks, bool]]:
+    def _rounds(self, stage: Query) -> Iterator[bool]:
+        clauses, watch = self.sweeps.clauses, self.search.watch
+        most_sweeps, is_settled = 1, False
+        while not is_settled:
+            additions = clauses.additions
+            clauses.minimise(watch)
+            known = Clauses(canonical(clauses.masks, watch), clauses.n_columns)
+            candidates, overflowed = yield from self._candidates(known, stage)
+            checks = self.sweeps.check(candidates, watch)
+            if overflowed:
+                yield from self._harvest(known)
+                # Most of such a round is soon refuted, so the first ones are kept short.
+                checks, most_sweeps = islice(checks, most_sweeps), most_sweeps + 1
+            for _ in checks:
+                yield self._tell(overflowed)
+            candidates = candidates[self.sweeps.swept.within(candidates, watch)]
+            self._keep(candidates[~clauses.within(~candidates, watch)])
+            is_settled = not overflowed and clauses.additions == additions
+
+    def _candidates(
+        self, clauses: Clauses, stage: Query
+    ) -> Generator[bool, None, tuple[Masks, bool]]:
         """The first reducts that no sweep vouches for, and whether there are more of them."""
-        known, watch = self.sweeps.clauses, self.search.watch
-        known.minimise(watch)
-        clauses = Clauses(canonical(known.masks, watch), known.n_columns)
+        watch = self.search.watch
         found, doubted, seen = [clauses.masks[:0]], 0, 0
         with closing(self.search.unsplit(clauses, stage)) as batches:
             for batch in batches:
@@ -64,11 +78,25 @@ class Refinement:
                 self._keep(batch[:cut][vouched[:cut]])
                 found.append(batch[:cut][~vouched[:cut]])
                 doubted, seen = doubted + len(found[-1]), seen + len(batch)
-                self.sweeps.sweeper.work += CANDIDATE_WORK * len(batch)
+                self.sweeps.sweeper.spend(CANDIDATE_WORK * len(batch), watch)
                 yield self._tell(cut < len(batch) or seen > LISTING_LIMIT)
                 if cut < len(batch):
                     return np.vstack(found), True
         return np.vstack(found), False
+
+    def _harvest(self, clauses: Clauses) -> Iterator[bool]:
+        """Gather reducts that hold a swept set, and so need no check. Where the candidates are
+        endless, each round starts in a new corner and would otherwise prove next to nothing."""
+        for swept in map(frozenset, sets_of(self.sweeps.swept.masks[-_SETS_HARVESTED:])):
+            if self.proved.is_full or swept & self.query.avoid:
+                continue
+            narrower = replace(self.query, hold=self.query.hold | swept)
+            with closing(self.search.unsplit(clauses, narrower)) as batches:
+                for batch in batches:
+                    self._keep(batch)
+                    yield self._tell(plentiful=True)
+                    if self.proved.is_full or not len(batch):
+                        break
 
     def _keep(self, reducts: Masks) -> None:
         self.proved.add(self.query.admitted(reducts))
@@ -78,5 +106,4 @@ class Refinement:
             f"checking candidates against the rows: {len(self.proved):,} reducts and "
             f"{len(self.sweeps.clauses):,} clauses so far"
         )
-        self.search.watch.check()
         return bool(plentiful)

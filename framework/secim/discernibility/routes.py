@@ -5,6 +5,7 @@ The choice rests on counted work and never on a clock, so a question always gets
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -27,8 +28,6 @@ _FEW_PAIRS = 2_000_000
 """Comparing these takes no longer than a few rounds of sampling."""
 _AFFORDABLE_PAIRS = 200_000_000
 _MOST_PROVED = 1_000_000
-_MANY_SETS = 50_000
-_MANY_BYTES = 2**26
 
 
 class TableClauses(ClauseSource):
@@ -41,9 +40,6 @@ class TableClauses(ClauseSource):
         self.table, self.choice = table, route
         self._sweeps: Sweeps | None = None
         self._proved = DistinctSets(len(table.columns), 0)
-        self._many = min(_MANY_SETS, _MANY_BYTES // self.known.everything.nbytes)
-        self._crowded = False
-        """Whether the clauses are so many that minimising them costs more than the pairs do."""
 
     @property
     def conflicts(self) -> int | None:
@@ -63,12 +59,13 @@ class TableClauses(ClauseSource):
             while not self.exact:
                 refinement = Refinement(sweeps, search, query, self._proved, self._round(sweeps))
                 for plentiful in refinement.run():
-                    if self._is_free and self._sampling_is_dearer(sweeps, plentiful):
+                    is_dearer = self._sampling_is_dearer(sweeps, plentiful)
+                    if is_dearer and self._is_free(sweeps):
                         break
                     if plentiful and self._proved.is_full and may_stop:
                         return False
                     # What is proved stays, to be shown if all the pairs take too long.
-                    if plentiful and self._proved.is_full and self._crowded:
+                    if is_dearer and self._proved.is_full and sweeps.is_crowded:
                         break
                 else:
                     self.exact = replace(query, hold=frozenset()) == Query()
@@ -83,8 +80,7 @@ class TableClauses(ClauseSource):
         sweeps = self._started(watch)
         if not self.exact:
             with watch.timing("clauses"):
-                for _ in sweeps.check(masks, watch):
-                    watch.check()
+                deque(sweeps.check(masks, watch), maxlen=0)
         return super().discerns(masks, watch)
 
     def core(self, watch: Watch) -> list[int]:
@@ -104,10 +100,9 @@ class TableClauses(ClauseSource):
         first, second = divmod(int(self.known.index.origins[place]), len(rows))
         return self.table.opponents(rows[first], rows[second])
 
-    @property
-    def _is_free(self) -> bool:
+    def _is_free(self, sweeps: Sweeps) -> bool:
         """Whether the route is still open to choice."""
-        return self.choice == "auto" and not self._crowded
+        return self.choice == "auto" and not sweeps.is_crowded
 
     def _started(self, watch: Watch) -> Sweeps:
         with watch.timing("clauses"):
@@ -116,7 +111,9 @@ class TableClauses(ClauseSource):
                 self.known = self._sweeps.clauses
             sweeps = self._sweeps
             if self.route is None:
-                if self.choice == "pairs" or (self._is_free and sweeps.n_pairs <= _FEW_PAIRS):
+                if self.choice == "pairs" or (
+                    self._is_free(sweeps) and sweeps.n_pairs <= _FEW_PAIRS
+                ):
                     self._all_pairs(sweeps, watch)
                 else:
                     self._sample(sweeps, watch)
@@ -125,13 +122,15 @@ class TableClauses(ClauseSource):
     def _sample(self, sweeps: Sweeps, watch: Watch) -> None:
         self.known, self.route = sweeps.clauses, "sampled"
         sweeps.sample(watch)
+        if self._is_free(sweeps) and len(self.known) > sweeps.many:
+            sweeps.leave_crowd()
+            self._sample(sweeps, watch)
 
     def _all_pairs(self, sweeps: Sweeps, watch: Watch) -> None:
         for done in sweeps.all_pairs(watch):
             watch.news = f"comparing rows: {done:.0%} done, {len(self.known):,} clauses so far"
-            if self._is_free and self.known.minimal > self._many:
-                self._crowded = True
-                sweeps.forget()
+            if self._is_free(sweeps) and self.known.minimal > sweeps.many:
+                sweeps.leave_crowd()
                 return self._sample(sweeps, watch)
         self.known.minimise(watch)
         self.route, self.exact = "pairs", True
@@ -140,7 +139,7 @@ class TableClauses(ClauseSource):
     def _round(self, sweeps: Sweeps) -> int:
         """The size of a round: small enough that a wasted one costs little beside all pairs."""
         affordable = 1 + PAIR_WORK * sweeps.n_pairs // (10 * CANDIDATE_WORK)
-        return min(self._many, affordable) if self._is_free else self._many
+        return min(sweeps.many, affordable) if self._is_free(sweeps) else sweeps.many
 
     @staticmethod
     def _sampling_is_dearer(sweeps: Sweeps, plentiful: bool) -> bool:

@@ -27,7 +27,10 @@ from secim.discernibility.tolerance import duties_with_gaps
 from secim.discernibility.watch import Watch
 
 _MOST_WORK_A_ROW = 250
+_MANY_SETS = 50_000
+_MANY_BYTES = 2**26
 _PLANNING_WORK = 200_000
+_SETS_WEIGHED = 4096
 
 
 class Sweeps:
@@ -45,10 +48,18 @@ class Sweeps:
             self.duties = Duties.of(table.labels[self.rows])
             self.conflicts = int(table.conflicting.sum())
         self.n_pairs = self.duties.n_pairs
-        self.forget()
+        self.many = min(_MANY_SETS, _MANY_BYTES // self._packed.everything.nbytes)
+        """How many clauses are a crowd, and how many candidates a round takes."""
+        self.is_crowded = False
+        """Whether the clauses are so many that minimising them costs more than the pairs do."""
+        self._forget()
 
-    def forget(self) -> None:
-        """Start again with no clauses."""
+    def leave_crowd(self) -> None:
+        """Drop a crowd of clauses, to start again from a small sample."""
+        self.is_crowded = True
+        self._forget()
+
+    def _forget(self) -> None:
         self.clauses, self.swept = (Antichain(len(self.table.columns)) for _ in range(2))
         self.sweeper = Sweeper(self._packed, self.duties, self.clauses)
 
@@ -60,36 +71,37 @@ class Sweeps:
         """Learn the clauses of some pairs of similar rows, which tend to be small ones."""
         unused = self.clauses.everything
         for _ in range(2):
+            if len(self.clauses) > self.many:
+                return
             columns = self._selective_part(unused)
             self._try(columns, np.zeros_like(unused), watch)
             unused = unused & ~masks_of([columns[::2].tolist()], len(self.table.columns))
 
-    def unchecked(self, masks: Masks, watch: Watch) -> Masks:
-        """Those of the sets that meet every known clause, but may yet miss an unknown one."""
-        masks = masks[~self.swept.within(masks, watch)]
-        return masks[~self.clauses.within(~masks, watch)]
-
     def check(self, masks: Masks, watch: Watch) -> Iterator[None]:
         """Sweep until the known clauses are right about each of these sets. Yields every sweep."""
-        masks = self.unchecked(masks, watch)
-        while len(masks):
-            columns, before = self._selective_part(masks), self.clauses.additions
+        masks, sifting_due = masks[~self.swept.within(masks, watch)], 0
+        while True:
+            if self.sweeper.work >= sifting_due:
+                masks = masks[~self.clauses.within(~masks, watch)]
+                sifting_due = self.sweeper.work + len(masks) * len(self.clauses) // 20
+            if not len(masks):
+                return
+            columns = self._selective_part(masks[:: 1 + len(masks) // _SETS_WEIGHED])
             part = masks_of([columns.tolist()], len(self.table.columns))
             holding = ((masks & part) == part).all(axis=1)
             self._try(columns, masks[holding], watch)
             masks = masks[~holding]
-            if self.clauses.additions > before:
-                masks = masks[~self.clauses.within(~masks, watch)]
             yield
 
     def _try(self, columns: IntArray, masks: Masks, watch: Watch) -> None:
         """Sweep, but give up a long sweep once it has refuted all the sets that it is for."""
+        self.sweeper.spend(_PLANNING_WORK, watch)
         patience = self.sweeper.work + 2 * _MOST_WORK_A_ROW * len(self.rows)
+        crowd = len(self.clauses) + self.many
         for done in self._sweep(columns, watch):
-            is_long = done < 1 and self.sweeper.work > patience
+            is_long = done < 1 and (self.sweeper.work > patience or len(self.clauses) > crowd)
             if is_long and self.clauses.within(~masks, watch).all():
-                break
-        self.sweeper.work += _PLANNING_WORK
+                return
 
     def _sweep(self, columns: IntArray, watch: Watch) -> Iterator[float]:
         yield from self.sweeper.sweep(columns, watch)
@@ -102,9 +114,11 @@ class Sweeps:
         affordable, a column is added only if it lowers the cost for each set.
         """
         codes, labels = self._sample
+        # In a crowd nearly every pair adds a clause, so a sweep should meet only some thousands.
+        pair_work = max(PAIR_WORK, len(self.rows) // 2000 if self.is_crowded else 0)
         chosen: list[int] = []
         blocks, gains = np.zeros(len(labels), np.int32), self._information.copy()
-        work = self._work_a_row(blocks)
+        work = ROW_WORK + pair_work * self._pairs_a_row(blocks)
         while True:
             held = Tally.of(masks, len(gains)).by_column
             merits = gains * (held > 0) / np.log((len(masks) + 0.01) / np.maximum(held, 1))
@@ -112,7 +126,7 @@ class Sweeps:
                 break
             column = int(merits.argmax())
             blocks = blocks_of([blocks, codes[column]], len(blocks))
-            before, work = work, self._work_a_row(blocks)
+            before, work = work, ROW_WORK + pair_work * self._pairs_a_row(blocks)
             if before <= _MOST_WORK_A_ROW and 1.1 * work / held[column] > before / len(masks):
                 break
             chosen.append(column)
@@ -120,11 +134,10 @@ class Sweeps:
             masks = masks[masks[:, column // 64] >> np.uint64(column % 64) & np.uint64(1) != 0]
         return np.array(chosen, np.int64)
 
-    def _work_a_row(self, blocks: Codes) -> float:
-        """What a sweep would cost, if it groups the sample into these blocks."""
+    def _pairs_a_row(self, blocks: Codes) -> float:
+        """The pairs that a sweep would compare, if it groups the sample into these blocks."""
         labels, n_rows = self._sample[1], len(self.rows)
-        pairs = int(loss_of(blocks, labels).pairs[0]) * n_rows / len(labels) ** 2
-        return ROW_WORK + PAIR_WORK * pairs
+        return int(loss_of(blocks, labels).pairs[0]) * n_rows / len(labels) ** 2
 
     @cached_property
     def _sample(self) -> tuple[Codes, Codes]:
