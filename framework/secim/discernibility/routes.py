@@ -62,7 +62,7 @@ class TableClauses(ClauseSource):
                     is_dearer = self._sampling_is_dearer(sweeps, plentiful)
                     if is_dearer and self._is_free(sweeps):
                         break
-                    if plentiful and self._proved.is_full and may_stop:
+                    if (plentiful or sweeps.is_crowded) and self._proved.is_full and may_stop:
                         return False
                     # What is proved stays, to be shown if all the pairs take too long.
                     if is_dearer and self._proved.is_full and sweeps.is_crowded:
