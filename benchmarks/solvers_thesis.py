@@ -15,7 +15,7 @@ from secim.discernibility import Discernibility
 from secim_plugins.solvers.bitset.search import Search
 from secim_plugins.solvers.expansion import Terms
 
-PATIENCE = 10
+PATIENCE = 5
 """CPU seconds, after which a solver is stopped."""
 
 

@@ -131,3 +131,10 @@ def test_a_hopeless_search_soon_has_a_reduct_and_a_rising_bound(costs):
     assert members[:, listed([bounds[0].best])[0]].any(axis=1).all()
     assert bounds[0].lower < bounds[-1].lower < bounds[-1].cost <= bounds[0].cost
     assert np.array_equal(bounds[-1].best, again[-1].best)
+
+
+def test_batches_stay_small_on_a_very_wide_table():
+    clauses = secim.Clauses.of([range(20_000)], 20_000)
+    batches = list(BITSET.solve(clauses, secim.Query()))
+    assert sum(map(len, batches)) == 20_000
+    assert max(batch.nbytes for batch in batches) <= 1 << 20

@@ -41,21 +41,23 @@ def add_to_tally(
 
 @secim.kernel(_nrt=False)
 def spell_out(found: Families, start: int, stop: int, reducts: secim.Masks) -> tuple[int, int]:
-    """Write the reducts of the families from `start` on, for as long as any family would fit.
+    """Fill `reducts` from the families from `start` on, using up their endings.
 
-    Return the first family that is not written, and the number of reducts that are.
+    Return the first family that is not finished, and the number of reducts written.
     """
-    width, n_reducts = len(found.stems), ZERO
+    width, n_reducts = len(found.stems), 0
     for family in range(start, stop):
-        if np.int64(n_reducts) + 64 * width > len(reducts):
-            return family, np.int64(n_reducts)  # type: ignore[return-value]
         first = n_reducts
         for ending_word in range(width):
             rest = found.endings[ending_word, family]
             while rest or (ending_word == width - 1 and n_reducts == first):
+                if n_reducts == len(reducts):
+                    found.endings[ending_word, family] = rest
+                    return family, n_reducts
                 for word in range(width):
                     reducts[n_reducts, word] = found.stems[word, family]
                 reducts[n_reducts, ending_word] |= rest & ~(rest - ONE)
                 rest &= rest - ONE
-                n_reducts += ONE
-    return stop, np.int64(n_reducts)  # type: ignore[return-value]
+                n_reducts += 1
+            found.endings[ending_word, family] = ZERO
+    return stop, n_reducts

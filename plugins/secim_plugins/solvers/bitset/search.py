@@ -76,11 +76,11 @@ class Search:
         return advance(self.state, budget, enough or self.enough)
 
     def found(self) -> Iterator[secim.Masks]:
-        """The reducts of the last `advance`, in batches of bounded size."""
+        """The reducts of the last `advance`, in batches of bounded size. Ask only once."""
         family, n_found = 0, int(self.at["n_found"])
         while family < n_found:
             n_rows = min(BATCH_WORDS // self.width, 64 * self.width * (n_found - family))
-            batch = np.empty((max(n_rows, 64 * self.width), self.width), np.uint64)
+            batch = np.empty((max(n_rows, 1), self.width), np.uint64)
             family, n_reducts = spell_out(self.state.found, family, n_found, batch)
             yield batch[:n_reducts]
 
