@@ -5,6 +5,7 @@ python -m benchmarks.routes [TABLE ...]
 
 import csv
 import logging
+import math
 import sys
 from functools import partial
 
@@ -14,15 +15,21 @@ import secim
 from benchmarks.harness import print_table, public_data, race
 
 ROUTES = ("auto", "pairs", "sampled")
+MOST_STEPS = 60
+"""Forced on millions of reducts, the sampled route is stopped here, and shows as `inf`."""
 
 
 def measure(known):
     frame = pl.read_csv(public_data() / known["file"], infer_schema_length=None)
     count = partial(secim.find_reducts, frame, frame.columns[-1], count=True, jobs=1)
-    results = race(*(partial(count, route=route) for route in ROUTES), rounds=25, patience=2)
+    count()
+    contenders = {route: partial(count, route=route) for route in ROUTES}
+    contenders["sampled"] = partial(count, route="sampled", effort=MOST_STEPS)
+    results = race(*contenders.values(), rounds=9, patience=0.3)
     for _, found in results:
-        assert (found.clauses, found.count) == (int(known["clauses"]), int(known["reducts"]))
-    auto, pairs, sampled = (1000 * seconds for seconds, _ in results)
+        expected = int(known["clauses"]), int(known["reducts"])
+        assert not found.complete or (found.clauses, found.count) == expected
+    auto, pairs, sampled = (1000 * took if found.complete else math.inf for took, found in results)
     name = known["file"].removeprefix("uci/").removesuffix(".csv")
     return name, frame.height, pairs, sampled, auto, results[0][1].route, auto / min(pairs, sampled)
 

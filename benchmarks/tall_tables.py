@@ -17,11 +17,11 @@ import secim
 from benchmarks.harness import print_table, race
 
 LEVELS = {
+    "4 values": [4] * 16,
     "10 values": [10] * 16,
     "100 values": [100] * 16,
     "1,000 values": [1000] * 16,
     "2 to 65,536 values": [2**power for power in range(1, 17)],
-    "2 to 32 values": list(range(2, 34, 2)),
 }
 HEIGHTS = (100_000, 1_000_000)
 
@@ -43,7 +43,9 @@ def measure(shape, path):
     for height in HEIGHTS:
         cells = np.random.default_rng(0).integers(LEVELS[shape], size=(height, 16))
         pl.DataFrame(cells, schema=list(map(str, range(16)))).unique().write_csv(path)
-        (ours, keys), (theirs, expected) = race(lambda: our_keys(path), lambda: their_keys(path))
+        (ours, keys), (theirs, expected) = race(
+            lambda: our_keys(path), lambda: their_keys(path), rounds=3, patience=2
+        )
         assert keys == expected
         yield shape, height, len(keys), ours, theirs, theirs / ours, ours / before if before else ""
         before = ours

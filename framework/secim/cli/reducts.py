@@ -135,8 +135,13 @@ def reducts(
             from secim.cluster import connect
 
             cluster = stack.enter_context(connect(scheduler, registry))
-        rules = {key: given.get(key) for key in Rules.model_fields}
-        means = {"solver": chosen, "jobs": jobs, "cluster": cluster, "timeout": timeout}
+        rules: dict[str, Any] = {key: given.get(key) for key in Rules.model_fields}
+        means: dict[str, Any] = {
+            "solver": chosen,
+            "jobs": jobs,
+            "cluster": cluster,
+            "timeout": timeout,
+        }
         progress = stack.enter_context(showing_status())
         table = Discernibility(source, target, progress=progress, **means, **rules)
         seconds_reading = time.monotonic() - start

@@ -69,7 +69,7 @@ class Antichain:
 
     def within(self, masks: Masks, watch: Watch) -> BoolArray:
         """Which of these sets contain a member."""
-        masks, found = np.require(masks, requirements="CW"), np.zeros(len(masks), np.bool_)
+        masks, found = np.require(masks, requirements=["C", "W"]), np.zeros(len(masks), np.bool_)
         for batch in self._batches(len(masks), len(self), watch):
             _mark_containing(self.index, masks[batch], found[batch])
         return found

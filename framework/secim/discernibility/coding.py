@@ -13,11 +13,12 @@ from secim.discernibility.decision import GAP, DecisionTable
 from secim.discernibility.partition import Codes, numbered
 from secim.errors import InputError, listed, require_columns
 from secim.notes import note
+from secim.table.column import Column
 from secim.table.discretise import discretise
 from secim.table.frames import as_frame, as_series, kind_of
 from secim.table.kinds import Kind
 from secim.table.table import require_finite
-from secim.table.target import known
+from secim.table.target import rows_with_target
 
 if TYPE_CHECKING:
     from secim.discernibility.options import Rules
@@ -46,9 +47,9 @@ def decision_table(X: Any, y: Any, rules: Rules) -> DecisionTable:
     require_columns("categorical", rules.categorical, frame.columns)
     rows, classes = np.arange(frame.height if target is None else len(target)), None
     if target is not None:
-        if not (present := known(target)).all():
+        if not (present := rows_with_target(Column.of(target, target.name))).all():
             frame = frame.filter(present) if frame.width else frame
-            target, rows = target.filter(present), rows[present.to_numpy()]
+            target, rows = target.filter(present), rows[present]
         classes = _exact_codes(_known_cells(target)[0])
     elif rules.discretise == "mdl":
         raise InputError("discretise: 'mdl' needs a target. Allowed here: exact, quantile, width")

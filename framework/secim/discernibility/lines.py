@@ -41,7 +41,7 @@ class LineWriter:
 
     def add(self, masks: Masks) -> None:
         """Write a batch."""
-        masks = np.require(masks, requirements="CW")
+        masks = np.require(masks, requirements=["C", "W"])
         while len(masks):
             written, size = _format(masks, self._text, self._starts, self._buffer)
             self._file.write(self._buffer[:size].data)

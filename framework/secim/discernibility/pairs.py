@@ -141,7 +141,7 @@ def _is_judged(scratch: _Scratch, clause: Any) -> Any:
 
 @kernel(_nrt=False, forceinline=True)
 def _next_unjudged(
-    rows: PackedRows, row: int, partners: Codes, place: int, stop: int, scratch: _Scratch
+    rows: PackedRows, row: int, partners: Codes, place: int, stop: Any, scratch: _Scratch
 ) -> int:
     if rows.row_words <= SHORT_WORDS and not len(rows.known):
         while place < stop and _is_judged(

@@ -74,7 +74,7 @@ class Refinement:
             for batch in batches:
                 vouched = self.sweeps.swept.within(batch, watch)
                 # Cutting at a fixed count makes the round independent of the solver's batches.
-                cut = np.searchsorted(np.cumsum(~vouched), self.round_size - doubted, "right")
+                cut = int(np.cumsum(~vouched).searchsorted(self.round_size - doubted, "right"))
                 self._keep(batch[:cut][vouched[:cut]])
                 found.append(batch[:cut][~vouched[:cut]])
                 doubted, seen = doubted + len(found[-1]), seen + len(batch)
@@ -106,4 +106,4 @@ class Refinement:
             f"checking candidates against the rows: {len(self.proved):,} reducts and "
             f"{len(self.sweeps.clauses):,} clauses so far"
         )
-        return bool(plentiful)
+        return plentiful

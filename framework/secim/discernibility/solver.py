@@ -34,7 +34,8 @@ class Query:
         """The total cost of each column set."""
         if self.costs is None:
             return sizes_of(masks).astype(np.float64)
-        return members_of(masks)[:, : len(self.costs)] @ np.array(self.costs, dtype=np.float64)
+        members = members_of(masks)[:, : len(self.costs)]
+        return np.asarray(members @ np.array(self.costs), dtype=np.float64)
 
     def admitted(self, masks: Masks) -> Masks:
         """Those of the column sets that are wanted."""
@@ -66,7 +67,7 @@ class Tally:
 
         tally = cls(np.zeros(n_columns + 1, np.int64), np.zeros(n_columns, np.int64))
         if len(masks):
-            count_sets(np.require(masks, requirements="CW"), tally.by_size, tally.by_column)
+            count_sets(np.require(masks, requirements=["C", "W"]), tally.by_size, tally.by_column)
         return tally
 
     @property

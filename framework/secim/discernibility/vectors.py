@@ -2,17 +2,14 @@
 so the arrays must be padded. LLVM picks the instructions that suit the machine."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-if TYPE_CHECKING:
-
-    def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]: ...  # type: ignore[no-redef]
-
+_intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 
 COMPARED_BYTES = 32
 COPIED_BYTES = 16
@@ -23,7 +20,7 @@ def _pointer(context: Any, builder: Any, kind: Any, array: Any, index: Any, widt
     return builder.bitcast(start, ir.VectorType(ir.IntType(8), width).as_pointer())
 
 
-@intrinsic
+@_intrinsic
 def differing_bytes(_context: Any, array: Any, first: Any, second: Any) -> Any:
     """One bit for each of the 32 bytes from ``array[first]`` and ``array[second]`` that differ."""
 
@@ -38,7 +35,7 @@ def differing_bytes(_context: Any, array: Any, first: Any, second: Any) -> Any:
     return types.uint64(array, types.int64, types.int64), generate
 
 
-@intrinsic
+@_intrinsic
 def copy_bytes(_context: Any, target: Any, to: Any, source: Any, start: Any) -> Any:
     """Copy 16 bytes from ``source[start]`` on to ``target[to]``."""
 
@@ -51,12 +48,14 @@ def copy_bytes(_context: Any, target: Any, to: Any, source: Any, start: Any) -> 
     return types.void(target, types.int64, source, types.int64), generate
 
 
-@intrinsic
+@_intrinsic
 def prefetch(_context: Any, array: Any, index: Any) -> Any:
     """Start to bring ``array[index]`` into the cache."""
 
     def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        address = builder.bitcast(_pointer(context, builder, array, *args, 1), cgutils.voidptr_t)
+        address = builder.bitcast(
+            _pointer(context, builder, array, args[0], args[1], 1), cgutils.voidptr_t
+        )
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         to_read, keep_near, as_data = map(cgutils.int32_t, (0, 3, 1))
