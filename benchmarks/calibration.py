@@ -76,6 +76,12 @@ def noise_rows(options):
             yield label(case), metric, *figures, f"{runs['beats'].mean():.1%}"
 
 
+def guessing_rows(options):
+    for metric in ("f1", "f1_macro", "precision", "average_precision"):
+        runs = simulate((100, 20, 0.3), metric, False, options)
+        yield metric, f"{runs['tests'][:, 1].mean():.3f}", f"{runs['beats'].mean():.1%}"
+
+
 def covered(values, intervals):
     truth = values.mean(axis=0)
     return ((intervals[..., 0] <= truth) & (truth <= intervals[..., 1])).mean(axis=0)
@@ -97,7 +103,7 @@ def signal_rows(options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["noise", "signal"])
+    parser.add_argument("part", choices=["noise", "guessing", "signal"])
     parser.add_argument("--tables", type=int, default=1000)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=-1)
@@ -105,6 +111,8 @@ def main():
     if options.part == "noise":
         header = ["Mean score", "Standard errors from 0.5", "Leaky twin", "Beats baseline"]
         print_table(["Table", "Metric", *header], noise_rows(options))
+    elif options.part == "guessing":
+        print_table(["Metric", "Mean score", "Beats baseline"], guessing_rows(options))
     else:
         covers = ["Covers", "Covers `all`", "Covers gain", "Beats baseline"]
         print_table(["Table", "Metric", "True score", "Width", *covers], signal_rows(options))

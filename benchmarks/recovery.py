@@ -100,6 +100,7 @@ def cells(table, names, jobs):
     spec = {"data": {"target": "y"}, "model": model, "split": {"repeats": 1}}
     for name in ["all", *names]:
         try:
+            # One run each, so that a selector which refuses the table does not stop the others.
             chosen = {"it": selectors.get(name, "variance")}
             result = secim.run({**spec, "selectors": chosen}, frame, jobs=jobs)
         except secim.InputError:
@@ -120,6 +121,8 @@ def main():
     parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     logging.getLogger("secim").setLevel(logging.ERROR)
+    # Compile every kernel first.
+    list(cells("monk1", options.selectors, 1))
     columns = [cells(table, options.selectors, options.jobs) for table in options.tables]
     names = [f"`{name}`" for name in ["all", *options.selectors]]
     print_table(["Selector", *options.tables], zip(names, *columns, strict=True))

@@ -48,3 +48,10 @@ def test_duplicates_across_folds_unless_a_group_keeps_them_together():
 def test_a_very_rare_class():
     frame = mixed_frame(200).with_columns(y=np.where(ROWS < 4, "ill", "well"))
     assert "very rare class 'ill' (4 of 200 rows)" in notes(frame)
+
+
+def test_a_gap_hides_no_id_and_a_rare_class_no_copy():
+    frame = mixed_frame(200).with_columns(y=ROWS < 5, copy=np.where(ROWS < 5, 7, 3))
+    found = notes(frame.with_columns(it=pl.Series(ROWS).scatter(3, None)))
+    assert "column 'it': a different value" in found
+    assert "column 'copy': alone enough" in found

@@ -4,6 +4,7 @@ import csv
 import errno
 import json
 import logging
+import sys
 from pathlib import Path
 
 import pytest
@@ -97,6 +98,19 @@ def test_edited_plugin_code_is_run_again(run, tmp_path):
         assert result["m"].columns == (column,)
 
 
+def test_an_edit_to_a_module_that_a_plugin_imports_is_noticed(run, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    late_import = PLUGIN.replace(
+        "        return secim.S", "        import knobs\n        return secim.S"
+    )
+    (tmp_path / "mine.py").write_text(late_import.format(choice="knobs.COLUMN"))
+    for column in ("noise", "signal"):
+        (tmp_path / "knobs.py").write_text(f"COLUMN = {column!r}")
+        result, _ = run(spec_of({"m": "mine"}), plugins=[tmp_path / "mine.py"], jobs=1)
+        assert result["m"].columns == (column,)
+        del sys.modules["knobs"]
+
+
 def test_a_damaged_task_file_is_redone(run, tmp_path):
     first, _ = run()
     for file in (tmp_path / "run/.secim").glob("*.json"):
@@ -157,6 +171,8 @@ def test_a_folder_of_format_1_opens(root):
     result = secim.Result.load(root / "tests/fixtures/run-format-1")
     saved = json.loads((root / "tests/fixtures/run-format-1/result.json").read_text("utf-8"))
     assert json.loads(result.to_json()) == saved
+    again = secim.run(root / "tests/fixtures/run-format-1/spec.toml")
+    assert [row.splits for row in again.results] == [row.splits for row in result.results]
     assert round(result["sarmalayici"].inflation, 4) == 0.0833
 
 

@@ -1,6 +1,7 @@
 """Whole runs, through `secim.run`."""
 
 import json
+import uuid
 
 import numpy as np
 import pandas as pd
@@ -83,7 +84,8 @@ def test_permutations_respect_groups(uniform):
     before, after = plan.study.y, permuted(plan, 0).study.y
     assert (before != after).any()
     sums = [np.bincount(groups, weights=y).tolist() for y in (before, after)]
-    assert sorted(sums[0]) == sorted(sums[1]) if uniform else sums[0] == sums[1]
+    assert sorted(sums[0]) == sorted(sums[1])
+    assert sums[0] != sums[1]
 
 
 def test_selector_order_and_level_names_change_nothing():
@@ -170,3 +172,36 @@ def test_the_result_as_a_frame_and_in_a_notebook():
     assert f"<td>{result['top'].test:.4f}</td>" in html
     assert "&lt;script&gt;" in html
     assert "<script>" not in html
+
+
+@pytest.mark.parametrize("metric", ["f1", "f1_macro", "precision", "recall", "average_precision"])
+def test_blind_guesses_do_not_beat_the_baseline(metric):
+    y = np.arange(300) % 5 < 2
+    tables = np.random.default_rng(0).normal(size=(4, 300, 20))
+    frames = [pl.DataFrame(X).with_columns(y=y) for X in tables]
+    frames.append(frames[0].with_columns(signal=pl.col("column_0") + 2 * pl.col("y")))
+    verdicts = [secim.run(spec_of(split={}, metric=metric), each).verdict for each in frames]
+    assert [verdict.beats_baseline for verdict in verdicts] == [False] * 4 + [True]
+
+
+@pytest.mark.parametrize("n_years", [3, 6])
+def test_a_wrapper_works_when_time_is_a_few_years(n_years):
+    frame = mixed_frame().with_columns(year=2020 + np.arange(90) % n_years)
+    row = secim.run(spec_of({"f": "forward"}, {"time": "year"}, split={}), frame)["f"]
+    assert (row.error, len(row.splits)) == (None, n_years - 2)
+
+
+def test_a_target_listed_as_categorical_is_classes():
+    frame = mixed_frame(classes=12)
+    assert secim.run(spec_of(), frame).task == "regression"
+    assert secim.run(spec_of(data={"categorical": ["y"]}), frame).task == "multiclass"
+
+
+def test_pandas_bins_periods_and_uuids_are_columns_like_any_other():
+    frame = pd.DataFrame(mixed_frame().to_dict(as_series=False))
+    frame["signal"] = pd.qcut(frame["signal"], 3)
+    frame["month"] = pd.period_range("2020-01", periods=90, freq="M")
+    frame["who"] = [uuid.UUID(int=row // 3) for row in range(90)]
+    result = secim.run(spec_of(data={"group": "who", "time": "month"}), frame)
+    assert "signal" in result["top"].columns
+    assert secim.Select(k=2, group="who").fit(frame.drop(columns="y"), frame["y"]).support_[1]

@@ -12,6 +12,7 @@ import typer
 from secim.cli.console import progress_bar, say
 from secim.cli.options import Jobs, Json, Plugins, Scheduler
 from secim.errors import InputError
+from secim.notes import collecting_notes
 
 
 def run(
@@ -27,8 +28,14 @@ def run(
     plugins: Plugins = None,
 ) -> None:
     """Compare selectors, with scores from rows that selection never saw."""
+    from secim.registry import Registry
     from secim.running import runner
+    from secim.spec.loading import read_toml, validated
 
+    # A slip in the last spec should not wait for the first one's run.
+    for spec in specs[1:]:
+        with collecting_notes():
+            validated(read_toml(spec), Registry(plugins or ()), str(spec))
     failed = False
     for spec, folder in zip(specs, _folders(specs, out), strict=True):
         try:

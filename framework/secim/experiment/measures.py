@@ -81,6 +81,10 @@ def precision_macro(y: IntArray, predictions: FloatArray) -> FloatArray:
     return _row_means(_precisions(y, predictions))
 
 
+def precision_weighted(y: IntArray, predictions: FloatArray) -> FloatArray:
+    return _row_means(_precisions(y, predictions)[:, y])
+
+
 def recall(y: IntArray, predictions: FloatArray) -> FloatArray:
     return _recalls(y, predictions)[:, 1]
 
@@ -99,6 +103,11 @@ def f1_macro(y: IntArray, predictions: FloatArray) -> FloatArray:
 
 def f1_weighted(y: IntArray, predictions: FloatArray) -> FloatArray:
     return _row_means(_f1_scores(y, predictions)[:, y])
+
+
+def jaccard(y: IntArray, predictions: FloatArray) -> FloatArray:
+    right, predicted, actual = _outcomes(y, predictions)
+    return _share(right, predicted + actual - right)[:, 1]
 
 
 def matthews(y: IntArray, predictions: FloatArray) -> FloatArray:
@@ -167,6 +176,18 @@ def root_mean_squared_error(y: FloatArray, predictions: FloatArray) -> FloatArra
 
 def mean_absolute_error(y: FloatArray, predictions: FloatArray) -> FloatArray:
     return _row_means(np.abs(predictions[:, :, 0] - y))
+
+
+def median_absolute_error(y: FloatArray, predictions: FloatArray) -> FloatArray:
+    return np.asarray(np.median(np.abs(predictions[:, :, 0] - y), axis=1))
+
+
+def mean_relative_error(y: FloatArray, predictions: FloatArray) -> FloatArray:
+    return _row_means(np.abs(predictions[:, :, 0] - y) / np.abs(y).clip(np.finfo(np.float64).eps))
+
+
+def explained(y: FloatArray, predictions: FloatArray) -> FloatArray:
+    return np.asarray(1 - (predictions[:, :, 0] - y).var(axis=1) / y.var())
 
 
 def r2(y: FloatArray, predictions: FloatArray) -> FloatArray:

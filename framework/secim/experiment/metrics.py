@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from secim.arrays import FloatArray
+from secim.arrays import FloatArray, rounded
 from secim.errors import InputError, listed, unknown
 from secim.experiment import measures
 from secim.table.kinds import Task
@@ -18,7 +18,7 @@ from secim.table.kinds import Task
 if TYPE_CHECKING:
     from secim.components import Model
 
-_DIGITS_COMPARED = 12
+_REWARDING_GUESSES = ("f1", "precision", "recall", "jaccard", "average_precision")
 
 Measure = Callable[[Any, FloatArray], FloatArray]
 
@@ -47,6 +47,17 @@ class Metric:
         """Whether it means something only on rows with every class, or two different values."""
         return self.rests_on != "rows"
 
+    @property
+    def rewards_guessing(self) -> bool:
+        """Whether blind guesses can outscore the majority class, which never finds the others."""
+        return self.name.startswith(_REWARDING_GUESSES)
+
+    def by_chance(self, y: Any, predictions: FloatArray) -> float:
+        """What these same predictions score, on average, when they are dealt to rows at random."""
+        rng = np.random.default_rng(0)
+        deals = [rng.permutation(len(y)) for _ in range(np.clip(100_000 // len(y), 4, 50))]
+        return float(self.scores(y, predictions[np.array(deals)]).mean())
+
     def trials(self, y: Any) -> float:
         """The number of yes-or-no trials whose share of successes is as noisy as this score."""
         if self.rests_on in ("rows", "spread"):
@@ -69,8 +80,7 @@ class Metric:
 
     def merit(self, scores: ArrayLike) -> FloatArray:
         """Scores in a form to compare: higher is better, and rounding errors break no tie."""
-        mantissas, exponents = np.frexp(scores)
-        return np.asarray(self.sign * np.ldexp(mantissas.round(_DIGITS_COMPARED), exponents))
+        return self.sign * rounded(scores)
 
     def is_defined(self, y: Any, n_classes: int) -> bool:
         """Whether rows with this truth can be scored."""
@@ -81,7 +91,8 @@ class Metric:
         if task not in self.tasks:
             suitable = listed(each.name for each in METRICS.values() if task in each.tasks)
             raise InputError(
-                f"metric: {self.name} cannot score {task.described}. Allowed: {suitable}"
+                f"metric: {self.name} cannot score {task.described}. Allowed: {suitable}. "
+                'If the target is misjudged, set task = "classification" or "regression"'
             )
         if self.needs == "probabilities" and not model.gives_probabilities:
             raise InputError(f"metric: {self.name} needs probabilities; {model.name!r} gives none")
@@ -116,6 +127,7 @@ def _loss(name: str, measure: Measure, tasks: frozenset[Task], **traits: Any) ->
 _TWO = frozenset({Task.BINARY})
 _CLASSES = Task.classification()
 _NUMBER = frozenset({Task.REGRESSION})
+_UP_TO_ONE = (-math.inf, 1.0)
 
 METRICS = {
     metric.name: metric
@@ -124,11 +136,15 @@ METRICS = {
         Metric("balanced_accuracy", measures.recall_macro, _CLASSES, "labels", "classes"),
         Metric("f1", measures.f1, _TWO, "labels", "positives"),
         Metric("f1_macro", measures.f1_macro, _CLASSES, "labels", "classes"),
+        Metric("f1_micro", measures.accuracy, _CLASSES, "labels"),
         Metric("f1_weighted", measures.f1_weighted, _CLASSES, "labels"),
         Metric("precision", measures.precision, _TWO, "labels", "positives"),
         Metric("precision_macro", measures.precision_macro, _CLASSES, "labels", "classes"),
+        Metric("precision_weighted", measures.precision_weighted, _CLASSES, "labels"),
         Metric("recall", measures.recall, _TWO, "labels", "positives"),
         Metric("recall_macro", measures.recall_macro, _CLASSES, "labels", "classes"),
+        Metric("recall_weighted", measures.accuracy, _CLASSES, "labels"),
+        Metric("jaccard", measures.jaccard, _TWO, "labels", "positives"),
         Metric("matthews_corrcoef", measures.matthews, _CLASSES, "labels", "classes", (-1.0, 1.0)),
         Metric("roc_auc", measures.roc_auc, _TWO, "ranks", "pairs"),
         Metric("roc_auc_ovr", measures.roc_auc_ovr, _CLASSES, "probabilities", "pairs"),
@@ -136,9 +152,12 @@ METRICS = {
         _loss("zero_one_loss", measures.error_rate, _CLASSES, needs="labels", bounds=(0.0, 1.0))[1],
         *_loss("log_loss", measures.log_loss, _CLASSES, needs="probabilities"),
         *_loss("brier_score_loss", measures.brier, _TWO, needs="probabilities", bounds=(0.0, 1.0)),
-        Metric("r2", measures.r2, _NUMBER, "values", "spread", (-math.inf, 1.0)),
+        Metric("r2", measures.r2, _NUMBER, "values", "spread", _UP_TO_ONE),
+        Metric("explained_variance", measures.explained, _NUMBER, "values", "spread", _UP_TO_ONE),
         *_loss("mean_squared_error", measures.mean_squared_error, _NUMBER),
         *_loss("root_mean_squared_error", measures.root_mean_squared_error, _NUMBER),
         *_loss("mean_absolute_error", measures.mean_absolute_error, _NUMBER),
+        *_loss("median_absolute_error", measures.median_absolute_error, _NUMBER),
+        *_loss("mean_absolute_percentage_error", measures.mean_relative_error, _NUMBER),
     ]
 }

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from secim.arrays import BoolArray, FloatArray, IntArray
 from secim.errors import InputError
 from secim.notes import note
+from secim.report.text import counted
 
 if TYPE_CHECKING:
     from secim.experiment.metrics import Metric
@@ -67,8 +68,8 @@ def folds(rows: Rows, count: int, repeats: int, seed: int, inner: bool = False) 
     is undefined is left out. Both are noted.
     """
     which = "inner folds" if inner else "folds"
-    most, reason = _most_folds(rows)
-    if most < 2:
+    most, reason = _most_folds(rows, inner)
+    if most < (2 if rows.times is None else 1):
         raise InputError(f"cannot make {which}: {reason}")
     if most < count:
         note(f"{most} {which} are used instead of {count}: {reason}")
@@ -106,24 +107,29 @@ def _class_sizes(rows: Rows) -> list[int]:
     return [size for size in np.bincount(rows.y).tolist() if size]
 
 
-def _most_folds(rows: Rows) -> tuple[int, str]:
+def _most_folds(rows: Rows, inner: bool) -> tuple[int, str]:
     """The most folds that these rows can fill, and why."""
-    limits = [(len(rows.y), f"there are only {len(rows.y)} rows")]
+    limits = [(len(rows.y), _only(len(rows.y), "row"))]
     if rows.times is not None:
         moments = len(np.unique(rows.times))
-        return moments - 1, f"there are only {moments} different times"
+        # The first outer window trains on two times if it can, so that it can have inner folds.
+        return moments - (1 if inner or moments < 3 else 2), _only(moments, "different time")
     if rows.groups is not None:
         groups = len(np.unique(rows.groups))
-        limits.append((groups, f"there are only {groups} groups"))
+        limits.append((groups, _only(groups, "group")))
     if rows.n_classes:
         rarest, commonest = min(_class_sizes(rows)), max(_class_sizes(rows))
-        limits.append((commonest, f"no class has more than {commonest} rows"))
+        limits.append((commonest, f"no class has more than {counted(commonest, 'row')}"))
         if rows.metric.needs_variety:
             need = f"{rows.metric.name} needs every class in each fold"
-            limits.append((rarest, f"{need}, and one has only {rarest} rows"))
+            limits.append((rarest, f"{need}, and one has only {counted(rarest, 'row')}"))
     elif rows.metric.needs_variety:
         limits.append((len(rows.y) // 2, f"{rows.metric.name} needs two rows in each fold"))
     return min(limits)
+
+
+def _only(count: int, noun: str) -> str:
+    return f"there {'is' if count == 1 else 'are'} only {counted(count, noun)}"
 
 
 def _shuffled(rows: Rows, count: int, state: np.random.RandomState) -> list[Split]:
@@ -147,6 +153,8 @@ def _windows(rows: Rows, times: FloatArray, count: int) -> list[Split]:
 
     # Moments are split, not rows, so that rows of one moment stay on one side.
     moments, moment = np.unique(times, return_inverse=True)
+    if count == 1:
+        return [_purged(rows, times < moments[-1], times == moments[-1])]
     return [
         _purged(rows, np.isin(moment, past), np.isin(moment, following))
         for past, following in TimeSeriesSplit(count).split(moments)
@@ -165,7 +173,10 @@ def _scorable(rows: Rows, splits: list[Split], which: str) -> list[Split]:
     kept = [each for each in filled if rows.metric.is_defined(rows.y[each.test], rows.n_classes)]
     if len(kept) < len(splits):
         if len(filled) < len(splits):
-            cause = "keeping groups whole and time in order leaves one side of them with no rows"
+            cause = (
+                "keeping groups whole and time in order leaves one side of them with no rows. "
+                "To predict later rows of the same groups, set time alone"
+            )
         else:
             lack = "a class" if rows.n_classes else "two different target values"
             cause = f"their test rows lack {lack}, so {rows.metric.name} is undefined"

@@ -92,6 +92,8 @@ class Uncertainty:
         """A one-sided test, one of `comparisons` that together err at most 5% of the time."""
         alpha, sign = 2 * ALPHA / comparisons, self.metric.sign
         mean, baseline = mean_test(scores), mean_test(self.baseline)
+        if chances := [each.chance for each in scores if each.chance is not None]:
+            baseline = max(baseline, fmean(chances))
         reach = self._reach(_samples(scores) - _samples(self.baseline), alpha)
         clear_of_floor = all(sign * (end - baseline) > 0 for end in self._floor(mean, alpha))
         return clear_of_floor and sign * (mean - baseline) > reach

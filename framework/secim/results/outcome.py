@@ -44,6 +44,8 @@ class Scores(Record):
 
     test: float
     train: float | None = None
+    chance: float | None = None
+    """Under a metric that rewards guessing: the test score of the same predictions, shuffled."""
     jackknife: list[float] = []
     """If there is only one split: the test score with each block of test rows left out."""
 

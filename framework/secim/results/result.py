@@ -141,6 +141,8 @@ class Result(Record):
             import pandas
 
             return pandas.DataFrame(score_records(self))
+        if library != "polars":
+            raise InputError(unknown("library", library, ["polars", "pandas"]))
         import polars
 
         return polars.DataFrame(score_records(self), infer_schema_length=None)

@@ -25,6 +25,7 @@ def judge(
     useful = [name for name in scores if uncertainty.beats_baseline(scores[name], len(scores))]
     if not useful:
         text = f"Nothing beats {baseline} by more than chance could, so nothing is recommended."
+        text = text if scores else "Nothing could be scored, so nothing is recommended."
         return Verdict(beats_baseline=False, best=None, recommended=None, text=text)
 
     def merit(name: str) -> float:

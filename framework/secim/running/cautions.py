@@ -52,7 +52,7 @@ def id_like(features: Features) -> list[str]:
     sample = take(features.values, _sample(len(features.values)))
     if len(sample) < _FEWEST_ROWS:
         return []
-    whole = np.flatnonzero((sample == np.round(sample)).all(axis=0))
+    whole = np.flatnonzero(~(sample % 1 > 0).any(axis=0))
     steps = np.diff(np.sort(sample[:, whole], axis=0), axis=0)
     return [
         features.columns[position]
@@ -63,6 +63,7 @@ def id_like(features: Features) -> list[str]:
 
 def _is_id(features: Features, position: int) -> bool:
     kind, values = features.kinds[position], features.values[:, position]
+    values = values[~np.isnan(values)]
     if kind is not Kind.NUMERIC:
         return kind is Kind.CATEGORICAL
     is_counter = (np.diff(values) > 0).all() or np.ptp(values) < 2 * len(values)
@@ -72,7 +73,8 @@ def _is_id(features: Features, position: int) -> bool:
 def _telltales(table: Table) -> list[str]:
     """Columns in whose order neighbouring rows almost always share their target."""
     rows = np.random.default_rng(0).permutation(_sample(len(table)))
-    y, orders = table.y[rows], np.argsort(take(table.features.values, rows), axis=0)
+    y, sample = table.y[rows], take(table.features.values, rows)
+    orders = np.argsort(sample, axis=0)
     if table.classes:
         by_chance = len(y) * (1 - ((np.bincount(y) / len(y)) ** 2).sum())
         changes = np.count_nonzero(np.diff(y[orders], axis=0), axis=0) - (len(np.unique(y)) - 1)
@@ -82,8 +84,17 @@ def _telltales(table: Table) -> list[str]:
         telling = (jumps <= 0.05 * np.abs(np.diff(y)).sum()) & (len(y) >= _FEWEST_ROWS)
     for position, kind in enumerate(table.features.kinds):
         if kind is Kind.CATEGORICAL:
-            telling[position] = _levels_tell(table.features.values[rows, position], y, table)
+            telling[position] = _levels_tell(sample[:, position], y, table)
+    telling |= _copies(sample, y, table)
     return [table.features.columns[position] for position in np.flatnonzero(telling)]
+
+
+def _copies(sample: FloatArray, y: FloatArray, table: Table) -> BoolArray:
+    """Columns that are the target under other labels, which needs no test against chance."""
+    _, first_rows, codes = np.unique(y, return_index=True, return_inverse=True)
+    labels = sample[first_rows] if table.classes else y[first_rows, np.newaxis]
+    distinct = (np.diff(np.sort(labels, axis=0), axis=0) > 0).all(axis=0) & (len(labels) > 1)
+    return np.asarray(distinct & (sample == labels[codes]).all(axis=0))
 
 
 def _levels_tell(codes: FloatArray, y: FloatArray, table: Table) -> bool:

@@ -38,6 +38,7 @@ def evaluate(plan: Plan, split: Split, columns: Sequence[str], seed: int) -> Sco
     return Scores(
         train=metric.score(train.y, predictor.predict(train.X)) if scorable else None,
         test=score,
+        chance=metric.by_chance(study.y[test], predictions) if metric.rewards_guessing else None,
         jackknife=[] if plan.splits[1:] else _jackknife(study, test, predictions),
     )
 

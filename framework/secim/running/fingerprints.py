@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import ast
 import hashlib
-import inspect
 import json
 import platform
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 
@@ -57,7 +58,7 @@ class Fingerprints:
         packages = sorted({module.partition(".")[0] for module in modules})
         for package in packages:
             if package not in self._packages:
-                self._packages[package] = _digest(*map(Path.read_bytes, _sources(package)))
+                self._packages[package] = _code_digest(package)
         return _digest(component.model_dump(mode="json"), [self._packages[p] for p in packages])
 
 
@@ -68,23 +69,37 @@ def table_digest(table: Table) -> str:
     return _digest(features.columns, features.kinds, table.classes, *arrays)
 
 
-def _sources(package: str) -> Iterator[Path]:
-    """A package's Python files; or a lone module, and the user's own modules that it imports."""
-    module = sys.modules.get(package)
-    found = module.__spec__ if module else find_spec(package)
-    if found and found.submodule_search_locations:
-        for folder in found.submodule_search_locations:
-            yield from sorted(Path(folder).rglob("*.py"))
-        return
-    libraries = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
-    reached = [module] if module else []
-    for each in reached:
-        file = Path(getattr(each, "__file__", None) or "")
-        foreign = each.__name__.startswith("secim.") or each.__name__ == "secim"
-        if file.is_file() and (each is module or not (foreign or set(libraries) & {*file.parents})):
-            yield file
-            imported = dict.fromkeys(map(inspect.getmodule, list(vars(each).values())))
-            reached += [other for other in imported if other and other not in reached]
+def _code_digest(package: str) -> str:
+    """A digest of a package's source; or of a lone module's, with the user's own imports."""
+    files = _sources(package)
+    if not files:
+        # Classes typed into a notebook have no source to compare, so they never match saved work.
+        return uuid4().hex
+    libraries = {Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")}
+    for file in files if len(files) == 1 else []:
+        for name in sorted(set(_imported_by(file)) - {"secim"}):
+            files += [each for each in _sources(name, libraries) if each not in files]
+    return _digest(*map(Path.read_bytes, files))
+
+
+def _sources(name: str, skipped: Collection[Path] = ()) -> list[Path]:
+    """The Python files of a top-level module or package, unless it is under a `skipped` folder."""
+    module = sys.modules.get(name)
+    origin = (
+        getattr(module, "__file__", None) if module else getattr(find_spec(name), "origin", None)
+    )
+    file = Path(origin or "")
+    if file.suffix != ".py" or not file.is_file() or any(map(file.is_relative_to, skipped)):
+        return []
+    return sorted(file.parent.rglob("*.py")) if file.stem == "__init__" else [file]
+
+
+def _imported_by(file: Path) -> Iterator[str]:
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module.partition(".")[0]
 
 
 def _digest(*parts: Any) -> str:

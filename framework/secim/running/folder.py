@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import json
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -28,6 +29,9 @@ from secim.running.tasks import Task
 
 _WORK = ".secim"
 _EARLIER = "earlier"
+_VIEWS = ("report.html", "scores.md", "scores.tex", "figures")
+_TABLES = {"scores.csv": score_records, "columns.csv": column_records, "splits.csv": split_records}
+_RESULT_FILES = (RESULT_FILE, SPEC_FILE, RUN_FILE, *_TABLES, *_VIEWS)
 
 
 @dataclass(frozen=True)
@@ -79,10 +83,19 @@ class RunFolder:
 
     def finish(self, result: Result) -> None:
         """Write the tables, then the result."""
-        write_text(self.path / "scores.csv", _csv(score_records(result)))
-        write_text(self.path / "columns.csv", _csv(column_records(result)))
-        write_text(self.path / "splits.csv", _csv(split_records(result)))
+        with suppress(InputError):
+            # A task that failed may have been mended, and the old views would still show it.
+            if Result.load(self.path) != result:
+                self._remove_views()
+        for name, records in _TABLES.items():
+            write_text(self.path / name, _csv(records(result)))
         write_text(self.path / RESULT_FILE, result.to_json() + "\n")
+
+    def _remove_views(self) -> None:
+        for view in (self.path / name for name in _VIEWS):
+            if view.is_dir():
+                shutil.rmtree(view)
+            view.unlink(missing_ok=True)
 
     def _file(self, task: Task, ending: str) -> Path:
         return self.path / _WORK / f"{self.fingerprints.task(task)}.{ending}"
@@ -124,12 +137,6 @@ class RunFolder:
             "plugins": [file.as_posix() for file in plugins],
         }
         write_text(self.path / RUN_FILE, json.dumps(record, indent=2) + "\n")
-
-
-_RESULT_FILES = {
-    *(RESULT_FILE, SPEC_FILE, RUN_FILE, "scores.csv", "columns.csv", "splits.csv"),
-    *("report.html", "figures", "scores.md", "scores.tex"),
-}
 
 
 def _without_nulls(value: Any) -> Any:

@@ -29,14 +29,15 @@ def permuted(plan: Plan, shuffle: int) -> Plan:
 def _donors(table: Table, rng: np.random.Generator) -> IntArray:
     """For each row, the row whose target it gets.
 
-    Groups with one target each swap targets whole. Otherwise targets move only within a group.
+    A group's targets stay together. They go to any other group if each group has a single target,
+    and otherwise, in a new order, to a group of the same size.
     """
     if table.groups is None:
         return rng.permutation(len(table))
     if (first_rows := table.one_row_of_each_uniform_group()) is not None:
         return rng.permutation(first_rows)[table.groups]
-    donors = np.empty(len(table), dtype=np.int64)
-    donors[np.argsort(table.groups, kind="stable")] = np.lexsort(
-        (rng.random(len(table)), table.groups)
-    )
+    sizes, donors = np.bincount(table.groups), np.empty(len(table), dtype=np.int64)
+    row_sizes, group_lots = sizes[table.groups], rng.permutation(len(sizes))[table.groups]
+    receivers = np.lexsort((table.groups, row_sizes))
+    donors[receivers] = np.lexsort((rng.random(len(table)), group_lots, row_sizes))
     return donors

@@ -100,6 +100,8 @@ def _spec_and_frame(
     """The spec, and the frame that stands in for its file, given beside it or as its path."""
     tables = source if isinstance(source, Mapping) else read_toml(Path(source))
     data = tables.get("data")
+    if isinstance(frame, str | PathLike):
+        raise InputError("data: this is for a frame. Give a file as the spec's data.path")
     if isinstance(data, Mapping) and hasattr(data.get("path"), "columns"):
         frame = data["path"] if frame is None else frame
         tables = {**tables, "data": {**data, "path": None}}
@@ -151,7 +153,7 @@ def _table(spec: Spec, frame: pl.DataFrame) -> Table:
     return assemble(
         candidates,
         frame[data.target],
-        aim=data.task,
+        aim=data.task or ("classification" if data.target in data.categorical else None),
         positive=data.positive,
         categorical=data.categorical,
         groups=None if data.group is None else frame[data.group],

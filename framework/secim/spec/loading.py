@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -17,13 +18,16 @@ from secim.spec.schema import Spec
 MOST_BYTES = 16 << 20
 MOST_NESTING = 24
 
+_TOO_DEEP = f"tables and lists are nested deeper than the limit of {MOST_NESTING}"
+_TOP_KEYS = ("title", "seed", "metric", "tolerance")
+
 
 def read_toml(path: Path) -> dict[str, Any]:
     """Parse a spec file, with ``data.path`` made relative to it."""
     try:
         if path.stat().st_size > MOST_BYTES:
             raise InputError(f"{path}: a spec can have at most {MOST_BYTES >> 20} MB")
-        tables = tomli.loads(decoded(path.read_bytes(), str(path)))
+        tables = tomli.loads(unicodedata.normalize("NFC", decoded(path.read_bytes(), str(path))))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except tomli.TOMLDecodeError as error:
@@ -42,11 +46,15 @@ def validated(tables: Mapping[str, Any], registry: Registry, source: str) -> Spe
     """Check a spec. An error names the `source` and the dotted key."""
     if _is_too_deep(tables, MOST_NESTING):
         raise InputError(f"{source}: {_TOO_DEEP}")
-    with explained(source):
-        return Spec.model_validate(tables, context=registry)
-
-
-_TOO_DEEP = f"tables and lists are nested deeper than the limit of {MOST_NESTING}"
+    try:
+        with explained(source):
+            return Spec.model_validate(tables, context=registry)
+    except InputError as error:
+        if any(f".{key}: unknown key" in str(error) for key in _TOP_KEYS):
+            raise InputError(
+                f"{error}\nKeys of the whole spec go above its first [table]."
+            ) from None
+        raise
 
 
 def _is_too_deep(value: Any, allowed: int) -> bool:

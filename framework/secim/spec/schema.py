@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import Field, ValidationInfo, field_validator
 
 from secim.components import Model, Selector
-from secim.errors import unknown
+from secim.errors import listed, unknown
 from secim.experiment.metrics import metric_named
 from secim.options import Options, error_at
 from secim.spec.data import Data
@@ -59,6 +59,8 @@ class Spec(Options):
         use = str(table.get("use", "kfold")) if isinstance(table, Mapping) else "kfold"
         if use not in SPLITS:
             raise error_at(["use"], unknown("split", use, SPLITS))
+        if isinstance(table, Mapping) and "use" not in table and table.keys() & {"test", "column"}:
+            raise error_at(["use"], f"name the kind of split. Allowed: {listed(SPLITS)}")
         return SPLITS[use].model_validate(table)
 
     @field_validator("selectors", mode="before")
@@ -69,7 +71,7 @@ class Spec(Options):
         selectors: dict[str, Selector] = {}
         for key, table in tables.items():
             for name, selector in expanded(key, table, info.context):
-                if name == ALL or name in selectors:
+                if name in (ALL, "baseline") or name in selectors:
                     raise error_at(
                         [key], f"the name {name!r} is taken by another row of the result"
                     )

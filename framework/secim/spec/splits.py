@@ -85,7 +85,7 @@ SPLITS: dict[str, type[SplitOptions]] = {"kfold": KFold, "holdout": Holdout, "co
 
 
 def _rows_of(key: str, value: object, labels: pl.Series) -> BoolArray:
-    from secim.table.target import label_of
+    from secim.table.frames import label_of
 
     levels = {label_of(level): level for level in labels.drop_nulls().unique().sort()}
     if label_of(value) not in levels:

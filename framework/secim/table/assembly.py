@@ -89,7 +89,10 @@ def _group_codes(column: Column, rows: IntArray) -> IntArray:
 def _moments(column: Column, rows: IntArray) -> FloatArray:
     if column.kind is Kind.CATEGORICAL:
         first = column.cell(rows[0])
-        raise InputError(f"time needs dates or numbers, but {column.name!r} holds {first!r}")
+        raise InputError(
+            f"time needs dates or numbers, but {column.name!r} holds text, such as {first!r}. "
+            "Convert it first"
+        )
     return _complete(column, rows, "time")
 
 

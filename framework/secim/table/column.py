@@ -39,7 +39,8 @@ class Column:
         if holds_numbers(dtype) and cells.ndim == 1 and not categorical:
             return cls(name, Kind.NUMERIC, np.asarray(cells), np.asarray(cells))
         series = as_series(cells, name)
-        kind = Kind.CATEGORICAL if categorical else kind_of(name, series.dtype)
+        kind = kind_of(name, series.dtype)
+        kind = Kind.CATEGORICAL if categorical else kind
         return cls(name, kind, _as_numbers(series, kind), series)
 
     def cell(self, row: int) -> Any:
@@ -57,7 +58,7 @@ def _as_numbers(series: pl.Series, kind: Kind) -> NDArray[Any]:
     if kind is Kind.CATEGORICAL:
         if series.dtype.is_float():
             series = series.fill_nan(None)
-        return np.asarray(series.to_physical().rank("dense").to_numpy() - 1.0)
+        return np.asarray(series.rank("dense").to_numpy() - 1.0)
     if kind is Kind.DATE:
         if series.dtype == pl.Date:
             return series.to_physical().to_numpy()

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import datetime as dt
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from numbers import Number
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from secim.errors import InputError, listed
-from secim.errors import require_columns as require_columns
 from secim.table.kinds import Kind
 
 
@@ -56,7 +57,7 @@ def array_column_names(count: int) -> tuple[str, ...]:
 def as_series(values: Any, name: str) -> pl.Series:
     """Convert one column, by position: a pandas index plays no part."""
     if isinstance(values, pl.Series):
-        return values.alias(name)
+        return _series_of_objects(values, name) if values.dtype == pl.Object else values.alias(name)
     if hasattr(values, "iloc") and not isinstance(values.dtype, np.dtype):
         return _series_of_extension(values, name)
     array = np.asarray(values, dtype=None if hasattr(values, "__array__") else object)
@@ -72,27 +73,41 @@ def as_series(values: Any, name: str) -> pl.Series:
 def _series_of_extension(values: Any, name: str) -> pl.Series:
     """Convert a column of one of pandas' own types, through its distinct values."""
     codes, distinct = values.factorize()
-    levels = _series_of_objects(distinct.to_numpy(dtype=object), name)
+    levels = distinct.to_numpy(dtype=object)
     if values.dtype.name == "category":
-        levels = levels.cast(pl.String)
-    return levels.extend_constant(None, 1).gather(codes)
+        levels = map(label_of, levels)
+    return _series_of_objects(levels, name).extend_constant(None, 1).gather(codes)
 
 
 def _series_of_objects(cells: Iterable[Any], name: str) -> pl.Series:
     plain = list(cells)
     if set(map(type, plain)) <= {str, type(None)}:
         return pl.Series(name, plain)
-    plain = [cell.item() if isinstance(cell, np.generic) else cell for cell in plain]
-    plain = [None if _is_missing(cell) else cell for cell in plain]
+    plain = [_plain(cell) for cell in plain]
     types = {type(cell) for cell in plain if cell is not None}
     if len(types) > 1 and not types <= {int, float}:
         plain = [cell if cell is None else str(cell) for cell in plain]
     return pl.Series(name, plain, strict=False)
 
 
-def _is_missing(cell: Any) -> bool:
+def _plain(cell: Any) -> Any:
+    """A cell as a type that Polars knows. A period is its start, and any other stranger is text."""
+    cell = cell.item() if isinstance(cell, np.generic) else cell
+    if isinstance(cell, np.ndarray | list | tuple | dict):
+        return cell
     # NaN and NaT differ from themselves; pandas' NA answers the comparison with itself.
-    return cell is None or (cell != cell) is not False
+    if cell is None or (cell != cell) is not False:
+        return None
+    if isinstance(cell, str | Number | dt.date | dt.time | dt.timedelta):
+        return cell
+    return cell.to_timestamp() if hasattr(cell, "to_timestamp") else str(cell)
+
+
+def label_of(level: object) -> str:
+    """A value as a spec would spell it."""
+    if isinstance(level, bool):
+        return str(level).lower()
+    return str(int(level) if isinstance(level, float) and level.is_integer() else level)
 
 
 def kind_of(name: str, dtype: pl.DataType) -> Kind:

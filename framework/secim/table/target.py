@@ -5,22 +5,18 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from secim.arrays import BoolArray, IntArray
 from secim.errors import InputError, unknown
 from secim.notes import note
 from secim.table.column import Column
+from secim.table.frames import label_of
 from secim.table.kinds import Aim, Kind
 from secim.table.table import require_finite
 
 MOST_NUMBERED_CLASSES = 10
 MOST_CLASSES = 1000
-
-
-def known(target: pl.Series) -> pl.Series:
-    return pl.Series(rows_with_target(Column.of(target, target.name)))
 
 
 def rows_with_target(target: Column) -> BoolArray:
@@ -78,10 +74,3 @@ def _aim_of(kind: Kind, levels: NDArray[Any], n_rows: int) -> Aim:
         return "classification"
     few = kind is Kind.NUMERIC and len(levels) <= min(MOST_NUMBERED_CLASSES, n_rows // 2)
     return "classification" if few and not np.any(levels % 1) else "regression"
-
-
-def label_of(level: object) -> str:
-    """A value as a spec would spell it."""
-    if isinstance(level, bool):
-        return str(level).lower()
-    return str(int(level) if isinstance(level, float) and level.is_integer() else level)

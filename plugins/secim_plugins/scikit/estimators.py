@@ -7,6 +7,7 @@ import inspect
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, Field, field_validator, model_validator
@@ -39,6 +40,17 @@ class NamesEstimator(BaseModel, defer_build=True):
         _class_named(name, cls.method)
         return name
 
+    @field_validator("params")
+    @classmethod
+    def _check_plain(cls, params: dict[str, Any]) -> dict[str, Any]:
+        for key, value in params.items():
+            if not _is_plain(value):
+                raise ValueError(
+                    f"{key} is {value!r}, which a spec cannot hold. Give numbers, text, lists and "
+                    'tables; an inner estimator is {estimator = "SVC", params = {C = 2}}'
+                )
+        return params
+
     @model_validator(mode="after")
     def _check_params(self) -> Self:
         self.built()
@@ -53,14 +65,8 @@ class NamesEstimator(BaseModel, defer_build=True):
         from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
         estimator = self.built()
-        for key, value in estimator.get_params(deep=True).items():
-            option = key.rpartition("__")[2]
-            if option == "random_state" and value is None:
-                estimator.set_params(**{key: data.seed})
-            if key == "cv" and (data.groups is not None or data.times is not None):
-                count = value if isinstance(value, int) and value > 1 else data.inner_folds
-                folds = replace(data, validation=None, inner_folds=count).folds()
-                estimator.set_params(cv=[(fold.train_rows, fold.validation_rows) for fold in folds])
+        params = estimator.get_params(deep=True)
+        estimator.set_params(**_seeds(params, data.seed), **_folds(estimator, params, data))
         scaler = StandardScaler() if self.scale else FunctionTransformer(lambda X: X.copy())
         estimator.fit(scaler.fit_transform(data.X), y.copy())
         return estimator, scaler
@@ -79,6 +85,37 @@ class NamesEstimator(BaseModel, defer_build=True):
 
     def code_modules(self) -> list[str]:
         return [__name__, type(self.built()).__module__]
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, Mapping | list | tuple):
+        return all(map(_is_plain, value.values() if isinstance(value, Mapping) else value))
+    return value is None or isinstance(value, str | int | float)
+
+
+def _seeds(params: Mapping[str, Any], seed: int) -> dict[str, Any]:
+    """The parameters that make an estimator repeat itself."""
+    unseeded = [key for key in params if key.endswith("random_state") and params[key] is None]
+    seeds: dict[str, Any] = dict.fromkeys(unseeded, seed)
+    function = params.get("score_func")
+    if function and "random_state" in inspect.signature(function).parameters:
+        seeds["score_func"] = partial(function, random_state=seed)
+    return seeds
+
+
+def _folds(estimator: Any, params: Mapping[str, Any], data: secim.TrainingData) -> dict[str, Any]:
+    """The parameters that make an estimator's own folds respect groups and time."""
+    if data.groups is None and data.times is None:
+        return {}
+    passes_rows_on = type(estimator).__name__ in ("SelectFromModel", "RFE")
+    chosen = {}
+    for key in (key for key in params if key.rpartition("__")[2] == "cv"):
+        if key != "cv" and not (key == "estimator__cv" and passes_rows_on):
+            raise secim.InputError(f"{key}: these folds cannot be made to respect group or time")
+        count = params[key] if isinstance(params[key], int) else data.inner_folds
+        folds = replace(data, validation=None, inner_folds=count).folds()
+        chosen[key] = [(fold.train_rows, fold.validation_rows) for fold in folds]
+    return chosen
 
 
 def _built(name: str, params: Mapping[str, Any]) -> Any:

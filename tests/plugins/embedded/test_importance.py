@@ -24,6 +24,11 @@ class Mute(secim.Model):
         return Fitted()
 
 
+def test_by_default_a_wide_table_keeps_twenty_columns():
+    X = np.random.default_rng(0).normal(size=(40, 200))
+    assert secim.Select("importance").fit(X, np.arange(40) % 2).support_.sum() == 20
+
+
 def test_cuts():
     data = data_of(*signal(0), 0, model=TREE)
     assert data.select(Importance(k=3)).columns == data.names([1, 4, 0])

@@ -75,6 +75,24 @@ def test_an_estimator_is_seeded_and_its_own_folds_keep_groups():
     assert [set(groups[train]) & set(groups[held]) for train, held in fitted.cv] == [set()] * 3
 
 
+def test_an_inner_estimators_folds_keep_groups_or_are_refused():
+    frame, groups = mixed_frame(classes=0), np.arange(90) // 3
+    data = training_data(frame.select("noise", "signal"), frame["y"], groups=groups)
+    table = {"use": "sklearn", "params": {"estimator": "LassoCV"}}
+    outer = secim.Selector.named({**table, "estimator": "SelectFromModel"})
+    folds = outer.fitted(data, data.y)[0].estimator_.cv
+    assert [set(groups[train]) & set(groups[held]) for train, held in folds] == [set()] * 5
+    with pytest.raises(secim.InputError, match="cannot be made to respect group"):
+        data.select(secim.Selector.named({**table, "estimator": "RFECV"}))
+
+
+def test_a_random_score_function_is_seeded():
+    X, y = np.random.default_rng(0).integers(2, size=(60, 8)), np.arange(60) % 2
+    params = {"k": 2, "score_func": "mutual_info_classif"}
+    select = secim.Select("sklearn", estimator="SelectKBest", params=params)
+    assert select.fit(X, y).selection_ == select.fit(X, y).selection_
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -88,6 +106,7 @@ def test_an_estimator_is_seeded_and_its_own_folds_keep_groups():
         ({"estimator": "LogisticRegresion"}, "Did you mean 'LogisticRegression'"),
         ({"estimator": "SVC", "params": {"kernal": "rbf"}}, "Did you mean 'kernel'"),
         ({"estimator": "BaggingClassifier", "params": {"estimator": "os.getcwd"}}, "not an estim"),
+        ({"estimator": "BaggingClassifier", "params": {"estimator": SVC()}}, "cannot hold"),
         ({"estimator": "Ridge"}, "Ridge is a regressor"),
     ],
 )

@@ -10,13 +10,14 @@ from .ranking import best_of
 from .weighing import Weigher
 
 _ROUNDING = 1e-12
+_MOST_BY_DEFAULT = 20
 
 
 class Importance(Weigher):
     """Keep the columns on which a model relies most.
 
     A column's score is its share of the total importance. With neither `k` nor `min_share`, it
-    keeps the columns that have at least the mean share. Ties keep table order.
+    keeps the columns that have at least the mean share, up to 20. Ties keep table order.
     """
 
     name = "importance"
@@ -31,5 +32,8 @@ class Importance(Weigher):
         shares = importances / (importances.clip(0).sum() or 1)
         if self.k and self.min_share is None:
             return best_of(data, shares, None, self.k)
-        least = 1 / len(shares) if self.min_share is None else self.min_share
-        return best_of(data, shares, shares.clip(0) >= least - _ROUNDING, self.k)
+        least, most = self.min_share, self.k
+        if least is None:
+            # In a wide table, nearly half of the noise is above the mean.
+            least, most = 1 / len(shares), _MOST_BY_DEFAULT
+        return best_of(data, shares, shares.clip(0) >= least - _ROUNDING, most)

@@ -17,8 +17,7 @@ def best_of(
 
     Constant columns rank last. Ties, which rounding errors do not break, keep table order.
     """
-    mantissas, exponents = np.frexp(scores)
-    scores = np.where(data.constant, np.nan, np.ldexp(mantissas.round(12), exponents))
+    scores = np.where(data.constant, np.nan, secim.rounded(scores))
     if passing is None:
         return secim.Selection.top(k, data.columns, scores)
     kept = np.flatnonzero(passing).tolist()
