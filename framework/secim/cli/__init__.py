@@ -1,7 +1,10 @@
 """The ``secim`` command. Each subcommand parses, calls and prints, and imports late."""
 
+import atexit
+import gc
 import io
 import logging
+import os
 import sys
 
 import typer
@@ -35,6 +38,12 @@ def main() -> None:
     """Run the command line, and turn a failure into its message and exit status."""
     log.addHandler(NoteHandler())
     log.setLevel(logging.INFO)
+    # Numba's import makes a million objects that all stay. Searching them for garbage, as they
+    # appear and again at exit, would take a third of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # Parallelism comes from tasks and search parts, and idle BLAS threads only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
