@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 
 def public_data():
@@ -18,6 +19,11 @@ def cpu_seconds():
     """CPU time of this process and of its finished children, which a busy machine moves least."""
     times = os.times()
     return time.process_time() + times.children_user + times.children_system
+
+
+def runs_on_the_cpu_clock():
+    """A context in which a run's `seconds`, normally read from the wall clock, are CPU time too."""
+    return mock.patch("time.perf_counter", time.process_time)
 
 
 def race(*contenders, rounds=5, patience=5.0, clock=cpu_seconds):

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 import secim
-from benchmarks.harness import print_table, public_data
+from benchmarks.harness import print_table, public_data, runs_on_the_cpu_clock
 from secim.registry import installed
 
 MADELON = [
@@ -42,6 +42,7 @@ COMPOSED = {
     "vote": {"selectors": ["f-test", "relieff", "importance"]},
     "best-of": {"selectors": ["mrmr", "relieff", "importance"]},
 }
+TOO_SLOW = {("backward", "madelon")}
 NOT_METHODS = {"fixed", "sklearn"}
 
 
@@ -94,15 +95,18 @@ TABLES = {
 }
 
 
-def cells(table, names, jobs):
+def cells(table, names):
     frame, signals, model = TABLES[table](np.random.default_rng(0))
     selectors = {name: {"use": name, **COMPOSED.get(name, {})} for name in names}
     spec = {"data": {"target": "y"}, "model": model, "split": {"repeats": 1}}
     for name in ["all", *names]:
+        if (name, table) in TOO_SLOW:
+            yield "not run"
+            continue
         try:
             # One run each, so that a selector which refuses the table does not stop the others.
             chosen = {"it": selectors.get(name, "variance")}
-            result = secim.run({**spec, "selectors": chosen}, frame, jobs=jobs)
+            result = secim.run({**spec, "selectors": chosen}, frame, jobs=1)
         except secim.InputError:
             yield "refused"
             continue
@@ -110,7 +114,7 @@ def cells(table, names, jobs):
         assert row.error is None, row.error
         found = fmean(bool(signal & set(s.columns)) for s in row.splits for signal in signals)
         size = fmean(len(split.columns) for split in row.splits)
-        yield f"{found:.0%} in {size:.0f}, {row.test:.2f}, {row.seconds / len(row.splits):.2g} s"
+        yield f"{found:.0%} in {size:.0f}, {row.test:.2f}, {row.seconds / len(row.splits):.3f} s"
 
 
 def main():
@@ -118,14 +122,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
     parser.add_argument("--selectors", nargs="+", default=sorted(set(methods) - NOT_METHODS))
-    parser.add_argument("--jobs", type=int, default=1)
     options = parser.parse_args()
     logging.getLogger("secim").setLevel(logging.ERROR)
     # Compile every kernel first.
-    list(cells("monk1", options.selectors, 1))
-    columns = [cells(table, options.selectors, options.jobs) for table in options.tables]
+    list(cells("monk1", options.selectors))
+    columns = [cells(table, options.selectors) for table in options.tables]
     names = [f"`{name}`" for name in ["all", *options.selectors]]
-    print_table(["Selector", *options.tables], zip(names, *columns, strict=True))
+    with runs_on_the_cpu_clock():
+        print_table(["Selector", *options.tables], zip(names, *columns, strict=True))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,7 @@
 """What the selector benchmarks share: the tables, and timing through both of secim's interfaces."""
 
 import logging
-import time
 from dataclasses import dataclass
-from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -12,7 +10,7 @@ from sklearn.model_selection import KFold, StratifiedKFold
 from threadpoolctl import threadpool_limits
 
 import secim
-from benchmarks.harness import race
+from benchmarks.harness import race, runs_on_the_cpu_clock
 
 SEED = 0
 HEADER = ["Peer, s", "Select, s", "Ratio", "Spec, s", "Ratio", "Same columns"]
@@ -81,8 +79,7 @@ def through_spec(X, y, selector, model=None, metric=None, **options):
         "selectors": {"timed": {"use": selector, **options}},
     }
     given = {key: value for key, value in spec.items() if value is not None}
-    # A run reads the wall clock. Peers are timed in CPU seconds, so give it the same clock.
-    with mock.patch("time.perf_counter", time.process_time):
+    with runs_on_the_cpu_clock():
         return secim.run(given, jobs=1)["timed"].seconds
 
 
