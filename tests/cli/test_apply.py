@@ -31,7 +31,14 @@ def test_the_chosen_columns_are_copied_with_the_readers_options(cli, tmp_path):
     options = ["--skip-rows", 1, "--encoding", "cp1254", "--header", "--na-values", "yok"]
     done = cli("apply", "run", "new.csv", "--selector=top", "--out=o.tsv", "--keep=yaş", *options)
     assert (tmp_path / "o.tsv").read_text("utf-8") == "yaş\tfiyat\tkod\ty\n30\t1,50\t007\ta\n"
-    assert done.stderr == "Read 1 rows, 5 columns, target 'y'. Wrote 4 of the columns to o.tsv\n"
+    assert done.stderr == "Read 1 row, 5 columns, target 'y'. Wrote 4 of the columns to o.tsv\n"
+
+
+@pytest.mark.parametrize(("other", "header"), [("0,5", "fiyat;kod"), ("0.5", "fiyat,kod")])
+def test_a_thousand_is_never_written_as_a_fraction(cli, tmp_path, other, header):
+    (tmp_path / "new.csv").write_text(f"kod;fiyat;oran\na;1.234;{other}\nb;2.500;{other}\n")
+    cli("apply", "run", "new.csv", "--selector=top", "--out=o.csv")
+    assert (tmp_path / "o.csv").read_text().startswith(header + "\n1.234")
 
 
 @pytest.mark.parametrize(

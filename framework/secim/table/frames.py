@@ -13,6 +13,7 @@ import numpy as np
 import polars as pl
 
 from secim.errors import InputError, listed
+from secim.report.text import counted
 from secim.table.kinds import Kind
 
 
@@ -132,4 +133,5 @@ def summary(n_rows: int, kinds: Iterable[Kind], target: str | None) -> str:
     counts = Counter(kinds)
     by_kind = ", ".join(f"{counts[kind]:,} {kind}" for kind in Kind if counts[kind])
     aim = "no target" if target is None else f"target {target!r}"
-    return f"{n_rows:,} rows, {counts.total():,} columns ({by_kind or 'none'}), {aim}"
+    size = f"{counted(n_rows, 'row')}, {counted(counts.total(), 'column')}"
+    return f"{size} ({by_kind or 'none'}), {aim}"

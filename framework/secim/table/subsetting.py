@@ -8,6 +8,7 @@ import polars as pl
 from secim.components import Reader
 from secim.errors import InputError, listed, unknown
 from secim.notes import collecting_notes, note
+from secim.report.text import counted
 from secim.table.reading import read_frame
 from secim.table.writing import TYPED_ENDINGS, writer_for
 
@@ -42,17 +43,34 @@ def copy_columns(
     kept = [columns[name] for name in names]
     if out.suffix.lower() in TYPED_ENDINGS and any(each.dtype == pl.String for each in kept):
         kept = _typed_where_exact(kept, source, reader)
+    if out.suffix.lower() == ".csv" and _dots_group_thousands(kept, source, reader):
+        note(f"{out} has semicolons between cells: between commas, 1.234 would read as a fraction")
+        write = writer_for(out, semicolons=True)
     write(pl.DataFrame(kept))
     aim = f"target {target!r}" if targets else "no target"
     return (
-        f"Read {frame.height:,} rows, {frame.width:,} columns, {aim}. "
+        f"Read {counted(frame.height, 'row')}, {counted(frame.width, 'column')}, {aim}. "
         f"Wrote {len(names):,} of the columns to {out}"
     )
 
 
-def _typed_where_exact(columns: list[pl.Series], source: Path, reader: Reader) -> list[pl.Series]:
+def _typed(source: Path, reader: Reader) -> pl.DataFrame:
     with collecting_notes():  # The first reading has made them.
-        typed = read_frame(source, reader)
+        return read_frame(source, reader)
+
+
+def _dots_group_thousands(columns: list[pl.Series], source: Path, reader: Reader) -> bool:
+    """Whether a column spells a thousand or more in the form 1.234."""
+    texts = (column for column in columns if column.dtype == pl.String)
+    dotted = {text.name: text.str.contains(r"^\s*[-+]?\d{1,3}\.\d{3}\s*$") for text in texts}
+    dotted = {name: cells for name, cells in dotted.items() if cells.any()}
+    typed = _typed(source, reader) if dotted else pl.DataFrame()
+    numbers = (typed[name].filter(cells) for name, cells in dotted.items())
+    return any(each.dtype.is_numeric() and (each.abs() >= 1000).any() for each in numbers)
+
+
+def _typed_where_exact(columns: list[pl.Series], source: Path, reader: Reader) -> list[pl.Series]:
+    typed = _typed(source, reader)
     exact = [_as_spelled(column, typed[column.name]) for column in columns]
     texts = [each.name for each in exact if each.dtype == pl.String != typed[each.name].dtype]
     if texts:
