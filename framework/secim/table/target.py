@@ -48,7 +48,7 @@ def encode_target(
         )
     examples = np.empty(len(levels), dtype=np.int64)
     examples[codes] = rows
-    labels = [label_of(target.cell(row)) for row in examples]
+    labels = [label_of(target.cell(row)) for row in examples.tolist()]
     order = np.argsort(labels) if target.kind is Kind.CATEGORICAL else np.arange(len(labels))
     y, labels = order.argsort()[codes], [labels[each] for each in order]
     if positive is not None:
