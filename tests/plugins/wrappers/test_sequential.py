@@ -90,7 +90,8 @@ def test_forward_presses_on_while_no_column_beats_the_majority_class():
 
 
 def test_forward_says_when_nothing_beats_the_baseline():
-    data = training_data(np.ones((40, 3)), np.arange(40) < 10, model="logistic")
+    X = np.tile(np.arange(40)[:, None] % 2, 3)
+    data = training_data(X, np.arange(40) < 10, model="logistic")
     with collecting_notes() as notes:
         assert select(data, "forward").columns == ("x0",)
     assert "no columns that beat the baseline" in notes[0]
@@ -101,3 +102,12 @@ def test_forward_says_when_its_default_limit_cut_it_short():
     with collecting_notes() as notes:
         assert len(select(training_data(X, X.sum(axis=1), model="ridge"), "forward").columns) == 20
     assert "still gaining" in notes[0]
+
+
+@pytest.mark.parametrize("use", ["forward", "backward"])
+def test_constant_columns_are_not_searched(use):
+    data = training_data(np.ones((40, 3)), np.arange(40) < 10, model="logistic")
+    assert select(data, use).columns == ()
+    assert select(data, use, k=2).columns == ("x0", "x1")
+    assert select(data, use, k=2, keep=["x2"]).columns == ("x2", "x0")
+    assert select(data, use, k=1, start=["x1"]).columns == ("x1",)

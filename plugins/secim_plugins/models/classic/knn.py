@@ -9,7 +9,8 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-from secim_plugins.models.classic.batches import Batch, BatchModel, BatchPredictor
+from secim_plugins.models.classic.batch_model import BatchModel, BatchPredictor
+from secim_plugins.models.classic.batches import Batch
 from secim_plugins.models.classic.kd_tree import search_tree
 from secim_plugins.models.classic.outputs import target_matrix
 from secim_plugins.models.classic.scaling import Scaling

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 import secim
-from secim_plugins.models.classic.batches import BatchModel, BatchPredictor
+from secim_plugins.models.classic.batch_model import BatchModel, BatchPredictor
 from secim_plugins.models.classic.linear import LinearPredictor
 from secim_plugins.models.classic.normal_equations import NormalEquations, quicker_in_batches, solve
 from secim_plugins.models.classic.outputs import from_logits, log_shares, target_matrix

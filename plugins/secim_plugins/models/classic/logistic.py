@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 import secim
-from secim_plugins.models.classic.batches import Batch, BatchModel, BatchPredictor
+from secim_plugins.models.classic.batch_model import BatchModel, BatchPredictor
+from secim_plugins.models.classic.batches import Batch
 from secim_plugins.models.classic.descent import minimise
 from secim_plugins.models.classic.linear import LinearPredictor, linear_scores
 from secim_plugins.models.classic.outputs import from_logits
@@ -50,11 +51,8 @@ class Logistic(BatchModel):
 
     def batch_predictor(self, train: secim.TrainingData, X: secim.FloatArray) -> BatchPredictor:
         scaling, columns = Scaling.learn(train.X, self.scale)
-        problem, queries, needs = (
-            _Problem.of(train, 1 / self.C),
-            scaling.apply(X),
-            train.metric.needs,
-        )
+        problem = _Problem.of(train, 1 / self.C)
+        queries, needs = scaling.apply(X), train.metric.needs
         return lambda batch: from_logits(
             problem.logits(columns, queries, batch), needs, lazily=True
         )

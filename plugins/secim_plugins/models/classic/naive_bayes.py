@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 import secim
-from secim_plugins.models.classic.batches import Batch, BatchModel, BatchPredictor, shared_prefix
+from secim_plugins.models.classic.batch_model import BatchModel, BatchPredictor
+from secim_plugins.models.classic.batches import Batch, shared_prefix
 from secim_plugins.models.classic.outputs import (
     from_logits,
     log_shares,

@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 import secim
-from secim_plugins.models.classic.batches import MOST_COLUMNS_HELD, Batch, shared_prefix
+from secim_plugins.models.classic.batch_model import MOST_COLUMNS_HELD
+from secim_plugins.models.classic.batches import Batch, shared_prefix
 from secim_plugins.models.classic.linear import linear_scores
 from secim_plugins.models.classic.vectors import add_multiple, dot, helper, set_multiple
 

@@ -7,7 +7,7 @@ from functools import partial
 from pydantic import Field, NonNegativeFloat
 
 import secim
-from secim_plugins.models.classic.batches import BatchModel, BatchPredictor
+from secim_plugins.models.classic.batch_model import BatchModel, BatchPredictor
 from secim_plugins.models.classic.linear import LinearPredictor
 from secim_plugins.models.classic.normal_equations import NormalEquations, quicker_in_batches, solve
 from secim_plugins.models.classic.outputs import target_matrix

@@ -1,9 +1,8 @@
 """The decision tree, and the forest made of it."""
 
 import secim
-
-from .forest import Forest
-from .tree import Tree
+from secim_plugins.models.trees.forest import Forest
+from secim_plugins.models.trees.tree import Tree
 
 
 @secim.hookimpl

@@ -5,7 +5,7 @@ A node's draws thus do not depend on which other nodes were visited, or in what 
 
 import numpy as np
 
-from .compiling import helper
+from secim_plugins.models.trees.compiling import helper
 
 
 @helper

@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 import secim
-
-from .chance import draw
-from .compiling import Indices, Record, Records, helper, integers
-from .cutting import CUT, TIED_WITHIN, Rules, Scratch, find_cut
-from .sorting import SortedColumns
-from .targets import Node, Sample
+from secim_plugins.models.trees.chance import draw
+from secim_plugins.models.trees.compiling import Indices, Record, Records, helper, integers
+from secim_plugins.models.trees.cutting import CUT, TIED_WITHIN, Rules, Scratch, find_cut
+from secim_plugins.models.trees.sorting import SortedColumns
+from secim_plugins.models.trees.targets import Node, Sample
 
 LEAF = -1
 

@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 import secim
-
-from .compiling import Indices, Record, helper, integers
-from .sorting import BITS_AT_ONCE, SortedColumns, sort_ranks
-from .targets import Node, Sample, add_up
+from secim_plugins.models.trees.compiling import Indices, Record, helper, integers
+from secim_plugins.models.trees.sorting import BITS_AT_ONCE, SortedColumns, sort_ranks
+from secim_plugins.models.trees.targets import Node, Sample, add_up
 
 LEAST_GAIN = 1e-9
 TIED_WITHIN = 1e-12

@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 from pydantic import Field, PositiveInt
 
 import secim
-
-from .tree import Tree
+from secim_plugins.models.trees.tree import Tree
 
 
 class Forest(Tree):

@@ -9,15 +9,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 import secim
-
-from .choosing import Batch
-from .cutting import Rules, Scratch
-from .growing import BRANCH, PROGRESS, VISIT, Asked, Kept, Walk, grow
-from .sorting import SortedColumns
-from .targets import Sample, Scale
+from secim_plugins.models.trees.choosing import Batch
+from secim_plugins.models.trees.cutting import Rules, Scratch
+from secim_plugins.models.trees.growing import BRANCH, PROGRESS, VISIT, Asked, Kept, Walk, grow
+from secim_plugins.models.trees.sorting import SortedColumns
+from secim_plugins.models.trees.targets import Sample, Scale
 
 if TYPE_CHECKING:
-    from .tree import Tree
+    from secim_plugins.models.trees.tree import Tree
 
 _FIRST_ROOM = 1 << 12
 

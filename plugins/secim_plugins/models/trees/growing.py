@@ -13,13 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import secim
-
-from .chance import draw, seed_at
-from .choosing import LEAF, Batch, choose, gather
-from .compiling import Indices, Record, Records, entry, helper, integers
-from .cutting import Rules, Scratch
-from .sorting import SortedColumns
-from .targets import Node, Sample, node_of
+from secim_plugins.models.trees.chance import draw, seed_at
+from secim_plugins.models.trees.choosing import LEAF, Batch, choose, gather
+from secim_plugins.models.trees.compiling import Indices, Record, Records, entry, helper, integers
+from secim_plugins.models.trees.cutting import Rules, Scratch
+from secim_plugins.models.trees.sorting import SortedColumns
+from secim_plugins.models.trees.targets import Node, Sample, node_of
 
 _CELLS_A_CALL = 1 << 24
 """After about this much work the kernel returns, so that Python can act on Ctrl-C."""

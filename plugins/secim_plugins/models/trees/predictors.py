@@ -8,12 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 import secim
-
-from .choosing import LEAF
-from .compiling import Indices, entry
-from .grower import Grower
-from .growing import Kept
-from .targets import Scale
+from secim_plugins.models.trees.choosing import LEAF
+from secim_plugins.models.trees.compiling import Indices, entry
+from secim_plugins.models.trees.grower import Grower
+from secim_plugins.models.trees.growing import Kept
+from secim_plugins.models.trees.targets import Scale
 
 _ROWS_AT_ONCE = 1 << 11
 

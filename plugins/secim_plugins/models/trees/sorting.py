@@ -8,8 +8,7 @@ import numpy as np
 
 import secim
 from secim.bits import lowest_bit, popcount
-
-from .compiling import Indices, helper
+from secim_plugins.models.trees.compiling import Indices, helper
 
 BITS_AT_ONCE = 4
 """Reading this many bits whether or not a word has them avoids a branch that is hard to predict."""

@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 import secim
-
-from .compiling import Indices, helper
+from secim_plugins.models.trees.compiling import Indices, helper
 
 
 @dataclass(frozen=True)

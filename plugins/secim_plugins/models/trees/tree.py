@@ -40,15 +40,15 @@ class Tree(secim.Model):
     cuts: Cuts = None
 
     def fit(self, data: secim.TrainingData) -> secim.Predictor:
-        from .grower import Grower
-        from .predictors import FittedTrees
+        from secim_plugins.models.trees.grower import Grower
+        from secim_plugins.models.trees.predictors import FittedTrees
 
         grower = Grower(self, data)
         return FittedTrees(grower.keep(), grower.scale)
 
     def subset_predictor(self, fold: secim.Fold) -> secim.SubsetPredictor:
-        from .grower import Grower
-        from .predictors import SubsetTrees
+        from secim_plugins.models.trees.grower import Grower
+        from secim_plugins.models.trees.predictors import SubsetTrees
 
         values = np.array(fold.validation.X.T, order="C")
         return SubsetTrees(Grower(self, fold.data, fold.train_rows), values)

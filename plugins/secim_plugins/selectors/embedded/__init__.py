@@ -1,12 +1,11 @@
 """Embedded selectors: those that ask a fitted model which columns it used."""
 
 import secim
-
-from .boruta import Boruta
-from .importance import Importance
-from .lasso import Lasso
-from .rfe import Rfe
-from .stability import Stability
+from secim_plugins.selectors.embedded.boruta import Boruta
+from secim_plugins.selectors.embedded.importance import Importance
+from secim_plugins.selectors.embedded.lasso import Lasso
+from secim_plugins.selectors.embedded.rfe import Rfe
+from secim_plugins.selectors.embedded.stability import Stability
 
 
 @secim.hookimpl

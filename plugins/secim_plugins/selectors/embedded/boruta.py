@@ -9,9 +9,8 @@ from pydantic import Field, PositiveInt
 
 import secim
 from secim_plugins.models.trees.forest import Forest
-
-from .ranking import best_of
-from .weighing import Weigher
+from secim_plugins.selectors.embedded.ranking import best_of
+from secim_plugins.selectors.embedded.weighing import Weigher
 
 _FEWEST_SHADOWS = 5
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from pydantic import Field, PositiveInt
 
 import secim
-
-from .ranking import best_of
-from .weighing import Weigher
+from secim_plugins.selectors.embedded.ranking import best_of
+from secim_plugins.selectors.embedded.weighing import Weigher
 
 _ROUNDING = 1e-12
 _MOST_BY_DEFAULT = 20

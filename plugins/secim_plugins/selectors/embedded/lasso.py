@@ -8,9 +8,8 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 import secim
-
-from .lasso_path import Fit, Problem, penalties
-from .ranking import best_of
+from secim_plugins.selectors.embedded.lasso_path import Fit, Problem, penalties
+from secim_plugins.selectors.embedded.ranking import best_of
 
 _PATIENCE = 5
 """How many weaker penalties are tried after the best so far."""

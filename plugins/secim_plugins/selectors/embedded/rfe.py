@@ -9,9 +9,8 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-
-from .ranking import best_of
-from .weighing import Weigher
+from secim_plugins.selectors.embedded.ranking import best_of
+from secim_plugins.selectors.embedded.weighing import Weigher
 
 
 class Rfe(Weigher):
@@ -72,6 +71,6 @@ class Rfe(Weigher):
             for kept, fitted in self._rounds(fold.train, model, 1):
                 score = metric.score(truth, fitted.predict(X[:, kept]))
                 scores.setdefault(len(kept), []).append(score)
-        means = {size: float(f"{np.mean(each):.12g}") for size, each in scores.items()}
-        size = min(means, key=lambda size: (-metric.sign * means[size], size))
-        return size, means[size]
+        merits = {size: float(metric.merit(np.mean(each))) for size, each in scores.items()}
+        size = min(merits, key=lambda size: (-merits[size], size))
+        return size, metric.sign * merits[size]

@@ -11,9 +11,8 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-
-from .lasso import Lasso
-from .ranking import best_of
+from secim_plugins.selectors.embedded.lasso import Lasso
+from secim_plugins.selectors.embedded.ranking import best_of
 
 DEFAULT_SHARE = 0.6
 

@@ -6,8 +6,7 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-
-from .uncertainty import Redundancy, UncertaintyFilter
+from secim_plugins.selectors.filters.uncertainty import Redundancy, UncertaintyFilter
 
 _LEAST_GAIN = 1e-10
 

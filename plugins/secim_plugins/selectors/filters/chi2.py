@@ -8,12 +8,11 @@ import numpy as np
 from pydantic import Field
 
 import secim
-
-from .measures.bins import BINS_HELP, BinCount, binned
-from .measures.contingency import cross_tabulate
-from .measures.dependence import Dependence
-from .measures.groups import Groups
-from .significance import SignificanceFilter
+from secim_plugins.selectors.filters.measures.bins import BINS_HELP, BinCount, binned
+from secim_plugins.selectors.filters.measures.contingency import cross_tabulate
+from secim_plugins.selectors.filters.measures.dependence import Dependence
+from secim_plugins.selectors.filters.measures.groups import Groups
+from secim_plugins.selectors.filters.significance import SignificanceFilter
 
 
 class Chi2(SignificanceFilter):

@@ -8,9 +8,8 @@ import numpy as np
 from pydantic import Field
 
 import secim
-
-from .measures.association import Target
-from .significance import SignificanceFilter
+from secim_plugins.selectors.filters.measures.association import Target
+from secim_plugins.selectors.filters.significance import SignificanceFilter
 
 
 class Correlation(SignificanceFilter):

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import secim
-
-from .measures.association import Target
-from .significance import SignificanceFilter
+from secim_plugins.selectors.filters.measures.association import Target
+from secim_plugins.selectors.filters.significance import SignificanceFilter
 
 
 class FTest(SignificanceFilter):

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 import secim
-
-from .uncertainty import Redundancy, UncertaintyFilter
+from secim_plugins.selectors.filters.uncertainty import Redundancy, UncertaintyFilter
 
 _TIE = 1e-10
 

@@ -8,9 +8,8 @@ import numpy as np
 from pydantic import Field
 
 import secim
-
-from .measures.bins import BINS_HELP, BinCount, binned
-from .measures.information import Information
+from secim_plugins.selectors.filters.measures.bins import BINS_HELP, BinCount, binned
+from secim_plugins.selectors.filters.measures.information import Information
 
 
 class Jmi(secim.Filter):

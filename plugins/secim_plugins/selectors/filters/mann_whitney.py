@@ -5,10 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 import secim
-
-from .measures.association import Target
-from .measures.dependence import log_tail
-from .significance import SignificanceFilter
+from secim_plugins.selectors.filters.measures.association import Target
+from secim_plugins.selectors.filters.measures.dependence import log_tail
+from secim_plugins.selectors.filters.significance import SignificanceFilter
 
 
 class MannWhitney(SignificanceFilter):

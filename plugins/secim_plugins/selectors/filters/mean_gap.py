@@ -5,9 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 import secim
-
-from .measures.groups import Groups
-from .measures.moments import Moments
+from secim_plugins.selectors.filters.measures.groups import Groups
+from secim_plugins.selectors.filters.measures.moments import Moments
 
 
 class MeanGap(secim.Filter):

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 
 import secim
-
-from .f_test import FTest
-from .measures.redundancy import Redundancy
+from secim_plugins.selectors.filters.f_test import FTest
+from secim_plugins.selectors.filters.measures.redundancy import Redundancy
 
 
 class Mrmr(FTest):

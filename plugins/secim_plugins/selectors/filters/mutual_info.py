@@ -8,11 +8,10 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-
-from .measures.association import categorical_codes
-from .measures.bins import BINS_HELP, BinCount, binned
-from .measures.information import Information
-from .measures.neighbour_information import Neighbours
+from secim_plugins.selectors.filters.measures.association import categorical_codes
+from secim_plugins.selectors.filters.measures.bins import BINS_HELP, BinCount, binned
+from secim_plugins.selectors.filters.measures.information import Information
+from secim_plugins.selectors.filters.measures.neighbour_information import Neighbours
 
 
 class MutualInfo(secim.Filter):

@@ -6,10 +6,9 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-
-from .measures.groups import Groups
-from .measures.moments import quotient
-from .measures.nearby_rows import NearbyRows
+from secim_plugins.selectors.filters.measures.groups import Groups
+from secim_plugins.selectors.filters.measures.moments import quotient
+from secim_plugins.selectors.filters.measures.nearby_rows import NearbyRows
 
 
 class ReliefF(secim.Filter):

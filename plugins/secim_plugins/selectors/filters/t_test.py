@@ -5,11 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 import secim
-
-from .measures.association import PERFECT, Target, categorical_codes
-from .measures.groups import Groups
-from .measures.moments import Moments, quotient
-from .significance import SignificanceFilter
+from secim_plugins.selectors.filters.measures.association import PERFECT, Target, categorical_codes
+from secim_plugins.selectors.filters.measures.groups import Groups
+from secim_plugins.selectors.filters.measures.moments import Moments, quotient
+from secim_plugins.selectors.filters.significance import SignificanceFilter
 
 
 class TTest(SignificanceFilter):

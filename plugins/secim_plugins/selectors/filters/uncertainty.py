@@ -10,9 +10,8 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-
-from .measures.bins import binned_by_class
-from .measures.information import Information
+from secim_plugins.selectors.filters.measures.bins import binned_by_class
+from secim_plugins.selectors.filters.measures.information import Information
 
 Redundancy: TypeAlias = Callable[[int, secim.IntArray], secim.FloatArray]
 """The symmetric uncertainty between one column and each of some others, all by position."""

@@ -5,8 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 import secim
-
-from .measures.moments import Moments
+from secim_plugins.selectors.filters.measures.moments import Moments
 
 
 class Variance(secim.Filter):

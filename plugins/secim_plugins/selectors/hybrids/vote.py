@@ -33,8 +33,10 @@ class Vote(secim.Selector):
             for place, column in enumerate(data.positions(data.select(selector).columns)):
                 places[column].append(place)
         needed = self.min_votes or (1 if self.k else len(self.selectors) // 2 + 1)
-        elected = sorted(
-            (column for column in places if len(places[column]) >= needed),
-            key=lambda column: (-len(places[column]), sum(places[column]), column),
-        )[: secim.Selection.size(self.k, len(data.columns))]
+
+        def rank(column: int) -> tuple[bool, int, int, int]:
+            return data.constant[column], -len(places[column]), sum(places[column]), column
+
+        ranked = sorted((column for column in places if len(places[column]) >= needed), key=rank)
+        elected = ranked[: secim.Selection.size(self.k, len(data.columns))]
         return secim.Selection(data.names(elected), tuple(len(places[each]) for each in elected))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import secim
+from secim_plugins.selectors.wrappers.search import Search
 from secim_plugins.selectors.wrappers.sequential import Sequential, additions, removals
-from secim_plugins.selectors.wrappers.wrapper import Search
 
 MOST_COLUMNS = 500
 

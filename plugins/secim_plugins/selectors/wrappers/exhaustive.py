@@ -6,7 +6,8 @@ import math
 from itertools import accumulate, combinations, islice
 
 import secim
-from secim_plugins.selectors.wrappers.wrapper import Capped, Search, without
+from secim_plugins.selectors.wrappers.search import Search, without
+from secim_plugins.selectors.wrappers.wrapper import Capped
 
 MOST_SUBSETS = 200_000
 _BATCH = 4096

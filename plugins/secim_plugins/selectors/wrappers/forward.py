@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import secim
+from secim_plugins.selectors.wrappers.search import Search
 from secim_plugins.selectors.wrappers.sequential import Sequential, additions, removals
-from secim_plugins.selectors.wrappers.wrapper import Capped, Search
+from secim_plugins.selectors.wrappers.wrapper import Capped
 
 
 class Forward(Sequential, Capped):

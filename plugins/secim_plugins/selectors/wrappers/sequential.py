@@ -8,7 +8,8 @@ from typing import Literal, TypeAlias
 from pydantic import Field
 
 import secim
-from secim_plugins.selectors.wrappers.wrapper import Search, Wrapper, without
+from secim_plugins.selectors.wrappers.search import Search, without
+from secim_plugins.selectors.wrappers.wrapper import Wrapper
 
 Moves: TypeAlias = Callable[[Search, secim.Subset, Sequence[int]], list[secim.Subset]]
 """The subsets one step from a given one that leave some columns alone, those that favour the

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 import secim
-from secim_plugins.selectors.wrappers.wrapper import Capped, Search
+from secim_plugins.selectors.wrappers.search import Search
+from secim_plugins.selectors.wrappers.wrapper import Capped
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 import secim
-
-from .bins import Codes
-from .columns import blocks, ranks
-from .contingency import cross_tabulate
-from .dependence import Dependence, Side
-from .groups import Groups
-from .moments import Moments, quotient, standardise
+from secim_plugins.selectors.filters.measures.bins import Codes
+from secim_plugins.selectors.filters.measures.columns import blocks, ranks
+from secim_plugins.selectors.filters.measures.contingency import cross_tabulate
+from secim_plugins.selectors.filters.measures.dependence import Dependence, Side
+from secim_plugins.selectors.filters.measures.groups import Groups
+from secim_plugins.selectors.filters.measures.moments import Moments, quotient, standardise
 
 PERFECT = 1 - 1e-12
 """The highest share. Rounding cannot order the columns that reach it, and their F is finite."""

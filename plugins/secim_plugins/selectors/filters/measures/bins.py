@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 import secim
-
-from .columns import blocks, frozen
+from secim_plugins.selectors.filters.measures.columns import blocks, frozen
 
 MOST_DEFAULT_BINS = 10
 BinCount = Annotated[int, Field(ge=2, le=256)]

@@ -12,10 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 import secim
-
-from .bins import Codes
-from .dependence import Dependence
-from .groups import Groups, Rows
+from secim_plugins.selectors.filters.measures.bins import Codes
+from secim_plugins.selectors.filters.measures.dependence import Dependence
+from secim_plugins.selectors.filters.measures.groups import Groups, Rows
 
 _ROWS_FOR_A_PAIR_CELL = 8
 

@@ -13,11 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import secim
-
-from .bins import Codes
-from .contingency import list_cells, workspace
-from .groups import Groups, Rows
-from .moments import quotient
+from secim_plugins.selectors.filters.measures.bins import Codes
+from secim_plugins.selectors.filters.measures.contingency import list_cells, workspace
+from secim_plugins.selectors.filters.measures.groups import Groups, Rows
+from secim_plugins.selectors.filters.measures.moments import quotient
 
 _DEVIATIONS_SUMMED = 8
 _DECIMALS = 12

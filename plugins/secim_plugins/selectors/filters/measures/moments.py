@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import secim
-
-from .columns import frozen
-from .groups import Groups, Rows
+from secim_plugins.selectors.filters.measures.columns import frozen
+from secim_plugins.selectors.filters.measures.groups import Groups, Rows
 
 _SAFE_SQUARES = 1e-200, 1e200
 _Totals = tuple[secim.FloatArray, secim.FloatArray, secim.FloatArray, secim.FloatArray]

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import secim
-
-from .groups import Groups, Rows
+from secim_plugins.selectors.filters.measures.groups import Groups, Rows
 
 Cells: TypeAlias = NDArray[np.int32]
 

@@ -7,10 +7,9 @@ import math
 import numpy as np
 
 import secim
-
-from .columns import blocks
-from .groups import grouped
-from .moments import standardise
+from secim_plugins.selectors.filters.measures.columns import blocks
+from secim_plugins.selectors.filters.measures.groups import grouped
+from secim_plugins.selectors.filters.measures.moments import standardise
 
 _JITTER = 1e-10
 """Noise, in standard deviations, that parts equal values: the estimates assume there are none."""

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 import secim
-
-from .association import Target, categorical_codes
-from .columns import blocks
-from .moments import standardise
+from secim_plugins.models.classic.vectors import dot
+from secim_plugins.selectors.filters.measures.association import Target, categorical_codes
+from secim_plugins.selectors.filters.measures.columns import blocks
+from secim_plugins.selectors.filters.measures.moments import standardise
 
 _LEAST_CORRELATION = 0.001
 _COPY = 1 - 1e-10
@@ -78,18 +78,10 @@ def _best(
         while places[column] >= 0 and n_compared[column] < len(chosen):
             if relevance[column] < highest * sums[column] * _COPY:
                 break
-            correlation = abs(_dot(numbers[places[column]], numbers[chosen[n_compared[column]]]))
+            correlation = abs(dot(numbers[places[column]], numbers[chosen[n_compared[column]]]))
             sums[column] += np.inf if correlation > _COPY else max(correlation, _LEAST_CORRELATION)
             n_compared[column] += 1
         merit = relevance[column] / max(sums[column], _LEAST_CORRELATION)
         if merit > highest or (merit == highest and column < best):
             best, highest = column, merit
     return best
-
-
-@secim.kernel(fastmath={"reassoc", "contract"})
-def _dot(first: secim.FloatArray, second: secim.FloatArray) -> float:
-    total = 0.0
-    for row in range(len(first)):
-        total += first[row] * second[row]
-    return total
