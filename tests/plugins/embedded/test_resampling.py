@@ -99,3 +99,10 @@ def test_stability_keeps_no_more_noise_than_its_bound():
     columns = data.select(Stability()).columns
     assert columns[:2] == data.names([1, 4])
     assert len(columns[2:]) <= 4
+
+
+def test_stability_breaks_ties_by_how_the_selector_ranked():
+    X = np.random.default_rng(0).normal(size=(200, 4))
+    stability = Stability(selector={"use": "f-test", "k": 2}, halves=4, k=1)
+    data = data_of(X, X[:, 0] + 2 * X[:, 3], 0)
+    assert data.select(stability).columns == data.names([3])

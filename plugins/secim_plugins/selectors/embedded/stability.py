@@ -20,10 +20,11 @@ DEFAULT_SHARE = 0.6
 class Stability(secim.Selector):
     """Run a selector on many random halves of the rows, and keep what it picks most often.
 
-    A column's score is the share of the halves in which it was picked; ties keep table order.
-    Halves come in complementary pairs, keep the classes in proportion and keep groups whole. If the
-    selector picks q of p columns, at most q² / ((2 × min_share − 1) × p) irrelevant ones are
-    expected to be kept: about four with the defaults, and usually far fewer.
+    A column's score is the share of the halves in which it was picked. A tie goes to the column
+    that the selector ranked higher, then to the earlier. Halves come in complementary pairs, keep
+    the classes in proportion and keep groups whole. If the selector picks q of p columns, at most
+    q² / ((2 × min_share − 1) × p) irrelevant ones are expected to be kept: about four with the
+    defaults, and usually far fewer.
 
     Meinshausen and Bühlmann, Stability Selection, JRSS B 72, 2010.
     """
@@ -44,11 +45,16 @@ class Stability(secim.Selector):
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
         selector = self.selector or Lasso(k=round(math.sqrt(0.8 * len(data.columns))))
-        rng, picks = data.rng(), np.zeros(len(data.columns))
+        rng, (picks, places) = data.rng(), np.zeros((2, len(data.columns)))
         for rows in islice(_halves(data, rng), self.halves):
             half = replace(data.take(rows), seed=int(rng.integers(1 << 32)))
-            picks[list(data.positions(half.select(selector).columns))] += 1
-        shares = np.where(data.constant, 0, picks / self.halves)
+            picked = list(data.positions(half.select(selector).columns))
+            picks[picked] += 1
+            places[picked] += np.arange(len(picked))
+        # Several columns are often picked every time, and `best_of` leaves ties in their order.
+        order = places.argsort(kind="stable")
+        data = data.keep(order.tolist())
+        shares = np.where(data.constant, 0, picks[order] / self.halves)
         if self.k and self.min_share is None:
             return best_of(data, shares, None, self.k)
         least = DEFAULT_SHARE if self.min_share is None else self.min_share
