@@ -42,7 +42,7 @@ def time_peers(peers, path, count, *out):
     """The times of RUNC-M and of SHD's better variant, each stopped once it cannot be the best."""
     commands = {"RUNC-M": [peers.runc_m], "SHD": [peers.shd, "0"], "SHD D": [peers.shd, "D"]}
     times = dict.fromkeys(commands, math.inf)
-    for name in ["SHD", "RUNC-M", "SHD D"] if suits_shd(path) else commands:
+    for name in dict.fromkeys([likely_fastest(path), *commands]):
         most_seconds = min(times.values())
         if name == "SHD D" and times["SHD"] == math.inf and most_seconds > LONG_RUN:
             break
@@ -54,9 +54,11 @@ def time_peers(peers, path, count, *out):
     return times["RUNC-M"], min(times["SHD"], times["SHD D"])
 
 
-def suits_shd(path):
-    """A guess at the faster peer, which goes first. It only shortens the benchmark."""
-    return path.stem == "satimage" or len(path.read_text().partition("\n")[0].split()) <= 3
+def likely_fastest(path):
+    """A guess at the fastest peer, which goes first. It only shortens the benchmark."""
+    if len(path.read_text().partition("\n")[0].split()) <= 3:
+        return "SHD D"
+    return "SHD" if path.stem == "satimage" else "RUNC-M"
 
 
 def shown(seconds):

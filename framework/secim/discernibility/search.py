@@ -46,7 +46,8 @@ class Search:
 
     def tallies(self, clauses: Clauses, query: Query) -> Generator[Tally, None, None]:
         """Tallies that add up to the count of the wanted reducts."""
-        parts = self.solver.parts(clauses, query)
+        # The last part is all that was left unsplit. It tends to be the largest, so it goes first.
+        parts = self.solver.parts(clauses, query)[::-1]
         if self.cluster is None:
             tasks = [part_tallies(self.solver, clauses, part) for part in parts]
             yield from self._run(tasks, self.jobs, in_order=False)

@@ -73,6 +73,7 @@ def test_every_question_agrees_with_the_twin(shape):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_parts_share_out_the_reducts(shape, monkeypatch):
     monkeypatch.setattr(parts, "LEAST_PART_WORK", 0)
+    monkeypatch.setattr(parts, "LEAST_BRANCH_WORK", 0)
     monkeypatch.setattr(parts, "ESTIMATES_PER_PART", 0)
     monkeypatch.setattr(parts, "MOST_PARTS", 12)
     clauses, reducts = problem(shape)

@@ -11,14 +11,17 @@ import secim
 from .groups import independent
 from .search import Search
 
-PROBES = 16
+PROBES = 8
 PROBE_BUDGET, SPLIT_BUDGET = 20_000_000, 400_000_000
 """The most work for one estimate, and for all of them."""
 SETUP_WORK = 500_000
 LEAST_PART_WORK = 20_000_000
-ESTIMATES_PER_PART = 16
+ESTIMATES_PER_PART = 12
 """What one more part costs, in estimates: it needs two, and no thread searches meanwhile."""
 MOST_PARTS = 256
+MANY_BRANCHES, LEAST_BRANCH_WORK = 32, 8 * SETUP_WORK
+"""Dense tables have many branches, and even the first is a small share of the work. Below this
+mean work, setting each up as a part would cost more than threads gain."""
 MOST_CLAUSES_RECOUNTED = 8
 """Each part counts the smaller independent groups afresh, so only tiny ones allow a split."""
 
@@ -59,8 +62,7 @@ def _pieces(part: _Part, target: float) -> Iterator[tuple[secim.Query, bool]]:
     if part.is_forced:
         yield replace(rest, hold=rest.hold.union(part.branches)), False
         return
-    # Among very many branches, as dense tables have, even the first is a small share of the work.
-    are_light = n_branches >= 32 and -part.priority < target * n_branches / 8
+    are_light = n_branches >= MANY_BRANCHES and -part.priority < target * n_branches / 8
     for column in part.branches[: min(n_branches // 8, MOST_PARTS) if are_light else 1]:
         yield replace(rest, hold=rest.hold | {column}), are_light
         rest = replace(rest, avoid=rest.avoid | {column})
@@ -71,10 +73,13 @@ def _weigh(clauses: secim.Clauses, query: secim.Query, place: tuple[int, ...]) -
     """A part with its estimated work, and the work that the estimate took."""
     search = Search(clauses, query, PROBES)
     branches, is_forced = search.first_branches()
-    spent = SETUP_WORK + 10 * clauses.masks.size
+    spent = SETUP_WORK + 10 * clauses.masks.size + 4 * len(branches) * len(clauses)
     budget = spent + PROBE_BUDGET
     while branches and not search.is_over and spent < budget:
         spent += search.advance(budget - spent)
     # A sample that runs out of budget has seen only the start of a very large search.
     work = search.work if search.is_over else max(search.work, SPLIT_BUDGET)
+    are_slight = search.is_over and work < LEAST_BRANCH_WORK * len(branches)
+    if are_slight and len(branches) >= MANY_BRANCHES:
+        branches = ()
     return _Part(-work if branches else 0, place, query, branches, is_forced), spent
