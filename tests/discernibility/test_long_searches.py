@@ -1,15 +1,18 @@
 """Many reducts, many rows and many clauses: order, threads, stops and a cluster."""
 
 import threading
+import time
 from itertools import islice
 
 import numpy as np
 import polars as pl
 import pytest
+from numba.core import event
 
 import secim
 from secim.cluster import connect
 from secim.discernibility import StoppedError, relay
+from secim.discernibility.watch import Watch
 from secim.notes import collecting_notes
 from secim.registry import installed
 from tests.discernibility import solvers
@@ -70,6 +73,20 @@ def test_effort_stops_at_the_same_point_every_time():
     assert first.count == second.count > 0
     with pytest.raises(StoppedError):
         list(secim.Discernibility(*ENDLESS, timeout=1e-9).stream())
+
+
+def test_compiling_does_not_count_against_a_timeout(monkeypatch):
+    monkeypatch.setattr(time, "monotonic", lambda: now)
+    now = 0
+    watch = Watch(timeout=1)
+    with event.trigger_event("numba:compile"):
+        with event.trigger_event("numba:compile"):
+            now += 10
+        watch.check()
+    watch.check()
+    now += 2
+    with pytest.raises(StoppedError):
+        watch.check()
 
 
 def test_a_timeout_does_not_wait_for_a_solver_that_never_yields(root):

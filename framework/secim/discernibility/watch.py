@@ -27,8 +27,9 @@ class StoppedError(SecimError):
 class Watch:
     """Follows one question. Every loop that can last calls `check` several times a second.
 
-    `timeout` is in seconds. `effort` is in steps, each a fixed amount of work that takes about a
-    tenth of a second, so a search stops at the same point on any machine.
+    `timeout` is in seconds, not counting those spent on compiling. `effort` is in steps, each a
+    fixed amount of work that takes about a tenth of a second, so a search stops at the same point
+    on any machine.
     """
 
     def __init__(
@@ -37,6 +38,9 @@ class Watch:
         effort: float | None = None,
         show: Callable[[Watch], None] | None = None,
     ) -> None:
+        from secim.discernibility.clock import CLOCK  # It imports Numba.
+
+        self._now, self._deadline = CLOCK.now, CLOCK.now() + (timeout or math.inf)
         self.timeout = timeout
         self.effort = effort
         self.stage = self.news = ""
@@ -59,7 +63,7 @@ class Watch:
             self._show(self)
         if self._steps > (self.effort or math.inf):
             raise StoppedError("effort")
-        if self.elapsed > (self.timeout or math.inf):
+        if self._now() > self._deadline:
             raise StoppedError("timeout")
 
     @contextmanager
