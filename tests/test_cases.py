@@ -155,6 +155,14 @@ def test_levels_whose_codes_have_equal_class_means_are_found(name):
     assert select(named(name), X, codes == 1).columns[0] == "levels"
 
 
+# A reduct is meant to tell rows apart, which many levels do.
+@across(but(SCALE_FREE, *having("preserve")))
+def test_noise_with_many_levels_does_not_rank_first(name, classes):
+    X, y = numbers(classes)
+    cities = np.random.default_rng(0).integers(20, size=N_ROWS).astype(str)
+    assert select(named(name), {"city": cities, **X}, y).columns[0] == "signal"
+
+
 @pytest.mark.parametrize("name", [*but(having("model"), "boruta"), "best-of"])
 def test_a_loss_picks_what_its_score_picks(name):
     selector = named(name, **({"by": "permutation"} if name in having("by") else {}))

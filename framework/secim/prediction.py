@@ -30,6 +30,14 @@ class Predictor(ABC):
         """How much the model relies on each column, none negative; None if it cannot say."""
         return None
 
+    def importances_add_up(self) -> bool:
+        """Whether a categorical column's importance is the sum of its indicators', as gains are.
+
+        Sizes of coefficients add in squares. Their plain sum would put any noisy column with
+        many levels first.
+        """
+        return True
+
 
 class SubsetPredictor(ABC):
     """Predicts one fold's validation rows from subsets of its columns, without plain refitting."""

@@ -55,4 +55,5 @@ class _OnIndicators(Predictor):
 
     def importances(self) -> FloatArray | None:
         importances = self.inner.importances()
-        return None if importances is None else self.indicators.fold_back(importances, np.add)
+        combine = np.add if self.inner.importances_add_up() else np.hypot
+        return None if importances is None else self.indicators.fold_back(importances, combine)

@@ -63,5 +63,5 @@ class Selection:
     def size(k: int | None, n_columns: int) -> int:
         """How many columns a request for `k` gets, with a note if that is fewer."""
         if k is not None and k > n_columns:
-            note(f"k = {k} is more than the {n_columns} columns to choose from, so all are kept")
+            note(f"k = {k} is more than the {n_columns} columns to choose from, so it cuts none")
         return n_columns if k is None else min(k, n_columns)

@@ -53,6 +53,9 @@ class _Fitted(secim.Predictor):
             return np.asarray(np.abs(np.atleast_2d(self.estimator.coef_)).sum(axis=0))
         return None
 
+    def importances_add_up(self) -> bool:
+        return hasattr(self.estimator, "feature_importances_")
+
     def _respond(self, X: secim.FloatArray) -> Any:
         """Ask the method that scikit-learn's own scorer would ask."""
         if self.needs == "ranks" and hasattr(self.estimator, "decision_function"):

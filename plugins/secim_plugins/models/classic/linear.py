@@ -35,6 +35,9 @@ class LinearPredictor(secim.Predictor):
         sizes = np.hypot.reduce(np.abs(weights), axis=0)
         return np.asarray(sizes * (self.scaling.spreads * self.scaling.factors))
 
+    def importances_add_up(self) -> bool:
+        return False
+
 
 @secim.kernel(fastmath={"contract"})
 def linear_scores(
