@@ -8,9 +8,10 @@ import json
 import platform
 import sys
 import sysconfig
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from importlib.metadata import version
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -70,28 +71,33 @@ def table_digest(table: Table) -> str:
 
 
 def _code_digest(package: str) -> str:
-    """A digest of a package's source; or of a lone module's, with the user's own imports."""
-    files = _sources(package)
-    if not files:
+    """A digest of a package's source, or of a lone module's with the user's own imports."""
+    if (entry := _entry_file(package)) is None:
         # Classes typed into a notebook have no source to compare, so they never match saved work.
         return uuid4().hex
-    libraries = {Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")}
-    for file in files if len(files) == 1 else []:
-        for name in sorted(set(_imported_by(file)) - {"secim"}):
-            files += [each for each in _sources(name, libraries) if each not in files]
-    return _digest(*map(Path.read_bytes, files))
+    entries = [entry]
+    for file in entries:
+        if file.stem != "__init__":
+            imported = filter(None, map(_entry_file, sorted(set(_imported_by(file)) - {"secim"})))
+            entries += [each for each in imported if _is_users(each) and each not in entries]
+    files = (
+        sorted(file.parent.rglob("*.py")) if file.stem == "__init__" else [file] for file in entries
+    )
+    return _digest(*map(Path.read_bytes, chain.from_iterable(files)))
 
 
-def _sources(name: str, skipped: Collection[Path] = ()) -> list[Path]:
-    """The Python files of a top-level module or package, unless it is under a `skipped` folder."""
+def _entry_file(name: str) -> Path | None:
+    """The source of a top-level module, or a package's ``__init__.py``."""
     module = sys.modules.get(name)
     origin = (
         getattr(module, "__file__", None) if module else getattr(find_spec(name), "origin", None)
     )
-    file = Path(origin or "")
-    if file.suffix != ".py" or not file.is_file() or any(map(file.is_relative_to, skipped)):
-        return []
-    return sorted(file.parent.rglob("*.py")) if file.stem == "__init__" else [file]
+    return Path(origin) if origin and origin.endswith(".py") and Path(origin).is_file() else None
+
+
+def _is_users(file: Path) -> bool:
+    installed = {"site-packages", "dist-packages"}.intersection(file.parts)
+    return not installed and not file.is_relative_to(sysconfig.get_path("stdlib"))
 
 
 def _imported_by(file: Path) -> Iterator[str]:
