@@ -44,7 +44,7 @@ def time_peers(peers, path, count, *out):
     times = dict.fromkeys(commands, math.inf)
     for name in dict.fromkeys([likely_fastest(path), *commands]):
         most_seconds = min(times.values())
-        if name == "SHD D" and times["SHD"] == math.inf and most_seconds > LONG_RUN:
+        if name == "SHD D" and times["SHD"] == math.inf and LONG_RUN < most_seconds < math.inf:
             break
         call = partial(run, *commands[name], path, *out, most_seconds=most_seconds)
         [(seconds, printed)] = race(call, rounds=3, patience=1)

@@ -43,6 +43,8 @@ def measure(shape, path):
     for height in HEIGHTS:
         cells = np.random.default_rng(0).integers(LEVELS[shape], size=(height, 16))
         pl.DataFrame(cells, schema=list(map(str, range(16)))).unique().write_csv(path)
+        if not before:
+            our_keys(path)  # Compile the kernels.
         (ours, keys), (theirs, expected) = race(
             lambda: our_keys(path), lambda: their_keys(path), rounds=3, patience=2
         )

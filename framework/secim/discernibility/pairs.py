@@ -19,7 +19,7 @@ from secim.discernibility.watch import Watch
 _WORK_A_STEP = 100_000_000
 """Work is counted so that a unit takes about a nanosecond."""
 PAIR_WORK = 2
-ROW_WORK = 60
+ROW_WORK = 30
 
 _WORK_AT_ONCE = _WORK_A_STEP // 5
 _LOOKUP_WORK = 15

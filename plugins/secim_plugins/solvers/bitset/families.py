@@ -28,8 +28,10 @@ def add_to_tally(
         for family in range(n_found):
             stem, endings = found.stems[word, family], found.endings[word, family]
             count = counts[family]
+            if stem:  # On a wide table, most words are empty.
+                for byte in range(8):
+                    by_value[byte, np.uint8(stem >> np.uint64(8 * byte))] += count
             for byte in range(8):
-                by_value[byte, np.uint8(stem >> np.uint64(8 * byte))] += count
                 by_value[8 + byte, np.uint8(endings >> np.uint64(8 * byte))] += 1
         for table in range(16):
             for bit in range(7, -1, -1):  # Count the top bit, then fold it away.
