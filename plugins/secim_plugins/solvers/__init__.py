@@ -1,10 +1,9 @@
 """Reduct solvers."""
 
 import secim
-
-from .bitset.solver import Bitset
-from .symbolic import Sympy
-from .thesis import Expand, Partition
+from secim_plugins.solvers.bitset.solver import Bitset
+from secim_plugins.solvers.symbolic import Sympy
+from secim_plugins.solvers.thesis import Expand, Partition
 
 
 @secim.hookimpl

@@ -11,7 +11,7 @@ from pydantic import Field
 import secim
 
 if TYPE_CHECKING:
-    from .expansion import Terms
+    from secim_plugins.solvers.expansion import Terms
 
 MOST_PART_COLUMNS = 20
 """Over this many columns no list can pass 184,756 terms, the largest antichain."""
@@ -31,7 +31,7 @@ class Expand(secim.ReductSolver):
     megabytes: int = Field(64, ge=1, le=1 << 16, description="Memory for the list of terms.")
 
     def solve(self, clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Masks]:
-        from .expansion import Terms
+        from secim_plugins.solvers.expansion import Terms
 
         return self.solve_in(Terms(clauses.masks.shape[1], self.megabytes), clauses)
 
@@ -53,8 +53,7 @@ class Partition(Expand):
 
     def solve_in(self, terms: Terms, clauses: secim.Clauses) -> Iterator[secim.Masks]:
         from secim.discernibility import members_of
-
-        from .expansion import are_needed
+        from secim_plugins.solvers.expansion import are_needed
 
         masks = np.array(clauses.masks, order="C")
         small_enough = min(_n_columns_in(masks) // 2, MOST_PART_COLUMNS)

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 import secim
 from secim.discernibility import COST_TOLERANCE
-
-from .search import Search
+from secim_plugins.solvers.bitset.search import Search
 
 WORK_PER_TURN = 3_000_000
 GROWTH = 1 / 8

@@ -4,8 +4,7 @@ import numpy as np
 
 import secim
 from secim.bits import lowest_bit, popcount
-
-from .state import ONE, Words, step
+from secim_plugins.solvers.bitset.state import ONE, Words, step
 
 ENOUGH_TO_COMPARE = 16
 

@@ -10,13 +10,26 @@ candidates of one uncovered clause, and each branch does without those tried bef
 import numpy as np
 
 import secim
-
-from .columns import best_of, bit_of, cost_of, size_of
-from .limits import can_end_after, is_out_of_reach, keep_affordable
-from .node import clear, drop_safe_segments, find_branches, rate_branches, strike, take_endings
-from .pool import gather, has_room_for_child, rows_in, sift, sift_critical, span
-from .state import N_GAINS, ZERO, Families, Record, State, Words, step
-from .sweep import run_sweep, start_sweep, suits_sweep, widen
+from secim_plugins.solvers.bitset.columns import best_of, bit_of, cost_of, size_of
+from secim_plugins.solvers.bitset.limits import can_end_after, is_out_of_reach, keep_affordable
+from secim_plugins.solvers.bitset.node import (
+    clear,
+    drop_safe_segments,
+    find_branches,
+    rate_branches,
+    strike,
+    take_endings,
+)
+from secim_plugins.solvers.bitset.pool import (
+    gather,
+    has_room_for_child,
+    rows_in,
+    sift,
+    sift_critical,
+    span,
+)
+from secim_plugins.solvers.bitset.state import N_GAINS, ZERO, Families, Record, State, Words, step
+from secim_plugins.solvers.bitset.sweep import run_sweep, start_sweep, suits_sweep, widen
 
 NODE_WORK = 500
 """What a node costs beyond its rows, in the rough processor cycles in which work is counted."""

@@ -4,8 +4,7 @@ import numpy as np
 
 import secim
 from secim.bits import popcount
-
-from .state import ONE, ZERO, Families
+from secim_plugins.solvers.bitset.state import ONE, ZERO, Families
 
 
 @secim.kernel

@@ -8,9 +8,8 @@ import numpy as np
 import secim
 from secim.bits import lowest_bit
 from secim.discernibility import sets_of
-
-from .search import Search
-from .state import ONE, ZERO, step
+from secim_plugins.solvers.bitset.search import Search
+from secim_plugins.solvers.bitset.state import ONE, ZERO, step
 
 
 @step

@@ -14,8 +14,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from . import instructions
-from .instructions import HALF, WORD, call, suffix
+from secim_plugins.solvers.bitset import instructions
+from secim_plugins.solvers.bitset.instructions import HALF, WORD, call, suffix
 
 if TYPE_CHECKING:
 

@@ -4,12 +4,11 @@ import numpy as np
 
 import secim
 from secim.bits import lowest_bit
-
-from .columns import bit_of
-from .lanes import any_set, load
-from .node import add_row, clear, meets, shared_by
-from .pool import word_of
-from .state import BLOCK, ONE, Pool, Record, Words, step
+from secim_plugins.solvers.bitset.columns import bit_of
+from secim_plugins.solvers.bitset.lanes import any_set, load
+from secim_plugins.solvers.bitset.node import add_row, clear, meets, shared_by
+from secim_plugins.solvers.bitset.pool import word_of
+from secim_plugins.solvers.bitset.state import BLOCK, ONE, Pool, Record, Words, step
 
 
 @step

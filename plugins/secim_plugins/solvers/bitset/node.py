@@ -6,11 +6,10 @@ import numpy as np
 
 import secim
 from secim.bits import lowest_bit, popcount
-
-from .columns import bit_of
-from .lanes import any_set, filled, load, repeat, store
-from .pool import block_of, word_of
-from .state import BLOCK, ONE, ZERO, Pool, Record, Words, step
+from secim_plugins.solvers.bitset.columns import bit_of
+from secim_plugins.solvers.bitset.lanes import any_set, filled, load, repeat, store
+from secim_plugins.solvers.bitset.pool import block_of, word_of
+from secim_plugins.solvers.bitset.state import BLOCK, ONE, ZERO, Pool, Record, Words, step
 
 ROWS_GLANCED_AT = 32
 """To drop a segment only saves time, so a long one is not searched to its end for a reason to."""

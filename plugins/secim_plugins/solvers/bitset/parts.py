@@ -7,9 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import secim
-
-from .groups import independent
-from .search import Search
+from secim_plugins.solvers.bitset.groups import independent
+from secim_plugins.solvers.bitset.search import Search
 
 PROBES = 8
 PROBE_BUDGET, SPLIT_BUDGET = 20_000_000, 400_000_000

@@ -9,9 +9,8 @@ import numpy as np
 
 import secim
 from secim.bits import lowest_bit, popcount
-
-from .lanes import append, filled, load, store
-from .state import BLOCK, FULL, ONE, ZERO, Pool, Record, Words, step
+from secim_plugins.solvers.bitset.lanes import append, filled, load, store
+from secim_plugins.solvers.bitset.state import BLOCK, FULL, ONE, ZERO, Pool, Record, Words, step
 
 
 @step

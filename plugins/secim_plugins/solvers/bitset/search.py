@@ -7,11 +7,19 @@ import numpy as np
 
 import secim
 from secim.discernibility import COST_TOLERANCE, sets_of
-
-from .descent import advance
-from .families import add_to_tally, spell_out
-from .state import BLOCK, CURSOR, N_GAINS, NODE, Families, Path, Pool, State
-from .sweep import LANES, new_sweep
+from secim_plugins.solvers.bitset.descent import advance
+from secim_plugins.solvers.bitset.families import add_to_tally, spell_out
+from secim_plugins.solvers.bitset.state import (
+    BLOCK,
+    CURSOR,
+    N_GAINS,
+    NODE,
+    Families,
+    Path,
+    Pool,
+    State,
+)
+from secim_plugins.solvers.bitset.sweep import LANES, new_sweep
 
 WORK_PER_YIELD = 100_000_000
 """In the kernel's rough processor cycles: some hundredths of a second."""

@@ -15,21 +15,21 @@ class Bitset(secim.ReductSolver):
     name = "bitset"
 
     def solve(self, clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Masks]:
-        from .search import Search
+        from secim_plugins.solvers.bitset.search import Search
 
         return Search(clauses, query).reducts()
 
     def count(self, clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Tally]:
-        from .groups import count
+        from secim_plugins.solvers.bitset.groups import count
 
         return count(clauses, query)
 
     def cheapest(self, clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Bound]:
-        from .cheapest import close_in
+        from secim_plugins.solvers.bitset.cheapest import close_in
 
         return close_in(clauses, query)
 
     def parts(self, clauses: secim.Clauses, query: secim.Query) -> list[secim.Query]:
-        from .parts import split
+        from secim_plugins.solvers.bitset.parts import split
 
         return split(clauses, query)

@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from secim.bits import popcount
-
-from .lanes import (
+from secim_plugins.solvers.bitset.lanes import (
     any_set,
     append,
     deposit_bits,
@@ -24,8 +23,18 @@ from .lanes import (
     store,
     where,
 )
-from .pool import rows_in, word_of
-from .state import BLOCK, ONE, ZERO, Families, Pool, Record, Sweep, Words, step
+from secim_plugins.solvers.bitset.pool import rows_in, word_of
+from secim_plugins.solvers.bitset.state import (
+    BLOCK,
+    ONE,
+    ZERO,
+    Families,
+    Pool,
+    Record,
+    Sweep,
+    Words,
+    step,
+)
 
 LANES = 8
 NONE, ALL = np.uint32(0), ~np.uint32(0)
