@@ -73,19 +73,19 @@ def start_up(folder):
 
 
 def cores(folder):
-    selectors = {"f": {"use": "forward", "k": 10}}
-    spec = write_spec(
-        folder, frame_of(2000, 50), model="tree", selectors=selectors, split={"repeats": 10}
-    )
-    run(folder, spec)
-    (one, _), (two, _) = wall_race(
-        *(partial(run, folder, spec, "--jobs", n) for n in (1, 2)), patience=40
-    )
-    print_table(["Run", "One core", "Two cores", "Ratio"], [("101 tasks", one, two, one / two)])
+    def row(repeats):
+        tables = {"model": "tree", "selectors": {"f": {"use": "forward", "k": 10}}}
+        spec = write_spec(folder, frame_of(2000, 50), split={"repeats": repeats}, **tables)
+        contenders = [partial(run, folder, spec, "--jobs", jobs) for jobs in (1, 2)]
+        (one, _), (two, _) = wall_race(*contenders, patience=10)
+        return 10 * repeats + 1, one, two, one / two
+
+    run(folder, write_spec(folder, frame_of(100, 5), model="tree", selectors={"f": "forward"}))
+    print_table(["Tasks", "One core, s", "Two cores, s", "Ratio"], map(row, [1, 10, 30]))
 
 
 def cluster(folder):
-    frame = frame_of(40, 2)
+    frame = frame_of(40, 3)
 
     def tasks(repeats, **where):
         spec = {"data": {"target": "y"}, "selectors": {"v": "variance"}}

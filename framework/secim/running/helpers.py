@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import joblib
@@ -22,6 +23,7 @@ from joblib.externals import loky
 from secim.files import explaining_write_errors
 from secim.registry import Registry
 from secim.results.outcome import Outcome
+from secim.running.evaluation import evaluate
 from secim.running.plan import Plan
 from secim.running.tasks import Task, perform
 
@@ -110,6 +112,9 @@ def _settle_in(parent: int, folder: Path) -> None:
 def _loaded(saved: Path, plugins: tuple[Path, ...]) -> Plan:
     Registry(plugins)
     plan: Plan = joblib.load(saved, mmap_mode="r")
+    # Load the slow libraries now, so that no task waits for them while another worker is idle.
+    evaluate(plan, plan.splits[0], (), 0)
+    import_module("sklearn.model_selection")
     return plan
 
 

@@ -37,7 +37,7 @@ def run_locally(
         stack.enter_context(pools.limit(limits=1))
         stack.callback(board.close)
         board.employ(partial(_work_here, board, plan, pools))
-        seconds_alone = 2.0 if len(tasks) <= _FEW_TASKS else 0.3
+        seconds_alone = 2.0 if len(tasks) <= _FEW_TASKS else 0.1
         yield from board.outcomes(until=time.monotonic() + seconds_alone)
         if board.pending and jobs != 1:
             from secim.running.helpers import helpers_for
