@@ -27,7 +27,7 @@ def test_the_default_folds_are_scikit_learns():
 
 
 @pytest.mark.parametrize("y", [np.arange(120) % 2, np.arange(120) / 7], ids=["classes", "numbers"])
-@pytest.mark.parametrize("roles", [{"groups"}, {"times"}, {"groups", "times"}], ids=str)
+@pytest.mark.parametrize("roles", [["groups"], ["times"], ["groups", "times"]], ids="+".join)
 def test_groups_and_time_hold_at_every_level(y, roles):
     order = np.random.default_rng(0).permutation(120)
     given = {"groups": order // 4, "times": order // 3}
