@@ -15,6 +15,7 @@ import pytest
 import tomli_w
 
 import secim
+from secim.running import workers
 from tests.studies import mixed_frame, spec_of, timeless
 
 PLUGIN = Path(__file__).with_name("slow_plugin.py")
@@ -65,6 +66,18 @@ def test_helper_processes_give_the_result_of_one(tmp_path):
     assert len(set(job.fits())) == 2
 
 
+def test_a_class_that_cannot_travel_to_a_helper_runs_here(monkeypatch):
+    class Local(secim.Selector):
+        name = "local"
+
+        def select(self, data):
+            time.sleep(0.05)
+            return secim.Selection(data.columns[:1])
+
+    monkeypatch.setattr(workers, "_SECONDS_TO_LOAD_A_HELPER", 0)
+    assert secim.run(spec_of({"it": Local()}), mixed_frame(), jobs=2)["it"].columns == ("noise",)
+
+
 @pytest.mark.parametrize("seed", range(KILLS))
 def test_a_run_killed_at_any_moment_resumes_to_the_same_result(tmp_path, seed):
     job, rng = Job(tmp_path), np.random.default_rng(seed)
@@ -93,23 +106,23 @@ def test_ctrl_c_stops_tasks_that_would_run_for_long_and_leaves_no_helper(tmp_pat
     job = Job(tmp_path, pause=3600)
     process = job.start("--jobs", "2")
     job.wait_for(process, lambda fits: len(set(fits)) == 2)
-    workers = [psutil.Process(int(pid)) for pid in job.fits()]
+    busy = [psutil.Process(int(pid)) for pid in job.fits()]
     process.send_signal(signal.SIGINT)
     _, errors = process.communicate(timeout=60)
     assert process.returncode == 130
     assert errors.endswith("run the same command to go on.\n")
-    assert not [each for each in workers if each.is_running()]
+    assert not [each for each in busy if each.is_running()]
 
 
 def test_a_cluster_gives_the_local_result_even_if_a_worker_is_killed(tmp_path, dask_cluster):
     job = Job(tmp_path, pause=0.05)
-    workers = {str(worker.pid) for worker in dask_cluster.workers}
+    pids = {str(worker.pid) for worker in dask_cluster.workers}
     assert job.result(job.start("--scheduler", dask_cluster.address)) == job.expected
-    assert set(job.fits()) == workers
+    assert set(job.fits()) == pids
 
     job.marks.write_text("")
     process = job.start("--scheduler", dask_cluster.address, "--out", "again")
-    job.wait_for(process, lambda fits: len(fits) > job.n_fits // 4 and set(fits) == workers)
+    job.wait_for(process, lambda fits: len(fits) > job.n_fits // 4 and set(fits) == pids)
     dask_cluster.workers[0].kill()
     assert job.result(process) == job.expected
 

@@ -45,18 +45,16 @@ class RunFolder:
     @contextmanager
     def opened(cls, path: Path, plan: Plan, plugins: tuple[Path, ...]) -> Iterator[RunFolder]:
         """Lock a folder for a plan, making it if need be. One with other files is refused."""
-        ours = (path / _WORK).is_dir() or (
-            (path / RUN_FILE).is_file() and (path / RESULT_FILE).is_file()
-        )
+        is_finished = all((path / name).is_file() for name in (RUN_FILE, RESULT_FILE))
+        ours = is_finished or (path / _WORK).is_dir()
         if path.exists() and not ours and (not path.is_dir() or any(path.iterdir())):
             raise InputError(
                 f"{path} is in use for something else. Give --out a new or empty folder"
             )
         with explaining_write_errors(path):
             (path / _WORK).mkdir(parents=True, exist_ok=True)
-        with locked(
-            path / _WORK / "lock", f"another run is writing to {path}. Wait, or give --out"
-        ):
+        refusal = f"another run is writing to {path}. Wait, or give another --out"
+        with locked(path / _WORK / "lock", refusal):
             folder = cls(path, Fingerprints(plan))
             with explaining_write_errors(path):
                 folder._set_aside_other_experiment()
@@ -105,9 +103,8 @@ class RunFolder:
         for scratch in self.path.glob(".partial-*"):
             scratch.unlink()
         staging = self.path / _WORK / _EARLIER
-        if (
-            self.path / RESULT_FILE
-        ).exists() and self._experiment() != self.fingerprints.experiment:
+        is_finished = (self.path / RESULT_FILE).exists()
+        if is_finished and self._experiment() != self.fingerprints.experiment:
             staging.mkdir(exist_ok=True)
         # The files gather in one place first, so that the next run can finish a killed move.
         if staging.exists():

@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from pickle import PicklingError
 
 import joblib
 import numpy as np
@@ -48,9 +49,12 @@ def helpers_for(
     with tempfile.TemporaryDirectory(prefix="secim-", ignore_cleanup_errors=True) as folder:
         saved = Path(folder) / "plan"
         count = min((jobs or default_jobs(plan)) - 1, n_tasks)
-        if count:
-            with explaining_write_errors(saved):
-                joblib.dump(plan, saved)
+        try:
+            if count:
+                with explaining_write_errors(saved):
+                    joblib.dump(plan, saved)
+        except (PicklingError, AttributeError):  # A class that was defined inside a function.
+            count = 0
         helpers = [Helper(saved, tuple(plugins)) for _ in range(count)]
         try:
             yield helpers

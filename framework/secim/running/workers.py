@@ -1,7 +1,7 @@
 """Sharing tasks between this process and helper processes on this machine.
 
-This process starts on the tasks at once. Helpers take a second or two to load, so they are started
-only if the run lasts, and each joins in when it is ready: a short run never waits for them.
+This process starts on the tasks at once. Helpers take a few seconds to load, so they are started
+only if the run will last, and each joins in when it is ready: a short run never waits for them.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from secim.results.outcome import Outcome
 from secim.running.plan import Plan
 from secim.running.tasks import Task, perform
 
-_FEW_TASKS = 16
+_SECONDS_TO_LOAD_A_HELPER = 3.0
 _SECONDS_A_BATCH = 0.1
 
 
@@ -37,8 +37,8 @@ def run_locally(
         stack.enter_context(pools.limit(limits=1))
         stack.callback(board.close)
         board.employ(partial(_work_here, board, plan, pools))
-        seconds_alone = 2.0 if len(tasks) <= _FEW_TASKS else 0.1
-        yield from board.outcomes(until=time.monotonic() + seconds_alone)
+        while board.pending and board.seconds_ahead < _SECONDS_TO_LOAD_A_HELPER:
+            yield from board.outcomes(until=time.monotonic() + 0.1)
         if board.pending and jobs != 1:
             from secim.running.helpers import helpers_for
 
@@ -59,9 +59,16 @@ class _Board:
     def __init__(self, tasks: Sequence[Task]) -> None:
         self.pending = deque(tasks)
         self.closed = threading.Event()
-        self._awaited = len(tasks)
+        self._total = self._awaited = len(tasks)
+        self._start = time.monotonic()
         self._finished: SimpleQueue[tuple[Task, Outcome] | BaseException] = SimpleQueue()
         self._lock = threading.Lock()
+
+    @property
+    def seconds_ahead(self) -> float:
+        """A guess at the time left: from the pace so far, and at least as long as has passed."""
+        begun = max(self._total - len(self.pending), 1)
+        return (time.monotonic() - self._start) * max(len(self.pending) / begun, 1)
 
     def employ(self, worker: Callable[[], None]) -> None:
         """Run a worker in a thread. What it raises, `outcomes` raises."""
