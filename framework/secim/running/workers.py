@@ -67,7 +67,8 @@ class _Board:
     @property
     def seconds_ahead(self) -> float:
         """A guess at the time left: from the pace so far, and at least as long as has passed."""
-        begun = max(self._total - len(self.pending), 1)
+        # Loading the libraries, which the first task pays for, counts as one task more.
+        begun = self._total - len(self.pending) + 1
         return (time.monotonic() - self._start) * max(len(self.pending) / begun, 1)
 
     def employ(self, worker: Callable[[], None]) -> None:
