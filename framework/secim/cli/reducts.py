@@ -202,7 +202,9 @@ def _table(
 
     if "keys" in given and "target" in given:
         raise InputError("--target does not go with --keys")
-    frame = read_frame(file, reader_for(file, reading, registry))
+    declared = given.get("categorical", [])
+    categorical = [*declared, *_columns(declared, ())]
+    frame = read_frame(file, reader_for(file, reading, registry), categorical=categorical)
     ignored = _columns(given.get("ignore", []), frame.columns)
     given["categorical"] = _columns(given.get("categorical", []), frame.columns)
     require_columns("--ignore", ignored, frame.columns)

@@ -129,7 +129,7 @@ def _read(spec: Spec) -> pl.DataFrame:
     if spec.data.path is None or spec.data.use is None:
         raise InputError("data.path: this key is required")
     with _blaming("data.path: "):
-        return read_frame(spec.data.path, spec.data.use)
+        return read_frame(spec.data.path, spec.data.use, categorical=spec.data.categorical)
 
 
 def _table(spec: Spec, frame: pl.DataFrame) -> Table:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -36,7 +36,9 @@ def reader_for(path: Path, options: Mapping[str, Any], registry: Registry) -> Re
     return Reader.named({**options, "use": use}, registry)
 
 
-def read_frame(path: Path, reader: Reader, *, verbatim: bool = False) -> pl.DataFrame:
+def read_frame(
+    path: Path, reader: Reader, *, verbatim: bool = False, categorical: Collection[str] = ()
+) -> pl.DataFrame:
     """Read a table, typed or as the file spells it. Any fault is an `InputError` that names it."""
     import polars as pl
 
