@@ -120,7 +120,7 @@ ON_NUMBERS = {
     "correlation": (pearson, {"use": "correlation"}),
     "mann-whitney": (mann_whitney, {"use": "mann-whitney"}),
     "mutual-info": (neighbour_information, {"use": "mutual-info"}),
-    "mrmr": (mrmr, {"use": "mrmr"}),
+    "mrmr": (mrmr, {"use": "mrmr", "form": "quotient"}),
     "relieff": (relieff, {"use": "relieff", "samples": MOST_RELIEF_ROWS}),
     "chi2, with binning": (after_binning(chi2), {"use": "chi2", "bins": 10}),
     "binned mutual-info, with binning": (after_binning(binned_information), BINNED),

@@ -2,6 +2,7 @@ from .arrays import BoolArray as BoolArray
 from .arrays import FloatArray as FloatArray
 from .arrays import IntArray as IntArray
 from .arrays import Masks as Masks
+from .arrays import ranking as ranking
 from .arrays import rounded as rounded
 from .compiled import kernel as kernel
 from .components import Model as Model

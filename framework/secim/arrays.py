@@ -13,6 +13,10 @@ Masks: TypeAlias = NDArray[np.uint64]
 """Column sets, one a row, of shape (sets, words): column ``c`` is bit ``c % 64`` of word
 ``c // 64``."""
 
+_TIE = 1e-9
+"""Scores that differ by less than this share of their size differ only by rounding errors."""
+_LARGEST = np.finfo(np.float64).max / 2
+
 
 def rounded(scores: ArrayLike) -> FloatArray:
     """Scores to twelve significant digits, so that rounding errors break no tie.
@@ -22,3 +26,26 @@ def rounded(scores: ArrayLike) -> FloatArray:
     """
     mantissas, exponents = np.frexp(scores)
     return np.asarray(np.ldexp(mantissas.round(12), exponents))
+
+
+def lowest_tie(scores: FloatArray | float) -> FloatArray:
+    """The lowest value that still ties with each score."""
+    return np.asarray(scores - _TIE * np.abs(scores))
+
+
+def ranking(scores: ArrayLike, count: int | None = None) -> IntArray:
+    """The positions of the `count` highest scores, or of all, best first.
+
+    Scores that agree to nine digits tie, and a tie goes to the earlier position. NaN ranks last.
+
+    >>> ranking([0.3, float("nan"), 0.1 + 0.2, 1.0]).tolist()
+    [3, 0, 2, 1]
+    """
+    values = np.fmax(np.clip(scores, -_LARGEST, _LARGEST, dtype=np.float64), -1.5 * _LARGEST)
+    order = np.arange(len(values))
+    if count and count < len(values):
+        order = np.flatnonzero(values >= lowest_tie(np.partition(values, -count)[-count]))
+    order = order[np.argsort(-values[order])]
+    ordered = values[order]
+    ranks = np.cumsum(ordered < lowest_tie(np.roll(ordered, 1)))
+    return order[np.lexsort((order, ranks))][:count]

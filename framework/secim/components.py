@@ -107,6 +107,10 @@ class Selector(Learner):
         It is apart from `check`, which sees the whole table even if a filter comes first.
         """
 
+    def required_columns(self) -> tuple[str, ...]:
+        """The columns that it must be given. A chain hands them on, whatever comes before it."""
+        return ()
+
     @abstractmethod
     def select(self, data: TrainingData) -> Selection:
         """Choose among ``data.columns``. Draw any randomness from ``data.rng()``."""

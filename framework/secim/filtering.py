@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from secim.arrays import BoolArray, FloatArray, IntArray
+from secim.arrays import BoolArray, FloatArray, IntArray, lowest_tie, ranking
 from secim.components import Selector
 from secim.experiment.selection import Selection
 
@@ -46,7 +46,7 @@ class Filter(Selector):
 
     def passing(self, data: TrainingData, scores: FloatArray) -> BoolArray | None:
         """Which columns clear the thresholds; None if there is no threshold."""
-        return None if self.min_score is None else scores >= self.min_score
+        return None if self.min_score is None else scores >= lowest_tie(self.min_score)
 
     def cut(
         self,
@@ -67,9 +67,10 @@ class Filter(Selector):
         if passing is None:
             passing, size = np.ones_like(void), size if self.k else DEFAULT_K
         candidates = np.flatnonzero(passing & ~void)
-        ranked = order(candidates) if order else candidates[_highest(scores[candidates], size)]
+        ranked = order(candidates) if order else candidates[ranking(scores[candidates], size)]
         kept = [int(each) for each in islice(chain(ranked, np.flatnonzero(passing & void)), size)]
-        return Selection(data.names(kept), tuple(scores[kept]))
+        reason = f"none passes the threshold, and the highest score is {scores.max():.4g}"
+        return Selection(data.names(kept), tuple(scores[kept])).if_empty(reason)
 
 
 def _checked(scores: FloatArray, data: TrainingData) -> FloatArray:
@@ -77,10 +78,3 @@ def _checked(scores: FloatArray, data: TrainingData) -> FloatArray:
     if scores.shape != (len(data.columns),):
         raise ValueError(f"scores of shape {scores.shape} for {len(data.columns)} columns")
     return scores
-
-
-def _highest(scores: FloatArray, count: int) -> IntArray:
-    """The positions of at least `count` highest scores, in order, without sorting the rest."""
-    lowest = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
-    contenders = np.flatnonzero(scores >= lowest)
-    return contenders[np.argsort(-scores[contenders], kind="stable")]

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from secim.arrays import FloatArray
+from secim.arrays import FloatArray, lowest_tie
 from secim.errors import SecimError
 from secim.experiment.selection import Selection, Step
 from secim.notes import note
@@ -72,7 +72,10 @@ class SubsetScorer:
 
     def best(self, among: Iterable[Subset] | None = None) -> Subset:
         """The best of some scored subsets, or of all: on a tie the smaller, then the earlier."""
-        return min(self.archive if among is None else among, key=self._rank)
+        subsets = list(self.archive if among is None else among)
+        least = float(lowest_tie(max(map(self.archive.__getitem__, subsets))))
+        tied = (subset for subset in subsets if self.archive[subset] >= least)
+        return min(tied, key=lambda subset: (len(subset), subset))
 
     def selection(self, subset: Sequence[int], path: Iterable[Subset] = ()) -> Selection:
         """The result of a search that ended on `subset`, after moving through `path`."""
@@ -87,10 +90,8 @@ class SubsetScorer:
             claimed=final.score,
             path=tuple(map(self._step, path)),
             best_by_size=tuple(self._step(self.best(by_size[size])) for size in sorted(by_size)),
+            model=self.model,
         )
-
-    def _rank(self, subset: Subset) -> tuple[float, int, Subset]:
-        return -self.archive[subset], len(subset), subset
 
     def _step(self, subset: Subset) -> Step:
         return Step(self.data.names(subset), self.data.metric.sign * self.archive[subset])

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from secim.arrays import IntArray
+from secim.arrays import IntArray, ranking
 from secim.notes import note
+
+if TYPE_CHECKING:
+    from secim.components import Model
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,10 @@ class Selection:
     """The best subset of each size that a search saw."""
     rows: IntArray | None = field(default=None, compare=False, repr=False)
     """The positions in the table of the rows that it learned from. The framework fills this in."""
+    model: Model | None = field(default=None, compare=False, repr=False)
+    """The model that `claimed` was scored with, if not the study's. Inflation is measured by it."""
+    reason: str | None = field(default=None, compare=False, repr=False)
+    """Why it is empty, if it is. The user is told."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))
@@ -43,6 +51,10 @@ class Selection:
             object.__setattr__(self, "scores", tuple(map(float, self.scores)))
             if len(self.scores) != len(self.columns):
                 raise ValueError(f"{len(self.scores)} scores for {len(self.columns)} columns")
+
+    def if_empty(self, reason: str) -> Selection:
+        """The same selection. If it has no column, it now has this `reason`."""
+        return self if self.columns else replace(self, reason=reason)
 
     @classmethod
     def top(cls, k: int | None, columns: Sequence[str], scores: ArrayLike) -> Selection:
@@ -56,7 +68,7 @@ class Selection:
         values = np.asarray(scores, dtype=np.float64)
         if values.shape != (len(columns),):
             raise ValueError(f"scores of shape {values.shape} for {len(columns)} columns")
-        order = np.argsort(-values, kind="stable")[: cls.size(k, len(columns))]
+        order = ranking(values, cls.size(k, len(columns)))
         return cls(tuple(columns[each] for each in order), tuple(np.nan_to_num(values[order])))
 
     @staticmethod

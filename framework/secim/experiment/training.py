@@ -167,6 +167,11 @@ class TrainingData:
             )
         if len(set(selection.columns)) < len(selection.columns):
             raise SecimError(f"{selector.name} chose a column twice")
+        if not selection.columns and selection.reason is None:
+            constant = self.constant.all()
+            selection = selection.if_empty(
+                "every column is constant" if constant else f"{selector.name} kept none"
+            )
         if self.validation is not None and self._validated.raised:
             return replace(selection, rows=np.union1d(self.rows, self.validation.rows))
         return replace(selection, rows=self.rows)

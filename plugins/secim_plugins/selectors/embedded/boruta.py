@@ -73,7 +73,8 @@ class Boruta(Weigher):
                 "Raise max_rounds, or set keep_undecided"
             )
         kept = confirmed | (undecided & self.keep_undecided)
-        return best_of(data, totals / max(played, 1), kept, None)
+        selection = best_of(data, totals / max(played, 1), kept, None)
+        return selection.if_empty("none was confirmed to matter more than shuffled columns do")
 
 
 def _with_shadows(

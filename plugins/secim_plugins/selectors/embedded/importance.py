@@ -35,4 +35,7 @@ class Importance(Weigher):
         if least is None:
             # In a wide table, nearly half of the noise is above the mean.
             least, most = 1 / len(shares), _MOST_BY_DEFAULT
-        return best_of(data, shares, shares.clip(0) >= least - _ROUNDING, most)
+        selection = best_of(data, shares, shares.clip(0) >= least - _ROUNDING, most)
+        return selection.if_empty(
+            f"none has {least:.3g} of the importance, and the largest share is {shares.max():.3g}"
+        )

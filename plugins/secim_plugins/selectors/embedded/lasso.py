@@ -19,8 +19,8 @@ class Lasso(secim.Selector):
     """Keep the columns to which a linear model with an L1 penalty gives any weight.
 
     The model is least squares, or logistic for each class against the rest, on standardised
-    columns. A column's score is its largest absolute weight; of exact copies, the first gets it
-    all. With neither `alpha` nor `k`, each model takes the strongest penalty whose loss on the
+    columns. A column's score is its largest absolute weight; of copies, in any unit, the first gets
+    it all. With neither `alpha` nor `k`, each model takes the strongest penalty whose loss on the
     inner folds is within one standard error of the best.
 
     Tibshirani, Regression Shrinkage and Selection via the Lasso, JRSS B 58, 1996.
@@ -51,13 +51,17 @@ class Lasso(secim.Selector):
                 scores = scores_of(fits)
                 if np.count_nonzero(scores) >= self.k:
                     break
-            return best_of(data, scores, None if self.k > len(scores) else scores > 0, self.k)
+            passing = None if self.k > len(scores) else scores > 0
+            return best_of(data, scores, passing, self.k).if_empty("no penalty gives any a weight")
         folds, last_fits = [] if self.alpha else data.folds(), []
         for problem in problems:
             alphas = penalties([problem], last=self.alpha or _validated(problem, folds))
             last_fits.append(list(problem.path(rows, alphas))[-1])
         scores = scores_of(last_fits)
-        return best_of(data, scores, scores > 0, self.k)
+        penalty = f"alpha = {self.alpha:g}" if self.alpha else "the cross-validated penalty"
+        return best_of(data, scores, scores > 0, self.k).if_empty(
+            f"{penalty} sets every weight to zero. Set k, or a lower alpha"
+        )
 
 
 def _validated(problem: Problem, folds: list[secim.Fold]) -> float:

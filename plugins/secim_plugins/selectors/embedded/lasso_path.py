@@ -43,10 +43,10 @@ class Problem:
         y = np.concatenate([part.y for part in parts])
         X = np.empty((len(y), len(data.columns)), order="F")
         training = np.concatenate([part.X for part in parts], out=X)[: len(data.y)]
-        unused = data.constant | _is_copy(training)
         X -= training.mean(axis=0)
         spread = np.sqrt(np.einsum("ij,ij->j", training, training) / len(training))
-        X /= np.where(unused | (spread == 0), np.inf, spread)
+        X /= np.where(data.constant | (spread == 0), np.inf, spread)
+        X[:, _is_copy(training)] = 0
         if data.n_classes <= 2:
             return [cls(data, X, y.astype(np.float64))]
         return [cls(data, X, (y == label).astype(np.float64)) for label in range(data.n_classes)]
@@ -140,7 +140,10 @@ def _is_optimal(weights: secim.FloatArray, slopes: secim.FloatArray) -> bool:
 
 
 def _is_copy(X: secim.FloatArray) -> secim.BoolArray:
-    """Which columns repeat an earlier one. The lasso could divide their weight in any way."""
-    first: dict[int, int] = {}
-    marks = (hash(column.tobytes()) for column in X.T)
-    return np.array([first.setdefault(mark, place) != place for place, mark in enumerate(marks)])
+    """Which standardised columns repeat an earlier one, whose weight they could share at will."""
+    projections = np.abs(np.random.default_rng(0).normal(size=(3, len(X))) @ X)
+    order = secim.ranking(projections[0])
+    is_copy = np.zeros(len(order), dtype=np.bool_)
+    earlier, later = projections[:, order[:-1]], projections[:, order[1:]]
+    is_copy[order[1:]] = np.isclose(earlier, later, rtol=1e-8, atol=0).all(axis=0)
+    return is_copy

@@ -15,9 +15,9 @@ def best_of(
 ) -> secim.Selection:
     """At most `k` of the passing columns, or of all if `passing` is None, best first.
 
-    Constant columns rank last. Ties, which rounding errors do not break, keep table order.
+    Constant columns rank last. Ties keep table order.
     """
-    scores = np.where(data.constant, np.nan, secim.rounded(scores))
+    scores = np.where(data.constant, np.nan, scores)
     if passing is None:
         return secim.Selection.top(k, data.columns, scores)
     kept = np.flatnonzero(passing).tolist()

@@ -58,7 +58,10 @@ class Stability(secim.Selector):
         if self.k and self.min_share is None:
             return best_of(data, shares, None, self.k)
         least = DEFAULT_SHARE if self.min_share is None else self.min_share
-        return best_of(data, shares, shares >= least, self.k)
+        return best_of(data, shares, shares >= least, self.k).if_empty(
+            f"none was picked in {least:.0%} of the halves, and the steadiest in "
+            f"{shares.max():.0%}. Set k, or a lower min_share"
+        )
 
 
 def _halves(data: secim.TrainingData, rng: np.random.Generator) -> Iterator[secim.IntArray]:

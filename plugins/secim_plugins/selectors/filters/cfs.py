@@ -32,7 +32,7 @@ class Cfs(UncertaintyFilter):
         while len(candidates) and len(chosen) < min(best_size + self.patience, self.k or np.inf):
             spreads = len(chosen) + 1 + 2 * (within_chosen + with_chosen[candidates])
             merits = (relevance[chosen].sum() + relevance[candidates]) / np.sqrt(spreads)
-            added = candidates[merits.argmax()]
+            added = candidates[secim.ranking(merits, 1)[0]]
             chosen.append(added)
             if merits.max() > best_merit + _LEAST_GAIN:
                 best_size, best_merit = len(chosen), merits.max()

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import numpy as np
-
 import secim
 from secim_plugins.selectors.filters.uncertainty import Redundancy, UncertaintyFilter
 
@@ -25,7 +23,7 @@ class Fcbf(UncertaintyFilter):
     def search(
         self, relevance: secim.FloatArray, redundancy: Redundancy, candidates: secim.IntArray
     ) -> Iterator[int]:
-        ranked = candidates[np.argsort(-relevance[candidates], kind="stable")]
+        ranked = candidates[secim.ranking(relevance[candidates])]
         while len(ranked):
             best, rest = ranked[0], ranked[1:]
             yield best

@@ -41,7 +41,7 @@ def _order(
 ) -> Iterator[int]:
     merits, totals = scores, np.zeros(len(scores))
     while len(candidates):
-        best = candidates[merits[candidates].argmax()]
+        best = candidates[secim.ranking(merits[candidates], 1)[0]]
         yield best
         candidates = candidates[candidates != best]
         totals[candidates] += information.joint(candidates, partner=best)

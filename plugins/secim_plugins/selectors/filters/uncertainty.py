@@ -43,4 +43,7 @@ class UncertaintyFilter(secim.Filter):
         def redundancy(column: int, others: secim.IntArray) -> secim.FloatArray:
             return Information(codes, codes.values[column, : len(classes)]).symmetric(others)
 
-        return self.cut(data, relevance, lambda among: self.search(relevance, redundancy, among))
+        chosen = self.cut(data, relevance, lambda among: self.search(relevance, redundancy, among))
+        if relevance.any():
+            return chosen
+        return chosen.if_empty("once cut by MDL, none tells more about the target than chance")

@@ -20,4 +20,5 @@ class Fixed(secim.Selector):
     def select(self, data: secim.TrainingData) -> secim.Selection:
         # Later in a chain, some of them may be gone.
         left = set(data.columns)
-        return secim.Selection(tuple(name for name in dict.fromkeys(self.columns) if name in left))
+        kept = tuple(name for name in dict.fromkeys(self.columns) if name in left)
+        return secim.Selection(kept).if_empty("fixed names no column that it was given")

@@ -39,4 +39,7 @@ class Vote(secim.Selector):
 
         ranked = sorted((column for column in places if len(places[column]) >= needed), key=rank)
         elected = ranked[: secim.Selection.size(self.k, len(data.columns))]
-        return secim.Selection(data.names(elected), tuple(len(places[each]) for each in elected))
+        votes = tuple(len(places[each]) for each in elected)
+        return secim.Selection(data.names(elected), votes).if_empty(
+            f"none was chosen by {needed} of the {len(self.selectors)} selectors"
+        )

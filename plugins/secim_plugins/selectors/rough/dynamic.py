@@ -21,7 +21,7 @@ class DynamicReducts(SearchingSelector):
     samples: PositiveInt = Field(20, description="How many subsamples to draw.")
     fraction: float = Field(0.8, gt=0, le=1, description="The share of the rows in each.")
 
-    def select(self, data: secim.TrainingData) -> secim.Selection:
+    def reduce(self, data: secim.TrainingData) -> secim.Selection:
         table = self.table(data, solver=self.solver, effort=self.effort)
         sees_all = finished(table.count(limit=self.budget)).complete
         found = table.dynamic(

@@ -19,7 +19,7 @@ class Greedy(RoughSelector):
         0.0, ge=0, lt=1, description="The share that may stay undiscerned; above 0 for noisy data."
     )
 
-    def select(self, data: secim.TrainingData) -> secim.Selection:
+    def reduce(self, data: secim.TrainingData) -> secim.Selection:
         found = finished(self.table(data).greedy(self.name, approximate=self.approximate))
         return secim.Selection(found.order or ())
 

@@ -38,9 +38,9 @@ class Reducts(SearchingSelector):
             raise secim.InputError('costs: pick = "cheapest" needs them, and no other pick does')
         secim.require_columns("costs", self.costs or (), columns)
 
-    def select(self, data: secim.TrainingData) -> secim.Selection:
+    def reduce(self, data: secim.TrainingData) -> secim.Selection:
         if self.pick == "core":
-            return secim.Selection(self.table(data).core())
+            return secim.Selection(self.table(data).core()).if_empty("none is in every reduct")
         table = self.table(data, solver=self.solver, effort=self.effort)
         if self.pick == "best":
             scorer = data.scorer(self.model)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
@@ -30,6 +31,20 @@ class RoughSelector(secim.Selector):
         description="What to keep where identical rows conflict: every discernible pair, the "
         "generalised decision or the positive region.",
     )
+
+    @abstractmethod
+    def reduce(self, data: secim.TrainingData) -> secim.Selection:
+        """Choose among the columns of `table`."""
+
+    def select(self, data: secim.TrainingData) -> secim.Selection:
+        selection = self.reduce(data)
+        if selection.columns or selection.reason or data.constant.all():
+            return selection
+        if self.discretise == "mdl" and not data.categorical.all():
+            return selection.if_empty(
+                'MDL found no cut that helps to tell the classes apart. Try discretise = "quantile"'
+            )
+        return selection.if_empty("none is needed to tell the classes apart as well as all do")
 
     def table(self, data: secim.TrainingData, **means: Any) -> secim.Discernibility:
         """The training rows, ready for questions. Tasks run side by side, so it has one thread."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Literal, TypeAlias
 
 from pydantic import Field
@@ -11,19 +11,18 @@ import secim
 from secim_plugins.selectors.wrappers.search import Search, without
 from secim_plugins.selectors.wrappers.wrapper import Wrapper
 
-Moves: TypeAlias = Callable[[Search, secim.Subset, Sequence[int]], list[secim.Subset]]
-"""The subsets one step from a given one that leave some columns alone, those that favour the
-earlier column first."""
+Moves: TypeAlias = Callable[[Search, secim.Subset], list[secim.Subset]]
+"""The subsets one step from a given one, those that favour the earlier column first."""
 
 
-def additions(search: Search, subset: secim.Subset, fixed: Sequence[int]) -> list[secim.Subset]:
+def additions(search: Search, subset: secim.Subset) -> list[secim.Subset]:
     """Each free column appended in turn."""
-    return [(*subset, column) for column in without(search.free, (*subset, *fixed))]
+    return [(*subset, column) for column in without(search.free, subset)]
 
 
-def removals(search: Search, subset: secim.Subset, fixed: Sequence[int]) -> list[secim.Subset]:
+def removals(search: Search, subset: secim.Subset) -> list[secim.Subset]:
     """Each column that may go left out in turn."""
-    places = map(subset.index, sorted(without(subset, (*search.keep, *fixed)), reverse=True))
+    places = map(subset.index, sorted(without(subset, search.keep), reverse=True))
     return [subset[:place] + subset[place + 1 :] for place in places]
 
 
@@ -56,21 +55,18 @@ class Sequential(Wrapper):
 
         current = origin
         while len(current) != size:
-            previous, current = current, self._best(search, ahead(search, current, ()))
+            current = self._best(search, ahead(search, current))
             search.move_to(current)
             sets_record(current)
-            moved = tuple(set(previous).symmetric_difference(current))
             # One step from the origin, every subset has been tried already.
             while self.floating and abs(len(current) - len(origin)) > 2:
-                retreat = self._best(search, back(search, current, moved))
-                if not (search.beats(retreat, current) and sets_record(retreat)):
+                retreat = self._best(search, back(search, current))
+                if not sets_record(retreat):
                     break
                 current = retreat
                 search.move_to(current)
             yield records[len(current)]
 
     def _best(self, search: Search, subsets: list[secim.Subset]) -> secim.Subset:
-        scores = search.scorer.score(subsets)
-        if self.ties == "last":
-            return subsets[-1 - int(scores[::-1].argmax())]
-        return subsets[scores.argmax()]
+        scores, step = search.scorer.score(subsets), -1 if self.ties == "last" else 1
+        return subsets[::step][int(secim.ranking(scores[::step], 1)[0])]

@@ -35,6 +35,9 @@ class Wrapper(secim.Selector):
         """The chosen columns, best first."""
         return search.most_missed_first(subset)
 
+    def required_columns(self) -> tuple[str, ...]:
+        return self.keep + self.start
+
     def check(self, task: secim.Task, columns: tuple[str, ...]) -> None:
         super().check(task, columns)
         secim.require_columns("start", self.start, columns)

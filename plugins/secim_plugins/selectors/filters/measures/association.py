@@ -75,6 +75,12 @@ class Target:
 
         return np.asarray(fdtrc(self.degrees, max(self.spare_degrees, 1), ratios))
 
+    def critical_f(self, p_value: float) -> float:
+        """The F statistic that has this p-value."""
+        from scipy.special import fdtri
+
+        return float(fdtri(self.degrees, max(self.spare_degrees, 1), 1 - p_value))
+
     def p_values(self, data: secim.TrainingData, numeric: secim.FloatArray) -> secim.FloatArray:
         """The p-values of the `numeric` columns, with one test of each whole categorical column."""
         if data.categorical.any():
