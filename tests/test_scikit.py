@@ -7,7 +7,8 @@ import pytest
 import sklearn
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.metrics import f1_score, make_scorer
+from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
@@ -100,3 +101,43 @@ def test_groups_reach_the_inner_folds_of_a_grid_search(way):
 def test_a_wrong_option_is_named_at_fit():
     with pytest.raises(secim.InputError, match=r"unknown key 'kk'\. Did you mean 'k'"):
         secim.Select("f-test", kk=1).fit(np.eye(4), [0, 1, 0, 1])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"task": "Regresion"}, "task: unknown value 'Regresion'. Did you mean 'regression'"),
+        ({"metric": "acuracy"}, "Did you mean 'accuracy'"),
+        ({"metric": len}, "metric: should be a valid string"),
+        ({"inner_folds": 1}, "inner_folds: should be greater than or equal to 2"),
+        ({"inner_folds": 2.5}, "inner_folds: should be a valid integer"),
+        ({"seed": -1}, "seed: should be greater"),
+        ({"seed": None}, "seed: should be a valid integer"),
+        ({"group": ["day"]}, "group: should be a valid string"),
+        ({"time": ""}, "time: unknown column ''"),
+        ({"positive": 7}, "positive: unknown class '7'"),
+        ({"model": LogisticRegression()}, "model: should be a name, or a dict"),
+        ({"selector": 3}, "selector: should be a name, or a dict"),
+        ({"kk": 3}, "Did you mean 'k'"),
+    ],
+)
+def test_every_parameter_is_validated(options, message):
+    frame = mixed_frame()
+    with pytest.raises(secim.InputError, match=message):
+        secim.Select(**options).fit(frame.drop("y"), frame["y"])
+
+
+@pytest.mark.parametrize(("positive", "scored"), [(None, 1), (1, 1), (2, 2)])
+def test_the_positive_class_is_scikit_learns_unless_given(positive, scored):
+    frame = mixed_frame(classes=3)
+    X, y = frame.select("signal").to_numpy(), frame["y"].clip(0, 1).to_numpy() + 1
+    model = {"use": "sklearn", "estimator": "LogisticRegression"}
+    select = secim.Select("forward", model=model, metric="f1", positive=positive, seed=np.int64(0))
+    theirs = cross_val_score(
+        LogisticRegression(),
+        X,
+        y,
+        cv=StratifiedKFold(shuffle=True, random_state=0),
+        scoring=make_scorer(f1_score, pos_label=scored),
+    )
+    assert clone(select).fit(X, y).selection_.claimed == pytest.approx(theirs.mean())

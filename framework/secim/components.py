@@ -95,6 +95,9 @@ class Learner(Component):
             handled = " or ".join(each.described for each in Task if each in self.tasks)
             raise InputError(f"{self.kind} {self.name!r} needs {handled}, not {task.described}")
 
+    def check_classes(self, classes: tuple[str, ...]) -> None:
+        """Raise `InputError`, before anything is fitted, if an option names another class."""
+
 
 class Selector(Learner):
     """Chooses columns, from training rows alone."""

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
+from pydantic import Field
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
@@ -14,13 +16,30 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from secim.arrays import BoolArray
 from secim.components import Model, Selector
 from secim.errors import InputError, require_columns
+from secim.experiment.metrics import metric_named
 from secim.experiment.study import Study
+from secim.filtering import Filter
+from secim.notes import note
+from secim.options import Options, explained
+from secim.spec.splits import MOST_FOLDS
 from secim.table.assembly import assemble
 from secim.table.frames import as_frame
 from secim.table.kinds import Aim
 from secim.table.positions import positions_of
 
 _ANY_CELLS = {"dtype": None, "ensure_all_finite": False}
+
+
+class _Settings(Options):
+    """The parameters of `Select` that are not components."""
+
+    metric: str | None
+    task: Aim | None
+    positive: Any
+    group: str | None
+    time: str | None
+    inner_folds: int = Field(ge=2, le=MOST_FOLDS)
+    seed: int = Field(ge=0, lt=2**32)
 
 
 class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -31,6 +50,8 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         model: The model that the selector judges columns by, given in the same ways.
         metric: The score that a wrapper seeks; by default accuracy, or R² for regression.
         task: "classification" or "regression"; by default it follows from `y`.
+        positive: The class that a metric such as F1 scores. By default it is 1, as in
+            scikit-learn; if no class is, the last in sorted order.
         group: The name of a column of `X` whose rows stay together in inner folds. It is never
             selected. `fit` also takes the groups as an array.
         time: The same for a column that puts the rows in order.
@@ -56,6 +77,7 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         model: str | Mapping[str, Any] | Model | None = None,
         metric: str | None = None,
         task: Aim | None = None,
+        positive: object = None,
         group: str | None = None,
         time: str | None = None,
         inner_folds: int = 5,
@@ -66,6 +88,7 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.model = model
         self.metric = metric
         self.task = task
+        self.positive = positive
         self.group = group
         self.time = time
         self.inner_folds = inner_folds
@@ -84,19 +107,23 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             if key in own:
                 setattr(self, key, value)
             elif option and owner in ("selector", "model"):
-                setattr(self, owner, {**_table_of(getattr(self, owner)), option: value})
+                setattr(self, owner, {**_table_of(owner, getattr(self, owner)), option: value})
             else:
                 self._options = {**self._options, key: value}
         return self
 
     def fit(self, X: Any, y: Any, groups: Any = None, times: Any = None) -> Self:
         """Select on these rows. `X`, `y`, `groups` and `times` match by position."""
+        with explained():
+            settings = _Settings(**{key: getattr(self, key) for key in _Settings.model_fields})
+        model = self._model()
+        selector = self._selector(model)
         X = self._validated(X, reset=True, ensure_min_samples=2)
         if y is None:
             raise InputError("Select requires y to be passed, but the target y is None")
         if getattr(y, "ndim", None) != 1 and not hasattr(y, "name"):
             y = column_or_1d(y, warn=True)
-        roles = {key: name for key, name in [("group", self.group), ("time", self.time)] if name}
+        roles = settings.model_dump(include={"group", "time"}, exclude_none=True)
         columns = None
         if roles:
             frame = as_frame(X)
@@ -106,12 +133,18 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             times = frame[self.time] if self.time else times
             X, columns = frame.drop(*roles.values()), frame.columns
 
-        table = assemble(X, y, aim=self.task, groups=groups, times=times)
-        model = None if self.model is None else Model.named(self.model)
-        study = Study.of(table, model, self.metric, self.inner_folds)
-        selector = self._selector(model)
+        labelled = partial(assemble, X, y, aim=settings.task, groups=groups, times=times)
+        table = labelled(positive=self.positive)
+        scores_one_class = self.metric and metric_named(self.metric).rests_on == "positives"
+        if scores_one_class and self.positive is None and table.classes[:-1] == ("1",):
+            table = labelled(positive=1)
+        study = Study.of(table, model, self.metric, settings.inner_folds)
         study.check(selector)
-        self.selection_ = study.training_data(self.seed).select(selector)
+        # A filter makes no folds, and finding the copies could take longer than it does.
+        study = study if isinstance(selector, Filter) else study.with_copies()
+        self.selection_ = study.training_data(settings.seed).select(selector)
+        if not self.selection_.columns:
+            note(f"no column was chosen: {self.selection_.reason}")
         names = columns or table.features.columns
         self.support_ = np.zeros(len(names), dtype=np.bool_)
         self.support_[list(positions_of(self.selection_.columns, names))] = True
@@ -134,11 +167,16 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         ready = is_matrix or hasattr(X, "columns")
         return validate_data(self, X, skip_check_array=ready, **_ANY_CELLS, **checks)
 
+    def _model(self) -> Model | None:
+        if self.model is None or isinstance(self.model, Model):
+            return self.model
+        return Model.named(_table_of("model", self.model))
+
     def _selector(self, model: Model | None) -> Selector:
         if isinstance(self.selector, Selector):
             use, table = type(self.selector), dict(self.selector) | self._options
             return use.named(table)
-        selector = Selector.named(_table_of(self.selector) | self._options)
+        selector = Selector.named(_table_of("selector", self.selector) | self._options)
         # A selector with a default model of its own still gets the one that was asked for.
         if model and "model" in type(selector).model_fields.keys() - selector.model_fields_set:
             return selector.model_copy(update={"model": model})
@@ -152,7 +190,14 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def _table_of(component: Any) -> dict[str, Any]:
+def _table_of(key: str, component: Any) -> dict[str, Any]:
     if isinstance(component, Selector | Model):
         return {"use": component.name, **dict(component)}
-    return {"use": component} if isinstance(component, str) else dict(component or {})
+    if isinstance(component, str):
+        return {"use": component}
+    if component is None or isinstance(component, Mapping):
+        return dict(component or {})
+    raise InputError(
+        f"{key}: should be a name, or a dict with 'use' and options, not {component!r}. "
+        "For an estimator, give {'use': 'sklearn', 'estimator': its class name}"
+    )

@@ -66,15 +66,61 @@ def test_the_only_column_is_not_ignored(start):
     ("name", "values"),
     [
         ("patient", ROWS // 6),
+        ("subject#", ROWS // 12),
         ("Hasta No", ROWS % 10),
-        ("siteId", ROWS // 20),
-        ("who", [f"p{row // 3}" for row in ROWS]),
+        ("customerID", [f"c{row}" for row in ROWS.clip(3)]),
+        ("loan_id", ROWS // 3 * 977),
     ],
 )
-def test_a_likely_group_is_pointed_out(start, name, values):
+def test_a_plain_group_is_turned_on(start, name, values):
+    spec, _ = start(mixed_frame(120).with_columns(pl.Series(name, values), valid=ROWS % 7))
+    assert (spec.data.group, spec.data.ignore) == (name, ())
+
+
+@pytest.mark.parametrize("values", [ROWS // 4, [f"p{row // 4}" for row in ROWS]])
+def test_a_group_with_any_name_is_turned_on_if_its_rows_are_alike(start, values):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(30, 5))[ROWS // 4] + rng.normal(0, 0.05, (120, 5))
+    frame = pl.DataFrame(X).with_columns(pl.Series("kim", values), y=ROWS // 4 % 2)
+    assert start(frame)[0].data.group == "kim"
+
+
+def test_a_quantity_that_the_other_columns_follow_is_no_group(start):
+    X = np.outer(ROWS // 4, [1.5, 2.5, -0.5]) + np.random.default_rng(0).normal(0, 0.01, (120, 3))
+    assert "group" not in start(pl.DataFrame(X).with_columns(step=ROWS // 4, y=ROWS % 2))[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("siteId", ROWS // 20), ("household", ROWS % 6), ("who", [f"p{row // 3}" for row in ROWS])],
+)
+def test_a_possible_group_is_pointed_out(start, name, values):
     frame = mixed_frame(120).with_columns(pl.Series(name, values), valid=ROWS % 7)
     assert start(frame)[0].data.group is None
     assert start(frame, turn_on=["group"])[0].data.group == name
+
+
+def test_ids_are_judged_on_all_rows(start):
+    """In a sample of a tall table, nearly every patient and every income comes once."""
+    rng, rows = np.random.default_rng(0), np.arange(120_000)
+    frame = pl.DataFrame(
+        {
+            "patient_id": (rows // 4).astype(str),
+            "pay": rng.integers(20_000, 120_000, len(rows)),
+            "line": rng.permutation(rows),
+            "y": rows // 4 % 2,
+        }
+    )
+    data = start(frame)[0].data
+    assert (data.group, data.ignore) == ("patient_id", ("line",))
+
+
+@pytest.mark.parametrize("name", ["pay", "price_index", "cell number"])
+@pytest.mark.parametrize("order", [np.array, np.sort])
+def test_a_measurement_is_no_id_for_being_sorted_or_varied(start, name, order):
+    values = order(np.random.default_rng(0).choice(10**6, 120, replace=False))
+    frame = mixed_frame(120).with_columns(pl.Series(name, values), year=1900 + ROWS)
+    assert start(frame)[0].data.ignore == ()
 
 
 def test_the_other_suggestions_work_when_turned_on(start):
@@ -86,7 +132,7 @@ def test_names_stay_text_in_values_and_comments(start):
     odd = 'x"\n[checks]\nleak = true # \\ \x1b[2J\x7f\u202e İ'
     frame = mixed_frame(120).rename({"y": odd, "day": f"{odd} day"})
     frame = frame.with_columns(pl.Series(f"{odd} id", ROWS // 4), pl.Series(f"{odd} row", ROWS))
-    spec, text = start(frame, odd, "~ 'a' \"b\" #1.parquet", turn_on=["group"])
+    spec, text = start(frame, odd, "~ 'a' \"b\" #1.parquet")
     assert (spec.data.target, spec.data.group) == (odd, f"{odd} id")
     assert spec.data.ignore == (f"{odd} row",)
     assert not spec.checks.leak

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from secim.experiment.metrics import METRICS
 from secim.results.intervals import Uncertainty, corrected_error, wilson
-from secim.results.outcome import Scores
+from secim.results.outcome import Estimate
 from secim.results.stability import stability
 from secim.results.summary import p_value
 from secim.results.verdict import judge
@@ -14,7 +14,8 @@ WOBBLE = np.tile([-0.01, 0, 0.01], 5)
 
 
 def scores(values):
-    return [Scores(test=value) for value in np.broadcast_to(values, 15)]
+    samples = np.broadcast_to(values, 15)
+    return Estimate(samples.mean(), samples, np.ones(15))
 
 
 def uncertainty(metric="accuracy", baseline=0.5, trials=5000):
@@ -32,7 +33,7 @@ def test_wilsons_interval_on_the_examples_of_newcombe_1998(successes, trials, ex
 def test_the_correction_of_nadeau_and_bengio():
     # Mean 0.8 and variance 0.00625 over five splits that test on a quarter as many rows as they
     # train on: (1/5 + 1/4) × 0.00625.
-    error = corrected_error(np.array([0.7, 0.75, 0.8, 0.85, 0.9]), 1 / 4)
+    error = corrected_error(np.array([0.7, 0.75, 0.8, 0.85, 0.9]), np.ones(5), 1 / 4)
     assert error**2 == pytest.approx(0.0028125)
 
 
@@ -89,6 +90,6 @@ def test_the_verdict(everything, few, best, recommended, words, metric):
     given = {"all": everything, "few": few}
     flipped = metric == "zero_one_loss"
     rows = {name: scores(1 - values if flipped else values) for name, values in given.items()}
-    verdict = judge(rows, {"all": 20, "few": 3}, uncertainty(metric), tolerance=0.01)
+    verdict = judge(rows, {"all": 20, "few": 3}, uncertainty(metric), tolerance=None)
     assert (verdict.best, verdict.recommended) == (best, recommended)
     assert words in verdict.text

@@ -39,10 +39,33 @@ def test_a_column_that_gives_the_target_away(classes, leak):
     assert found.startswith("column 'it': alone enough to give the target away")
 
 
-def test_duplicates_across_folds_unless_a_group_keeps_them_together():
-    twice = pl.concat([mixed_frame(200).with_columns(g=ROWS)] * 2)
-    assert "exact duplicate among the training rows" in notes(twice, ignore=["g"])
-    assert notes(twice, group="g") == ""
+def test_copies_are_counted():
+    assert notes(pl.concat([mixed_frame(200)] * 2)).startswith("200 of 400 rows repeat an earlier")
+
+
+def test_a_target_that_is_a_sum_of_columns():
+    rng = np.random.default_rng(0)
+    cost, profit = rng.normal(100, 30, 200), rng.normal(size=200)
+    frame = pl.DataFrame(rng.normal(size=(200, 40)))
+    found = notes(frame.with_columns(cost=cost, sales=cost + profit, y=profit))
+    assert found.startswith("columns 'cost', 'sales': the target is their weighted sum")
+
+
+@pytest.mark.parametrize("ignore", [[], ["patient"]])
+def test_a_plain_group_that_the_splits_part(ignore):
+    frame = mixed_frame(200).with_columns(patient=ROWS // 4)
+    assert "rows that share 'patient' seem to belong together" in notes(frame, ignore=ignore)
+    assert notes(frame, group="patient") == notes(frame, time="day") == ""
+
+
+def test_an_extreme_cell():
+    frame = mixed_frame(200).with_columns(pl.col("noise").replace(mixed_frame(200)[3, 0], -9e36))
+    assert notes(frame).startswith("column 'noise': a cell is over 1e+20 times the usual size")
+    assert notes(mixed_frame(200).with_columns(pl.col("noise") * 1e40)) == ""
+
+
+def test_small_classes_of_one_size_are_not_rare():
+    assert "rare" not in notes(mixed_frame(17))
 
 
 def test_a_very_rare_class():

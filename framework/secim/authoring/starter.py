@@ -43,7 +43,9 @@ def starter_spec(
     log.info("%s: %s (%s)", path, read, table.target_described)
     if survey.ids:
         note(f"the spec ignores what looks like an id: {listed(map(repr, survey.ids))}")
-    for column in survey.groups[:1]:
+    if survey.group:
+        note(f"the spec keeps rows that share {survey.group!r} together, and scores on new ones")
+    for column in survey.possible_groups[:1]:
         note(f"if rows that share {column!r} belong together, turn on `group` in the spec")
     lines = [
         "# Every selector and model, with its options: secim plugins [NAME]",
@@ -90,7 +92,9 @@ def _roles(survey: Survey, target: str) -> Iterator[str]:
         }
         why = "; ".join(reason for reason, columns in reasons.items() if columns)
         yield _line("ignore", survey.ids + survey.nested, why)
-    for column in survey.groups[:2]:
+    if survey.group:
+        yield _line("group", survey.group, "rows that share it stay on one side of each split")
+    for column in survey.possible_groups[:2]:
         yield _line("# group", column, "if rows that share it belong together; else scores leak")
     for column in survey.dates[:1]:
         yield _line("# time", column, "if the model is to predict later rows from earlier ones")

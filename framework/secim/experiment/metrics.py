@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -17,8 +18,6 @@ from secim.table.kinds import Task
 
 if TYPE_CHECKING:
     from secim.components import Model
-
-_REWARDING_GUESSES = ("f1", "precision", "recall", "jaccard", "average_precision")
 
 Measure = Callable[[Any, FloatArray], FloatArray]
 
@@ -36,6 +35,10 @@ class Metric:
     bounds: tuple[float, float] = (0.0, 1.0)
     greater_is_better: bool = True
     negated: bool = False
+    rewards_guessing: bool = False
+    """Whether blind guesses can outscore the majority class, which never finds the others."""
+    unit_power: int = 0
+    """The power of the target's unit that it is measured in: 2 for a squared error."""
 
     @property
     def sign(self) -> int:
@@ -48,9 +51,9 @@ class Metric:
         return self.rests_on != "rows"
 
     @property
-    def rewards_guessing(self) -> bool:
-        """Whether blind guesses can outscore the majority class, which never finds the others."""
-        return self.name.startswith(_REWARDING_GUESSES)
+    def perfect(self) -> float:
+        """The score of predictions that are all right."""
+        return self.bounds[self.greater_is_better]
 
     def by_chance(self, y: Any, predictions: FloatArray) -> float:
         """What these same predictions score, on average, when they are dealt to rows at random."""
@@ -128,36 +131,37 @@ _TWO = frozenset({Task.BINARY})
 _CLASSES = Task.classification()
 _NUMBER = frozenset({Task.REGRESSION})
 _UP_TO_ONE = (-math.inf, 1.0)
+_guessable = partial(Metric, rewards_guessing=True)
 
 METRICS = {
     metric.name: metric
     for metric in [
         Metric("accuracy", measures.accuracy, _CLASSES, "labels"),
         Metric("balanced_accuracy", measures.recall_macro, _CLASSES, "labels", "classes"),
-        Metric("f1", measures.f1, _TWO, "labels", "positives"),
-        Metric("f1_macro", measures.f1_macro, _CLASSES, "labels", "classes"),
+        _guessable("f1", measures.f1, _TWO, "labels", "positives"),
+        _guessable("f1_macro", measures.f1_macro, _CLASSES, "labels", "classes"),
         Metric("f1_micro", measures.accuracy, _CLASSES, "labels"),
-        Metric("f1_weighted", measures.f1_weighted, _CLASSES, "labels"),
-        Metric("precision", measures.precision, _TWO, "labels", "positives"),
-        Metric("precision_macro", measures.precision_macro, _CLASSES, "labels", "classes"),
-        Metric("precision_weighted", measures.precision_weighted, _CLASSES, "labels"),
-        Metric("recall", measures.recall, _TWO, "labels", "positives"),
+        _guessable("f1_weighted", measures.f1_weighted, _CLASSES, "labels"),
+        _guessable("precision", measures.precision, _TWO, "labels", "positives"),
+        _guessable("precision_macro", measures.precision_macro, _CLASSES, "labels", "classes"),
+        _guessable("precision_weighted", measures.precision_weighted, _CLASSES, "labels"),
+        _guessable("recall", measures.recall, _TWO, "labels", "positives"),
         Metric("recall_macro", measures.recall_macro, _CLASSES, "labels", "classes"),
         Metric("recall_weighted", measures.accuracy, _CLASSES, "labels"),
-        Metric("jaccard", measures.jaccard, _TWO, "labels", "positives"),
+        _guessable("jaccard", measures.jaccard, _TWO, "labels", "positives"),
         Metric("matthews_corrcoef", measures.matthews, _CLASSES, "labels", "classes", (-1.0, 1.0)),
         Metric("roc_auc", measures.roc_auc, _TWO, "ranks", "pairs"),
         Metric("roc_auc_ovr", measures.roc_auc_ovr, _CLASSES, "probabilities", "pairs"),
-        Metric("average_precision", measures.average_precision, _TWO, "ranks", "positives"),
+        _guessable("average_precision", measures.average_precision, _TWO, "ranks", "positives"),
         _loss("zero_one_loss", measures.error_rate, _CLASSES, needs="labels", bounds=(0.0, 1.0))[1],
         *_loss("log_loss", measures.log_loss, _CLASSES, needs="probabilities"),
         *_loss("brier_score_loss", measures.brier, _TWO, needs="probabilities", bounds=(0.0, 1.0)),
         Metric("r2", measures.r2, _NUMBER, "values", "spread", _UP_TO_ONE),
         Metric("explained_variance", measures.explained, _NUMBER, "values", "spread", _UP_TO_ONE),
-        *_loss("mean_squared_error", measures.mean_squared_error, _NUMBER),
-        *_loss("root_mean_squared_error", measures.root_mean_squared_error, _NUMBER),
-        *_loss("mean_absolute_error", measures.mean_absolute_error, _NUMBER),
-        *_loss("median_absolute_error", measures.median_absolute_error, _NUMBER),
+        *_loss("mean_squared_error", measures.mean_squared_error, _NUMBER, unit_power=2),
+        *_loss("root_mean_squared_error", measures.root_mean_squared_error, _NUMBER, unit_power=1),
+        *_loss("mean_absolute_error", measures.mean_absolute_error, _NUMBER, unit_power=1),
+        *_loss("median_absolute_error", measures.median_absolute_error, _NUMBER, unit_power=1),
         *_loss("mean_absolute_percentage_error", measures.mean_relative_error, _NUMBER),
     ]
 }

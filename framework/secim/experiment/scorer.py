@@ -7,10 +7,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Event
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from secim.arrays import FloatArray, lowest_tie
 from secim.errors import SecimError
@@ -20,7 +19,7 @@ from secim.prediction import Subset, SubsetPredictor
 
 if TYPE_CHECKING:
     from secim.components import Model
-    from secim.experiment.training import Fold, TrainingData
+    from secim.experiment.training import CrossValidation, Fold, TrainingData
 
 _PREDICTIONS_AT_ONCE = 1 << 21
 
@@ -33,7 +32,7 @@ class BudgetSpentError(Exception):
 
 
 class SubsetScorer:
-    """Scores subsets by their mean over the inner folds, and remembers each score.
+    """Scores subsets by cross-validation on the training rows, and remembers each score.
 
     A higher score is always better here: a loss is negated. Scores are rounded to twelve digits,
     so that subsets which are equally good tie exactly. Get one from `TrainingData.scorer`.
@@ -97,51 +96,48 @@ class SubsetScorer:
         return Step(self.data.names(subset), self.data.metric.sign * self.archive[subset])
 
     @cached_property
-    def _folds(self) -> list[_ScoredFold]:
+    def _validation(self) -> CrossValidation:
         data = self.data.as_numbers() if self.model.needs_numbers else self.data
-        return [_ScoredFold(fold, self.model) for fold in data.folds()]
+        return data.cross_validation()
+
+    @cached_property
+    def _folds(self) -> list[_FoldPredictor]:
+        return [_FoldPredictor(fold, self.model) for fold in self._validation.folds]
 
     def _batches(self, subsets: list[Subset]) -> Iterator[list[Subset]]:
         """Batches that fit in memory; single subsets if each is a fit, so that each is saved."""
         if subsets:
-            first = self._folds[0]
-            outputs = len(first.truth) * max(self.data.n_classes, 1)
-            size = max(1, _PREDICTIONS_AT_ONCE // outputs) if first.fast else 1
+            outputs = self._validation.rows_at_once * max(self.data.n_classes, 1)
+            size = max(1, _PREDICTIONS_AT_ONCE // outputs) if self._folds[0].fast else 1
             yield from (subsets[start : start + size] for start in range(0, len(subsets), size))
 
     def _evaluate(self, subsets: list[Subset]) -> FloatArray:
         if self.model.needs_numbers and self.data.levels.any():
             subsets = [self.data.indicators.of(subset) for subset in subsets]
-        scores = sum(fold.scores(subsets) for fold in self._folds) / len(self._folds)
+        scores = self._validation.scores(fold.predict(subsets) for fold in self._folds)
         if not np.isfinite(scores).all():
             raise SecimError(f"model {self.model.name!r} made predictions that cannot be scored")
         return self.data.metric.merit(scores)
 
 
 @dataclass(frozen=True, eq=False)
-class _ScoredFold:
+class _FoldPredictor:
     fold: Fold
     model: Model
-
-    @cached_property
-    def truth(self) -> NDArray[Any]:
-        return self.fold.truth
 
     @cached_property
     def fast(self) -> SubsetPredictor | None:
         y = self.fold.data.y[self.fold.train_rows]
         return None if (y == y[0]).all() else self.model.subset_predictor(self.fold)
 
-    def scores(self, subsets: list[Subset]) -> FloatArray:
+    def predict(self, subsets: list[Subset]) -> FloatArray:
         if () in subsets and len(subsets) > 1:
             place = subsets.index(())
-            others = self.scores(subsets[:place] + subsets[place + 1 :])
-            return np.insert(others, place, self.scores([()]))
+            others = self.predict(subsets[:place] + subsets[place + 1 :])
+            return np.insert(others, place, self._refit(()), axis=0)
         if subsets == [()] or self.fast is None:
-            predictions = np.stack([self._refit(subset) for subset in subsets])
-        else:
-            predictions = self.fast.predict(subsets)
-        return self.fold.data.metric.scores(self.truth, predictions)
+            return np.stack([self._refit(subset) for subset in subsets])
+        return self.fast.predict(subsets)
 
     def _refit(self, subset: Subset) -> FloatArray:
         fold = self.fold.keep(subset)

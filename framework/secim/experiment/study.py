@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from secim.arrays import FloatArray, IntArray
 from secim.components import Component, Learner, Model, Selector
+from secim.experiment.copies import find_copies
 from secim.experiment.metrics import Metric, default_metric, metric_named
 from secim.experiment.training import TrainingData
 from secim.registry import Registry
@@ -27,6 +28,8 @@ class Study:
     model: Model
     metric: Metric
     inner_folds: int
+    copies: IntArray | None = None
+    """For each row, the first row that it is a copy of, or itself. None if there are no copies."""
 
     @classmethod
     def of(
@@ -45,11 +48,16 @@ class Study:
         study.check(model)
         return study
 
+    def with_copies(self) -> Study:
+        """The same study, ready to be split: it knows which rows are copies."""
+        return replace(self, copies=find_copies(self.table))
+
     def check(self, component: Component) -> None:
         """Raise `InputError` if a component, or one inside it, cannot work in this study."""
         for each in component.with_inner():
             if isinstance(each, Learner):
                 each.check(self.task, self.table.features.columns)
+                each.check_classes(self.table.classes)
             if isinstance(each, Model):
                 self.metric.check(self.task, each)
         if isinstance(component, Selector):
@@ -101,6 +109,7 @@ class Study:
             kinds=preparation.kinds,
             levels=preparation.levels,
             n_classes=self.n_classes,
+            classes=self.table.classes,
             rows=rows,
             model=self.model,
             metric=self.metric,
@@ -108,4 +117,5 @@ class Study:
             inner_folds=self.inner_folds,
             groups=None if self.groups is None else self.groups[rows],
             times=None if self.times is None else self.times[rows],
+            copies=None if self.copies is None else self.copies[rows],
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -52,6 +52,8 @@ class TrainingData:
     """How many codes each categorical column has; 0 for the other columns."""
     n_classes: int
     """How many classes the table has, whether or not each is in these rows; 0 for regression."""
+    classes: tuple[str, ...] = ()
+    """The user's label for each class position."""
     rows: IntArray
     """Each row's position in the table."""
     model: Model
@@ -61,6 +63,8 @@ class TrainingData:
     inner_folds: int = 5
     groups: IntArray | None = None
     times: FloatArray | None = None
+    copies: IntArray | None = None
+    """Rows with the same number here are copies of each other. None if the table has none."""
     validation: TrainingData | None = None
     """Rows that the split set aside for scoring subsets. A level that only they have is -1."""
     journal: Journal | None = None
@@ -91,6 +95,11 @@ class TrainingData:
         for position in np.flatnonzero(constant):
             constant[position] = (self.X[:, position] == self.X[0, position]).all()
         return constant
+
+    @property
+    def units(self) -> IntArray:
+        """Rows with the same number here, counted from 0, must stay on one side of any split."""
+        return splitting.units_of(self)
 
     def rng(self) -> np.random.Generator:
         """A new generator, which gives the same numbers whenever this task runs."""
@@ -125,6 +134,7 @@ class TrainingData:
             rows=self.rows[rows],
             groups=None if self.groups is None else self.groups[rows],
             times=None if self.times is None else self.times[rows],
+            copies=None if self.copies is None else self.copies[rows],
             validation=None,
         )
 
@@ -138,12 +148,20 @@ class TrainingData:
         return self._expanded(self.indicators) if self.levels.any() else self
 
     def folds(self) -> list[Fold]:
-        """The validation rows as one fold, or else inner folds that respect groups and time."""
+        """The validation rows as one fold, or inner folds that respect groups, copies and time."""
         if self.validation is None:
             splits = splitting.folds(self, self.inner_folds, 1, self.seed, inner=True)
             return [Fold(self, split.train, split.test) for split in splits]
         self._validated.raised = True
         return [Fold(self, np.arange(len(self.y)), np.arange(len(self.validation.y)))]
+
+    def cross_validation(self) -> CrossValidation:
+        """`folds`, or leave-one-out if `inner_folds` asks for it, and how to score on them."""
+        splits = [] if self.validation else splitting.leave_one_out(self, self.inner_folds, True)
+        if not splits:
+            return CrossValidation(self.folds(), pooled=False)
+        folds = [Fold(self, split.train, split.test) for split in splits]
+        return CrossValidation(folds, splits[0].pooled)
 
     def fit(self, model: Model | None = None) -> Predictor:
         """Fit a model, by default the study's. Its predictor speaks of these source columns."""
@@ -218,3 +236,32 @@ class Fold:
     def keep(self, subset: Sequence[int]) -> Fold:
         """The same fold with the columns at these positions."""
         return replace(self, data=self.data.keep(subset))
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    """Inner folds, and the way from predictions on each to one score."""
+
+    folds: list[Fold]
+    pooled: bool
+    """Whether all folds' predictions are scored together, as in leave-one-out."""
+
+    @property
+    def rows_at_once(self) -> int:
+        """The most rows whose predictions are scored together."""
+        return max(map(len, self._truths))
+
+    def scores(self, predictions: Iterable[FloatArray]) -> FloatArray:
+        """One score for each set of predictions, in which every row counts equally.
+
+        `predictions` has an array for each fold, of shape (sets, rows, classes or 1).
+        """
+        if self.pooled:
+            predictions = [np.concatenate(list(predictions), axis=1)]
+        scores = map(self.folds[0].data.metric.scores, self._truths, predictions)
+        return np.asarray(np.average(list(scores), axis=0, weights=list(map(len, self._truths))))
+
+    @cached_property
+    def _truths(self) -> list[NDArray[Any]]:
+        truths = [fold.truth for fold in self.folds]
+        return [np.concatenate(truths)] if self.pooled else truths

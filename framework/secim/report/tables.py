@@ -34,7 +34,7 @@ _HONEST: Cells = {
 }
 _CLAIMS: Cells = {
     "Claimed": lambda row: figure(row.claimed),
-    "Honest test": lambda row: figure(row.test),
+    "Honest test": lambda row: figure(row.test_of_claim),
     "Inflation": lambda row: figure(row.inflation, signed=True),
 }
 _LEAKS: Cells = {

@@ -1,5 +1,11 @@
 """Names and numbers as text that is safe and easy to read."""
 
+from collections.abc import Sequence
+
+from secim.errors import listed
+
+_NAMES_SHOWN = 8
+
 
 def printable(text: str) -> str:
     r"""Spell out the characters that a terminal would obey instead of showing.
@@ -29,6 +35,15 @@ def counted(count: int, noun: str) -> str:
     ('1 row', '1,200 rows')
     """
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def column_names(columns: Sequence[str]) -> str:
+    """The first few of some columns, for a sentence.
+
+    >>> column_names(["a"]), column_names(["a", "b"])
+    ("column 'a'", "columns 'a', 'b'")
+    """
+    return f"{'columns' if columns[1:] else 'column'} {listed(map(repr, columns), _NAMES_SHOWN)}"
 
 
 def spreadsheet_safe(text: str) -> str:

@@ -9,28 +9,30 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import NormalDist, fmean
+from statistics import NormalDist
 
 import numpy as np
 
 from secim.arrays import FloatArray
 from secim.experiment.metrics import Metric
-from secim.experiment.splitting import Split
+from secim.experiment.splitting import Split, is_uniform
 from secim.experiment.study import Study
-from secim.results.outcome import Scores
+from secim.results.outcome import Estimate
 from secim.results.result import Interval
 
 ALPHA = 0.05
 
 
-def mean_test(scores: Sequence[Scores]) -> float:
-    """The honest score over all splits."""
-    return fmean(each.test for each in scores)
+def corrected_error(scores: FloatArray, weights: FloatArray, test_to_train: float) -> float:
+    """The standard error of a weighted mean over splits whose training rows overlap."""
+    factor = (1 / len(scores) + test_to_train) * len(scores) / (len(scores) - 1)
+    return math.sqrt(factor) * _deviation(scores, weights)
 
 
-def corrected_error(scores: FloatArray, test_to_train: float) -> float:
-    """The standard error of a mean over splits whose training rows overlap."""
-    return math.sqrt((1 / len(scores) + test_to_train) * scores.var(ddof=1))
+def _deviation(scores: FloatArray, weights: FloatArray) -> float:
+    """The weighted standard deviation, without squares that could overflow."""
+    deviations = scores - np.average(scores, weights=weights)
+    return math.hypot(*deviations * np.sqrt(weights / weights.sum()))
 
 
 def wilson(share: float, trials: float, alpha: float) -> Interval:
@@ -46,7 +48,7 @@ class Uncertainty:
     """How much the splits of one study can tell."""
 
     metric: Metric
-    baseline: Sequence[Scores]
+    baseline: Estimate
     test_to_train: float
     folds: float
     """How many disjoint sets of test rows there are."""
@@ -54,47 +56,56 @@ class Uncertainty:
     """How many independent yes-or-no trials would be as noisy as the test rows."""
 
     @classmethod
-    def of(cls, study: Study, splits: Sequence[Split], baseline: Sequence[Scores]) -> Uncertainty:
+    def of(cls, study: Study, splits: Sequence[Split], baseline: Estimate) -> Uncertainty:
         tested = np.zeros(len(study.y), dtype=np.bool_)
         n_train = n_test = 0
         for split in splits:
             tested[split.test] = True
             n_train, n_test = n_train + len(split.train), n_test + len(split.test)
         folds = tested.sum() * len(splits) / n_test
-        # Where a group has one target, its rows are one trial rather than many.
-        firsts = study.table.one_row_of_each_uniform_group()
-        y = study.y[tested] if firsts is None else study.y[firsts[tested[firsts]]]
+        # Copies are one trial rather than many, and so are the rows of a group with one target.
+        rows = np.flatnonzero(tested)
+        if study.copies is not None:
+            rows = rows[np.unique(study.copies[rows], return_index=True)[1]]
+        y = study.y[rows]
+        if study.groups is not None and is_uniform(study.groups, study.y):
+            y = y[np.unique(study.groups[rows], return_index=True)[1]]
         # Across folds, two rows that resemble each other by chance each help to predict the other.
         # Such luck counts twice, which on noise doubles the variance of the mean score.
         trials = study.metric.trials(y) / (2 if splits[1:] else 1)
-        return cls(study.metric, baseline, n_test / n_train, folds, trials)
+        # Under leave-one-out, the correction of Nadeau and Bengio doubles the variance too.
+        test_to_train = 1.0 if splits[0].pooled else n_test / n_train
+        return cls(study.metric, baseline, test_to_train, folds, trials)
 
-    def score(self, scores: Sequence[Scores]) -> Interval:
+    @property
+    def baseline_loss(self) -> float:
+        """How far the baseline is from a perfect score."""
+        return abs(self.baseline.test - self.metric.perfect)
+
+    def score(self, estimate: Estimate) -> Interval:
         """A 95% interval for the expected score."""
-        mean, reach = mean_test(scores), self._reach(_samples(scores), ALPHA)
+        mean, reach = estimate.test, self._reach(estimate.samples, ALPHA)
         low, high = self._floor(mean, ALPHA)
         return self._within(self.metric.bounds, min(low, mean - reach), max(high, mean + reach))
 
-    def difference(
-        self, scores: Sequence[Scores], others: Sequence[Scores], comparisons: int
-    ) -> Interval:
-        """A paired interval for `scores` less `others`, one of `comparisons` that hold together."""
+    def difference(self, estimate: Estimate, other: Estimate, comparisons: int) -> Interval:
+        """A paired interval for one less the other, one of `comparisons` that hold together."""
         alpha = ALPHA / comparisons
-        gap = mean_test(scores) - mean_test(others)
+        gap = estimate.test - other.test
         # However well two procedures agree on these rows, they may differ on a few unseen ones.
         share = min(abs(gap) / self._span, 1.0) if self._is_bounded else 0.0
         floor = self._span * (wilson(share, self.trials, alpha)[1] - share)
-        reach = max(self._reach(_samples(scores) - _samples(others), alpha), floor)
+        reach = max(self._reach(estimate.samples - other.samples, alpha), floor)
         widest = self.metric.bounds[1] - self.metric.bounds[0]
         return self._within((-widest, widest), gap - reach, gap + reach)
 
-    def beats_baseline(self, scores: Sequence[Scores], comparisons: int) -> bool:
+    def beats_baseline(self, estimate: Estimate, comparisons: int) -> bool:
         """A one-sided test, one of `comparisons` that together err at most 5% of the time."""
         alpha, sign = 2 * ALPHA / comparisons, self.metric.sign
-        mean, baseline = mean_test(scores), mean_test(self.baseline)
-        if chances := [each.chance for each in scores if each.chance is not None]:
-            baseline = max(baseline, fmean(chances))
-        reach = self._reach(_samples(scores) - _samples(self.baseline), alpha)
+        mean, baseline = estimate.test, self.baseline.test
+        if estimate.chance is not None:
+            baseline = max(baseline, estimate.chance)
+        reach = self._reach(estimate.samples - self.baseline.samples, alpha)
         clear_of_floor = all(sign * (end - baseline) > 0 for end in self._floor(mean, alpha))
         return clear_of_floor and sign * (mean - baseline) > reach
 
@@ -104,12 +115,13 @@ class Uncertainty:
 
         if len(samples) < 2:
             return self._span
-        if len(self.baseline) > 1:
-            error = corrected_error(samples, self.test_to_train)
+        if self.baseline.weights is not None:
+            error = corrected_error(samples, self.baseline.weights, self.test_to_train)
             # Repeats reuse the same rows, so they add little to what one round of folds can tell.
             freedom = min(len(samples) - 1, 2 * max(self.folds - 1, 1))
         else:
-            error = math.sqrt((len(samples) - 1) * samples.var() * (1 + self.test_to_train))
+            factor = (len(samples) - 1) * (1 + self.test_to_train)
+            error = math.sqrt(factor) * _deviation(samples, np.ones_like(samples))
             freedom = len(samples) - 1
         return float(stdtrit(freedom, 1 - alpha / 2) * error)
 
@@ -132,13 +144,8 @@ class Uncertainty:
         low, high = self.metric.bounds
         if self._is_bounded:
             return high - low
-        return abs(mean_test(self.baseline) - (low if math.isfinite(low) else high)) or 1.0
+        return self.baseline_loss or 1.0
 
     @staticmethod
     def _within(bounds: Interval, low: float, high: float) -> Interval:
         return max(low, bounds[0]), min(high, bounds[1])
-
-
-def _samples(scores: Sequence[Scores]) -> FloatArray:
-    """The score of each split, or the jackknife scores of the only one."""
-    return np.array([each.test for each in scores] if scores[1:] else scores[0].jackknife)

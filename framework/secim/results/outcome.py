@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from secim.arrays import FloatArray
 from secim.experiment.selection import Selection, Step
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ class Selected(Record):
     claimed: float | None = None
     path: tuple[Step, ...] = ()
     best_by_size: tuple[Step, ...] = ()
+    reason: str | None = None
     rows: tuple[tuple[int, int], ...] = ()
     """Each run's first row and the row after its last, counted from 0."""
 
@@ -42,12 +45,27 @@ class Selected(Record):
 class Scores(Record):
     """How a selection did on one split."""
 
-    test: float
+    test: float | None
+    """None if the split is pooled, and has `predictions` instead."""
     train: float | None = None
     chance: float | None = None
     """Under a metric that rewards guessing: the test score of the same predictions, shuffled."""
     jackknife: list[float] = []
     """If there is only one split: the test score with each block of test rows left out."""
+    predictions: list[list[float]] = []
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """How a procedure did on all splits together."""
+
+    test: float
+    samples: FloatArray
+    """The test score of each split, or else the jackknife scores."""
+    weights: FloatArray | None
+    """The number of test rows of each split; None for jackknife scores."""
+    train: float | None = None
+    chance: float | None = None
 
 
 class Outcome(Record):
@@ -55,6 +73,10 @@ class Outcome(Record):
 
     selected: Selected | None = None
     scores: list[Scores] = []
+    claim_model: str | None = None
+    """The model that the selection's claim was scored with, if it is not the study's."""
+    claim_scores: list[Scores] = []
+    """The scores of the selection under that model."""
     seconds: float = 0.0
     notes: tuple[str, ...] = ()
     error: str | None = None

@@ -27,7 +27,8 @@ class SplitResult(Record):
 
     columns: tuple[str, ...]
     train: float | None
-    test: float
+    test: float | None
+    """None under leave-one-out, where all splits are scored together."""
     claimed: float | None
 
 
@@ -39,7 +40,7 @@ class SelectorResult(Record):
     """The selection to use, best first. Under k-fold it is made anew on all rows."""
     train: float | None = None
     test: float | None = None
-    """The honest score: the mean over splits, on rows that selection never saw."""
+    """The honest score: on rows that selection never saw, each of which counts equally."""
     interval: Interval | None = None
     gain: float | None = None
     """`test` less that of ``all``."""
@@ -47,7 +48,7 @@ class SelectorResult(Record):
     claimed: float | None = None
     """The selector's own, optimistic score."""
     inflation: float | None = None
-    """`claimed` less `test`."""
+    """`claimed` less the test score of the model that made the claim."""
     leaky_train: float | None = None
     leaky_test: float | None = None
     """The score that selecting on all rows first would have shown. Never report it."""
@@ -72,6 +73,13 @@ class SelectorResult(Record):
     notes: tuple[str, ...] = ()
     error: str | None = None
 
+    @property
+    def test_of_claim(self) -> float | None:
+        """The honest score that goes with `claimed`: `test`, unless a search has its own model."""
+        if self.claimed is None or self.inflation is None:
+            return self.test
+        return self.claimed - self.inflation
+
 
 class Verdict(Record):
     """What the scores support."""
@@ -81,6 +89,8 @@ class Verdict(Record):
     """The row with the best mean score, if anything beats the baseline."""
     recommended: str | None
     text: str
+    suspicions: tuple[str, ...] = ()
+    """The leaks that may have earned the recommended score. `text` ends with them."""
 
 
 class Result(Record):

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from statistics import fmean
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from secim.results.intervals import Uncertainty, mean_test
-from secim.results.outcome import Outcome, Scores
+from secim.results.intervals import Uncertainty
+from secim.results.outcome import Estimate, Outcome, Scores, Selected
 from secim.results.result import Result, SelectorResult, SplitResult
 from secim.results.stability import frequencies, stability
-from secim.results.verdict import judge
+from secim.results.verdict import judge, with_suspicions
+from secim.running.evaluation import estimate, split_mean
 from secim.spec.schema import ALL
 
 if TYPE_CHECKING:
@@ -30,12 +30,12 @@ def summarise(plan: Plan, outcomes: Mapping[Task, Outcome], baseline: Sequence[S
         for name, own in by_name.items()
     }
     scores = {
-        name: [outcome.scores[0] for task, outcome in own.items() if task.split is not None]
+        name: estimate(plan, [o.scores[0] for task, o in own.items() if task.split is not None])
         for name, own in by_name.items()
         if errors[name] is None
     }
     study, spec = plan.study, plan.spec
-    uncertainty = Uncertainty.of(study, plan.splits, baseline)
+    uncertainty = Uncertainty.of(study, plan.splits, estimate(plan, baseline))
     rows = [
         _row(plan, name, own, scores, uncertainty)
         if errors[name] is None
@@ -43,13 +43,14 @@ def summarise(plan: Plan, outcomes: Mapping[Task, Outcome], baseline: Sequence[S
         for name, own in by_name.items()
     ]
     sizes = {row.name: len(row.columns) for row in rows if row.columns is not None}
+    verdict = judge(scores, sizes, uncertainty, spec.tolerance)
     return Result(
         title=spec.title,
         metric=study.metric.name,
         greater_is_better=study.metric.greater_is_better,
-        baseline=mean_test(baseline),
+        baseline=uncertainty.baseline.test,
         results=tuple(rows),
-        verdict=judge(scores, sizes, uncertainty, spec.tolerance),
+        verdict=with_suspicions(verdict, rows, plan.suspects, uncertainty),
         target=spec.data.target,
         task=study.task,
         classes=study.table.classes,
@@ -73,7 +74,7 @@ def _row(
     plan: Plan,
     name: str,
     outcomes: Mapping[Task, Outcome],
-    scores: Mapping[str, Sequence[Scores]],
+    scores: Mapping[str, Estimate],
     uncertainty: Uncertainty,
 ) -> SelectorResult:
     honest = [outcome for task, outcome in outcomes.items() if task.split is not None]
@@ -84,33 +85,40 @@ def _row(
     assert final is not None
     splits = [
         SplitResult(columns=chosen.columns, train=own.train, test=own.test, claimed=chosen.claimed)
-        for outcome, own in zip(honest, scores[name], strict=True)
-        if (chosen := outcome.selected)
+        for outcome in honest
+        if (chosen := outcome.selected) and (own := outcome.scores[0])
     ]
     selections = [split.columns for split in splits]
-    test = mean_test(scores[name])
+    test = scores[name].test
+    notes = [each for outcome in outcomes.values() for each in outcome.notes]
+    notes += _on_empty_selections(final, [each.selected for each in honest if each.selected])
 
     figures: dict[str, Any] = {}
     if name != ALL and ALL in scores:
-        figures["gain"] = test - mean_test(scores[ALL])
+        figures["gain"] = test - scores[ALL].test
         comparisons = len(plan.spec.selectors)
         figures["gain_interval"] = uncertainty.difference(scores[name], scores[ALL], comparisons)
-    if (claimed := _mean(split.claimed for split in splits)) is not None:
-        figures |= {"claimed": claimed, "inflation": claimed - test}
+    if (claimed := split_mean(plan, [split.claimed for split in splits])) is not None:
+        same_model = estimate(plan, [(each.claim_scores or each.scores)[0] for each in honest])
+        figures |= {"claimed": claimed, "inflation": claimed - same_model.test}
+        notes += [
+            f"its inflation is measured with its own model ({each.claim_model}), not the study's"
+            for each in honest
+            if each.claim_model
+        ]
     if on_all_rows and on_all_rows.scores:
-        leaky = mean_test(on_all_rows.scores)
-        leaky_train = _mean(each.train for each in on_all_rows.scores)
-        figures |= {"leaky_train": leaky_train, "leaky_test": leaky, "leak": leaky - test}
+        leaky = estimate(plan, on_all_rows.scores)
+        figures |= {"leaky_train": leaky.train, "leaky_test": leaky.test, "leak": leaky.test - test}
     if n_shuffles := plan.spec.checks.permutations:
         shuffles = [outcome for task, outcome in outcomes.items() if task.permutation is not None]
-        shuffled = [each.test for outcome in shuffles for each in outcome.scores]
+        shuffled = [each.test for o in shuffles for each in o.scores if each.test is not None]
         chance = p_value(test, shuffled, n_shuffles, plan.study.metric)
         figures |= {"shuffled": shuffled, "p_value": chance}
 
     return SelectorResult(
         name=name,
         columns=final.columns,
-        train=_mean(split.train for split in splits),
+        train=scores[name].train,
         test=test,
         interval=uncertainty.score(scores[name]),
         stability=stability(selections, len(plan.study.table.features.columns)),
@@ -121,11 +129,13 @@ def _row(
         rows=final.rows,
         optimistic_path=final.path,
         optimistic_best_by_size=final.best_by_size,
-        notes=tuple(dict.fromkeys(each for outcome in outcomes.values() for each in outcome.notes)),
+        notes=tuple(dict.fromkeys(notes)),
         **figures,
     )
 
 
-def _mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return fmean(known) if known else None
+def _on_empty_selections(final: Selected, by_split: Sequence[Selected]) -> Iterator[str]:
+    if not final.columns:
+        yield f"no column was chosen: {final.reason}"
+    elif empty := [each for each in by_split if not each.columns]:
+        yield f"no column was chosen in {len(empty)} of {len(by_split)} splits: {empty[0].reason}"

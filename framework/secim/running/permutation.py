@@ -8,16 +8,17 @@ import numpy as np
 
 from secim.arrays import IntArray
 from secim.errors import InputError
+from secim.experiment.splitting import is_uniform, units_of
+from secim.experiment.study import Study
 from secim.running.plan import Plan
 from secim.spec.splits import ByColumn
-from secim.table.table import Table
 
 
 def permuted(plan: Plan, shuffle: int) -> Plan:
     """Shuffle the target and split again. Raises `InputError` if the result cannot be scored."""
     rng = np.random.default_rng([plan.spec.seed, shuffle, 1])
     table = plan.study.table
-    study = replace(plan.study, table=replace(table, y=table.y[_donors(table, rng)]))
+    study = replace(plan.study, table=replace(table, y=table.y[_donors(plan.study, rng)]))
     if not isinstance(plan.spec.split, ByColumn):
         return replace(plan, study=study, splits=plan.spec.split.splits(study, plan.spec.seed))
     for part in (plan.splits[0].validation, plan.splits[0].test):
@@ -26,18 +27,17 @@ def permuted(plan: Plan, shuffle: int) -> Plan:
     return replace(plan, study=study)
 
 
-def _donors(table: Table, rng: np.random.Generator) -> IntArray:
+def _donors(study: Study, rng: np.random.Generator) -> IntArray:
     """For each row, the row whose target it gets.
 
-    A group's targets stay together. They go to any other group if each group has a single target,
-    and otherwise, in a new order, to a group of the same size.
+    The targets of a group, or of a set of copies, stay together. They go to any other such unit if
+    each has a single target, and otherwise, in a new order, to a unit of the same size.
     """
-    if table.groups is None:
-        return rng.permutation(len(table))
-    if (first_rows := table.one_row_of_each_uniform_group()) is not None:
-        return rng.permutation(first_rows)[table.groups]
-    sizes, donors = np.bincount(table.groups), np.empty(len(table), dtype=np.int64)
-    row_sizes, group_lots = sizes[table.groups], rng.permutation(len(sizes))[table.groups]
-    receivers = np.lexsort((table.groups, row_sizes))
-    donors[receivers] = np.lexsort((rng.random(len(table)), group_lots, row_sizes))
+    units = units_of(study)
+    if is_uniform(units, study.y):
+        return rng.permutation(np.unique(units, return_index=True)[1])[units]
+    sizes, donors = np.bincount(units), np.empty(len(units), dtype=np.int64)
+    row_sizes, lots = sizes[units], rng.permutation(len(sizes))[units]
+    receivers = np.lexsort((units, row_sizes))
+    donors[receivers] = np.lexsort((rng.random(len(units)), lots, row_sizes))
     return donors

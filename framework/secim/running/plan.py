@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from secim.arrays import FloatArray
 from secim.errors import InputError, require_columns
 from secim.experiment.splitting import Split
 from secim.experiment.study import Study
 from secim.notes import collecting_notes, log, note
 from secim.registry import Registry
-from secim.running.cautions import caution
+from secim.running.cautions import Suspects, caution
 from secim.spec.loading import read_toml, validated
 from secim.spec.schema import Spec
 from secim.spec.splits import MOST_FOLDS, ByColumn, KFold
@@ -27,6 +29,7 @@ from secim.table.reading import read_frame
 from secim.table.table import Table
 
 MOST_TASKS = 1_000_000
+_LARGEST_TARGET = 1e120
 
 SpecSource = str | PathLike[str] | Mapping[str, Any]
 
@@ -39,6 +42,12 @@ class Plan:
     study: Study
     splits: list[Split]
     notes: tuple[str, ...]
+    suspects: Suspects
+
+    @cached_property
+    def test_sizes(self) -> FloatArray:
+        """How many test rows each split has."""
+        return np.array([len(split.test) for split in self.splits], dtype=np.float64)
 
     @property
     def refits(self) -> bool:
@@ -56,7 +65,8 @@ class Plan:
         sizes = f"{train:,} training and {test:,} test rows"
         roles = {"grouped by": self.spec.data.group, "in order of": self.spec.data.time}
         held = [f"{role} {column!r}" for role, column in roles.items() if column]
-        return ", ".join([f"{self.spec.split.use}: {count} of {sizes}", *held])
+        use = "leave-one-out" if self.splits[0].pooled else self.spec.split.use
+        return ", ".join([f"{use}: {count} of {sizes}", *held])
 
 
 def make_plan(source: SpecSource, frame: Any, registry: Registry) -> Plan:
@@ -74,16 +84,17 @@ def make_plan(source: SpecSource, frame: Any, registry: Registry) -> Plan:
             read = summary(len(study.table), features.kinds, spec.data.target)
             log.info("%s: %s (%s)", spec.data.path or "frame", read, study.table.target_described)
             _check_study(spec, study)
+            study = study.with_copies()
             if isinstance(spec.split, ByColumn):
                 labels = frame[spec.split.column].filter(study.table.kept)
                 splits = [spec.split.split(study, labels)]
             else:
                 splits = spec.split.splits(study, spec.seed)
-        caution(study, splits)
+        suspects = caution(study, splits, [frame[name] for name in spec.data.ignore])
     for message in notes:
         note(message)
     resolved = spec.model_copy(update={"model": study.model, "metric": study.metric.name})
-    return Plan(resolved, study, splits, tuple(notes))
+    return Plan(resolved, study, splits, tuple(notes), suspects)
 
 
 @contextmanager
@@ -164,6 +175,11 @@ def _table(spec: Spec, frame: pl.DataFrame) -> Table:
 def _check_study(spec: Spec, study: Study) -> None:
     if (study.y == study.y[0]).all():
         raise InputError(f"data.target: every row has the same {spec.data.target!r}")
+    if abs(extreme := study.y[np.abs(study.y).argmax()]) > _LARGEST_TARGET:
+        raise InputError(
+            f"data.target: {spec.data.target!r} holds {extreme:g}, and errors of that size cannot "
+            "be squared. If it stands for a missing value, add it to data.na_values"
+        )
     for name, selector in spec.selectors.items():
         with _blaming(f"selectors.{name}: "):
             study.check(selector)

@@ -15,7 +15,7 @@ from secim.experiment.selection import Selection
 from secim.experiment.splitting import Split
 from secim.notes import collecting_notes
 from secim.results.outcome import Outcome, Scores, Selected
-from secim.running.evaluation import evaluate
+from secim.running.evaluation import estimate, evaluate
 from secim.running.permutation import permuted
 from secim.running.plan import Plan
 from secim.spec.schema import ALL
@@ -90,12 +90,16 @@ def _attempt(plan: Plan, task: Task) -> Outcome:
 def _on_split(plan: Plan, name: str, index: int, journal: Journal | None) -> Outcome:
     split, seed = plan.splits[index], _seed(plan, index)
     selection, seconds = _select(plan, name, split, seed, journal)
+    model = selection.model
+    is_other = selection.claimed is not None and model not in (None, plan.study.model)
     if plan.refits:
         # Only the selection that users get needs its rows and its search on record.
-        selection = Selection(selection.columns, claimed=selection.claimed)
+        selection = Selection(selection.columns, claimed=selection.claimed, reason=selection.reason)
     return Outcome(
         selected=Selected.of(selection, plan.study.table),
         scores=[evaluate(plan, split, selection.columns, seed)],
+        claim_model=model.name if model and is_other else None,
+        claim_scores=[evaluate(plan, split, selection.columns, seed, model)] if is_other else [],
         seconds=seconds,
     )
 
@@ -107,7 +111,7 @@ def _on_shuffled_target(plan: Plan, name: str, shuffle: int, journal: Journal | 
         except InputError:
             return Outcome()
         outcomes = [_on_split(plan, name, index, journal) for index in range(len(plan.splits))]
-    return Outcome(scores=[Scores(test=float(np.mean([o.scores[0].test for o in outcomes])))])
+    return Outcome(scores=[Scores(test=estimate(plan, [o.scores[0] for o in outcomes]).test)])
 
 
 def _select(

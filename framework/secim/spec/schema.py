@@ -38,8 +38,11 @@ class Spec(Options):
     title: str | None = Field(None, description="A heading for the result.")
     seed: int = Field(0, ge=0, lt=2**32, description="Fixes the splits and every random choice.")
     metric: str | None = Field(None, description="By default accuracy, or r2 for regression.")
-    tolerance: float = Field(
-        0.01, ge=0, description="The loss, in the metric's units, that fewer columns are worth."
+    tolerance: float | None = Field(
+        None,
+        ge=0,
+        description="The loss, in the metric's units, that fewer columns are worth. By default "
+        "0.01; for an error in the target's units, 1% of the baseline's.",
     )
     data: Data
     split: KFold | Holdout | ByColumn = Field(default_factory=KFold)

@@ -34,11 +34,18 @@ class KFold(SplitOptions):
     """Repeated, stratified k-fold. Under `time`: successive windows, once."""
 
     use: Literal["kfold"] = "kfold"
-    folds: int = Field(5, ge=2, le=MOST_FOLDS, description="Each fold is the test rows in turn.")
+    folds: int = Field(
+        5,
+        ge=2,
+        le=MOST_FOLDS,
+        description="Each fold is the test rows in turn. As many as rows or groups is "
+        "leave-one-out, which is done once.",
+    )
     repeats: int = Field(3, ge=1, le=MOST_REPEATS, description="How often to deal the folds anew.")
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:
-        return splitting.folds(rows, self.folds, self.repeats, seed)
+        one_by_one = splitting.leave_one_out(rows, self.folds)
+        return one_by_one or splitting.folds(rows, self.folds, self.repeats, seed)
 
 
 class Holdout(SplitOptions):
@@ -73,12 +80,15 @@ class ByColumn(SplitOptions):
         for (key, part), (later_key, later) in combinations(parts.items(), 2):
             if problem := _overlap(rows, part, later):
                 raise InputError(f"split.{later_key}: these rows and the {key} rows {problem}")
-        for key in parts.keys() - {"train"}:
-            if not rows.metric.is_defined(rows.y[parts[key]], rows.n_classes):
+        split = splitting.without_parted_copies(rows, Split.of(len(labels), **parts))
+        for key in parts:
+            if not len(part := getattr(split, key)):
+                raise InputError(f"split.{key}: these rows are all copies of rows of another part")
+            if key != "train" and not rows.metric.is_defined(rows.y[part], rows.n_classes):
                 raise InputError(f"split.{key}: these rows are too alike for {rows.metric.name}")
         if unused := len(labels) - sum(part.sum() for part in parts.values()):
             note(f"{unused:,} rows have another value in {self.column!r}, and are in no part")
-        return Split.of(len(labels), **parts)
+        return split
 
 
 SPLITS: dict[str, type[SplitOptions]] = {"kfold": KFold, "holdout": Holdout, "column": ByColumn}

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 
+_ROWS_SAMPLED = 2000
 UNSEEN = -1.0
 """The code of a level that the training rows do not have."""
 
@@ -89,6 +90,12 @@ def take(values: FloatArray, rows: IntArray, columns: Sequence[int] | None = Non
     if values.flags.f_contiguous:
         return values.T.take(rows, axis=1).T
     return values.take(rows, axis=0)
+
+
+def sample_rows(n_rows: int) -> IntArray:
+    """A fixed sample of rows, in order, that is enough for a first look at a table."""
+    chosen = np.random.default_rng(0).choice(n_rows, min(n_rows, _ROWS_SAMPLED), replace=False)
+    return np.sort(chosen)
 
 
 def _slots(codes: FloatArray) -> IntArray:

@@ -28,4 +28,4 @@ def training_data(
     """
     table = assemble(X, y, aim=task, groups=groups, times=times)
     chosen = None if model is None else Model.named(model)
-    return Study.of(table, chosen, metric, inner_folds).training_data(seed)
+    return Study.of(table, chosen, metric, inner_folds).with_copies().training_data(seed)

@@ -10,14 +10,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
+import numpy as np
 from pydantic import BaseModel, Field, field_validator, model_validator
 
 import secim
+from secim_plugins.scikit.labels import by_position
 
-_SCORE_FUNCTIONS = (
-    *("chi2", "f_classif", "f_regression", "r_regression"),
-    *("mutual_info_classif", "mutual_info_regression"),
-)
+_FOR_CLASSES = ("chi2", "f_classif", "mutual_info_classif")
+_FOR_NUMBERS = ("f_regression", "r_regression", "mutual_info_regression")
+_SCORE_FUNCTIONS = _FOR_CLASSES + _FOR_NUMBERS
+_THREAD_COUNTS = ("n_jobs", "thread_count")
 
 
 class NamesEstimator(BaseModel, defer_build=True):
@@ -60,28 +62,52 @@ class NamesEstimator(BaseModel, defer_build=True):
         """A new, unfitted estimator."""
         return _built(self.estimator, self.params)
 
-    def fitted(self, data: secim.TrainingData, y: Any) -> tuple[Any, Any]:
-        """The fitted estimator, and what prepares rows for it. It is seeded, and keeps groups."""
+    def fitted(self, data: secim.TrainingData) -> tuple[Any, Any]:
+        """The fitted estimator, and what prepares rows for it. It is seeded, and keeps groups.
+
+        Some libraries insist on classes numbered without gaps, so those of these rows are.
+        """
         from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
-        estimator = self.built()
+        estimator, y, present = self.built(), data.y.copy(), []
+        if data.n_classes:
+            classes, y = np.unique(data.y, return_inverse=True)
+            present = classes.tolist()
         params = estimator.get_params(deep=True)
-        estimator.set_params(**_seeds(params, data.seed), **_folds(estimator, params, data))
+        estimator.set_params(
+            **_seeds(params, data.seed),
+            **_folds(estimator, params, data),
+            **_score_function(params, data.task),
+            **by_position(params, data.classes, present),
+        )
         scaler = StandardScaler() if self.scale else FunctionTransformer(lambda X: X.copy())
-        estimator.fit(scaler.fit_transform(data.X), y.copy())
+        estimator.fit(scaler.fit_transform(data.X), y)
         return estimator, scaler
 
     def check(self, task: secim.Task, columns: tuple[str, ...]) -> None:
+        is_regression = task is secim.Task.REGRESSION
         built = self.built()
         inner = getattr(built, "estimator", None)
         for estimator in [built] if inner is None else [built, inner]:
             tags = getattr(estimator, "__sklearn_tags__", None)
             role = tags().estimator_type if tags else None
-            if role == ("classifier" if task is secim.Task.REGRESSION else "regressor"):
-                name = type(estimator).__name__
+            if role not in (None, "transformer", "regressor" if is_regression else "classifier"):
+                kind = f"{'an' if role == 'outlier_detector' else 'a'} {role.replace('_', ' ')}"
                 raise secim.InputError(
-                    f"{name} is a {role}, but there is {task.described} to predict"
+                    f"{type(estimator).__name__} is {kind}, "
+                    f"but there is {task.described} to predict"
                 )
+        function = self.params.get("score_func")
+        # A straight line through two classes is the same test as that of their means.
+        unsuited = {secim.Task.REGRESSION: _FOR_CLASSES, secim.Task.MULTICLASS: _FOR_NUMBERS}
+        if function in unsuited.get(task, ()):
+            suited = ", ".join(_FOR_NUMBERS if is_regression else _FOR_CLASSES)
+            raise secim.InputError(
+                f"score_func: {function} cannot score {task.described}. Allowed: {suited}"
+            )
+
+    def check_classes(self, classes: tuple[str, ...]) -> None:
+        by_position(self.built().get_params(deep=True), classes, range(len(classes)))
 
     def code_modules(self) -> list[str]:
         return [__name__, type(self.built()).__module__]
@@ -103,14 +129,25 @@ def _seeds(params: Mapping[str, Any], seed: int) -> dict[str, Any]:
     return seeds
 
 
+def _score_function(params: Mapping[str, Any], task: secim.Task) -> dict[str, Any]:
+    """In place of scikit-learn's default, which would take each number for a class."""
+    function = getattr(params.get("score_func"), "__name__", None)
+    if task is secim.Task.REGRESSION and function == "f_classif":
+        return {"score_func": _argument("score_func", "f_regression")}
+    return {}
+
+
 def _folds(estimator: Any, params: Mapping[str, Any], data: secim.TrainingData) -> dict[str, Any]:
-    """The parameters that make an estimator's own folds respect groups and time."""
-    if data.groups is None and data.times is None:
+    """The parameters that make an estimator's own folds respect groups, copies and time."""
+    if data.groups is None and data.times is None and data.copies is None:
         return {}
     passes_rows_on = type(estimator).__name__ in ("SelectFromModel", "RFE")
     chosen = {}
     for key in (key for key in params if key.rpartition("__")[2] == "cv"):
         if key != "cv" and not (key == "estimator__cv" and passes_rows_on):
+            if data.groups is None and data.times is None:
+                secim.note(f"{key}: these folds cannot be made to keep copied rows together")
+                continue
             raise secim.InputError(f"{key}: these folds cannot be made to respect group or time")
         count = params[key] if isinstance(params[key], int) else data.inner_folds
         folds = replace(data, validation=None, inner_folds=count).folds()
@@ -125,9 +162,14 @@ def _built(name: str, params: Mapping[str, Any]) -> Any:
         for key in params.keys() - known:
             raise secim.InputError(f"params: {secim.unknown('parameter', key, known)}")
     try:
-        return cls(**{key: _argument(key, value) for key, value in params.items()})
+        estimator = cls(**{key: _argument(key, value) for key, value in params.items()})
     except TypeError as error:
         raise secim.InputError(f"params: {error}") from None
+    # Jobs run side by side. Left unset, scikit-learn takes one core, and boosting libraries all.
+    if not cls.__module__.startswith("sklearn."):
+        unset = {*known, *estimator.get_params(deep=False)}.difference(params)
+        estimator.set_params(**dict.fromkeys(unset.intersection(_THREAD_COUNTS), 1))
+    return estimator
 
 
 def _argument(key: str, value: Any) -> Any:

@@ -14,7 +14,8 @@ from secim_plugins.scikit.estimators import NamesEstimator
 class SklearnModel(NamesEstimator, secim.Model):
     """Any installed classifier or regressor that follows scikit-learn's conventions.
 
-    It gets imputed columns, with indicators for the categorical ones.
+    It gets imputed columns, with indicators for the categorical ones. `class_weight` and
+    `constant` name classes by your labels, and `priors` go in the labels' sorted order.
     """
 
     name = "sklearn"
@@ -25,11 +26,8 @@ class SklearnModel(NamesEstimator, secim.Model):
         return hasattr(self.built(), "predict_proba")
 
     def fit(self, data: secim.TrainingData) -> secim.Predictor:
-        if not data.n_classes:
-            return _Fitted(*self.fitted(data, data.y), data.metric.needs, np.zeros(1, np.int64), 1)
-        # Some libraries insist on classes numbered without gaps.
-        classes, y = np.unique(data.y, return_inverse=True)
-        return _Fitted(*self.fitted(data, y), data.metric.needs, classes, data.n_classes)
+        classes = np.unique(data.y) if data.n_classes else np.zeros(1, np.int64)
+        return _Fitted(*self.fitted(data), data.metric.needs, classes, max(data.n_classes, 1))
 
 
 @dataclass(frozen=True, eq=False)

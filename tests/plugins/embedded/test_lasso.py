@@ -62,6 +62,7 @@ def test_noise_gets_no_weight(n_classes):
 def test_groups_hold_in_its_inner_folds():
     rng, groups = np.random.default_rng(0), np.arange(30).repeat(10)
     X, y = rng.normal(size=(30, 60))[groups], rng.normal(size=30)[groups]
+    X += rng.normal(0, 1e-6, X.shape)
     assert len(data_of(X, y, 0).select(Lasso()).columns) > 15
     assert len(data_of(X, y, 0, groups=groups).select(Lasso()).columns) < 5
 
@@ -73,3 +74,9 @@ def test_validation_rows_choose_the_penalty(n_classes):
     assert replace(train, validation=validation).select(Lasso()).columns[:2] == data.names([1, 4])
     contrary = replace(validation, X=-validation.X)
     assert replace(train, validation=contrary).select(Lasso()).columns == ()
+
+
+def test_copied_rows_stay_together_in_its_inner_folds():
+    rng, rows = np.random.default_rng(0), np.arange(30).repeat(10)
+    X, y = rng.normal(size=(30, 60))[rows], rng.normal(size=30)[rows]
+    assert len(data_of(X, y, 0).select(Lasso()).columns) < 5

@@ -70,7 +70,7 @@ def test_an_estimator_is_seeded_and_its_own_folds_keep_groups():
     frame, groups = mixed_frame(), np.arange(90) // 3
     data = training_data(frame.select("noise", "signal"), frame["y"], groups=groups, seed=5)
     options = {"estimator": "RFECV", "params": {"estimator": "DecisionTreeClassifier", "cv": 3}}
-    fitted, _ = secim.Selector.named({"use": "sklearn", **options}).fitted(data, data.y)
+    fitted, _ = secim.Selector.named({"use": "sklearn", **options}).fitted(data)
     assert fitted.estimator.random_state == 5
     assert [set(groups[train]) & set(groups[held]) for train, held in fitted.cv] == [set()] * 3
 
@@ -80,7 +80,7 @@ def test_an_inner_estimators_folds_keep_groups_or_are_refused():
     data = training_data(frame.select("noise", "signal"), frame["y"], groups=groups)
     table = {"use": "sklearn", "params": {"estimator": "LassoCV"}}
     outer = secim.Selector.named({**table, "estimator": "SelectFromModel"})
-    folds = outer.fitted(data, data.y)[0].estimator_.cv
+    folds = outer.fitted(data)[0].estimator_.cv
     assert [set(groups[train]) & set(groups[held]) for train, held in folds] == [set()] * 5
     with pytest.raises(secim.InputError, match="cannot be made to respect group"):
         data.select(secim.Selector.named({**table, "estimator": "RFECV"}))
@@ -108,9 +108,64 @@ def test_a_random_score_function_is_seeded():
         ({"estimator": "BaggingClassifier", "params": {"estimator": "os.getcwd"}}, "not an estim"),
         ({"estimator": "BaggingClassifier", "params": {"estimator": SVC()}}, "cannot hold"),
         ({"estimator": "Ridge"}, "Ridge is a regressor"),
+        ({"estimator": "KMeans"}, "KMeans is a clusterer"),
+        ({"estimator": "IsolationForest"}, "is an outlier detector"),
+        ({"estimator": "GaussianMixture"}, "is a density estimator"),
+        ({"estimator": "SVC", "params": {"class_weight": {"2": 5}}}, "unknown class '2'"),
+        ({"estimator": "GaussianNB", "params": {"priors": [1.0]}}, "1 values for 2 classes"),
     ],
 )
 def test_what_is_no_suitable_estimator_is_refused(options, message):
     with pytest.raises(secim.InputError, match=message):
         secim.run(spec_of(model={"use": "sklearn", **options}), mixed_frame())
     assert "this" not in sys.modules
+
+
+@pytest.mark.parametrize("positive", [0, 1])
+@pytest.mark.parametrize("labels", [(1, 2), (2, 10), ("ill", "well"), (False, True), (-1.0, 1.0)])
+@pytest.mark.parametrize(
+    ("estimator", "params"),
+    [
+        ("LogisticRegression", lambda first: {"class_weight": {str(first): 1000}}),
+        ("LogisticRegression", lambda first: {"class_weight": {first: 1000}}),
+        (
+            "BaggingClassifier",
+            lambda first: {
+                "estimator": {
+                    "estimator": "RidgeClassifier",
+                    "params": {"class_weight": {first: 99}},
+                }
+            },
+        ),
+        ("DummyClassifier", lambda first: {"strategy": "constant", "constant": first}),
+        ("GaussianNB", lambda first: {"priors": [0.999, 0.001]}),
+    ],
+)
+def test_parameters_speak_of_the_users_labels(estimator, params, labels, positive):
+    """Each setting makes the model predict the first label for every row."""
+    frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=60), "y": labels * 30})
+    model = {"use": "sklearn", "estimator": estimator, "params": params(labels[0])}
+    spec = spec_of(data={"positive": labels[positive]}, model=model, metric="recall")
+    assert secim.run(spec, frame, jobs=1)["all"].test == 1 - positive
+
+
+def test_the_score_function_suits_the_target():
+    X = np.random.default_rng(0).normal(size=(80, 12))
+    best = secim.Select("sklearn", estimator="SelectKBest", params={"k": 1})
+    assert best.fit(X, X[:, 7] + X[:, 0] / 3).selection_.columns == ("x7",)
+    for function, y in [("chi2", X[:, 7]), ("f_regression", np.arange(80) % 3)]:
+        with pytest.raises(secim.InputError, match=f"{function} cannot score"):
+            best.set_params(params={"score_func": function}).fit(X, y)
+
+
+@pytest.mark.parametrize(("params", "threads"), [({}, 1), ({"n_jobs": 2}, 2)])
+def test_lightgbm_gets_one_thread_unless_told_otherwise(params, threads):
+    model = {"use": "sklearn", "estimator": "lightgbm.LGBMClassifier", "params": params}
+    assert secim.Model.named(model).built().n_jobs == threads
+
+
+def test_an_estimators_own_folds_keep_copies_together():
+    frame, rows = mixed_frame(), np.arange(270) % 90
+    data = training_data(frame.select("noise", "signal")[rows], frame["y"][rows])
+    fitted, _ = secim.Model.named({"use": "sklearn", "estimator": "RidgeClassifierCV"}).fitted(data)
+    assert [set(rows[train]) & set(rows[held]) for train, held in fitted.cv] == [set()] * 5

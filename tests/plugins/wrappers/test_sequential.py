@@ -1,16 +1,16 @@
-"""Forward and backward selection, against the lesson, scikit-learn and mlxtend."""
+"""Forward and backward selection, against the lesson, scikit-learn and a slow twin."""
 
 from dataclasses import replace
+from functools import cache
 from operator import attrgetter
 
 import numpy as np
 import polars as pl
 import pytest
-from mlxtend.feature_selection import SequentialFeatureSelector as MlxtendSelector
 from sklearn.datasets import make_regression
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import KFold
+from sklearn.model_selection import KFold, cross_val_score
 
 import secim
 from secim.notes import collecting_notes
@@ -51,20 +51,51 @@ def test_it_chooses_as_scikit_learn_does(direction):
     assert set(select(data, direction, k=4).columns) == set(theirs.get_feature_names_out())
 
 
+def floating_twin(X, y, forward, k):
+    """Pudil, Novovičová and Kittler (1994), step by step: the best subset met of each size."""
+    every, records = frozenset(range(X.shape[1])), {}
+
+    @cache
+    def score(subset):
+        return cross_val_score(Ridge(1e-4), X[:, sorted(subset)], y, cv=FOLDS).mean()
+
+    def step(subset, adding):
+        return max((subset ^ {each} for each in (every - subset if adding else subset)), key=score)
+
+    origin = current = frozenset() if forward else every
+    while len(current) != k:
+        current = step(current, forward)
+        records[len(current)] = max(records.get(len(current), current), current, key=score)
+        while len(current ^ origin) > 2:
+            back = step(current, not forward)
+            if score(back) <= score(records[len(back)]):
+                break
+            current = records[len(back)] = back
+    return {size: (sorted(subset), score(subset)) for size, subset in records.items()}
+
+
 @pytest.mark.parametrize(("direction", "k"), [("forward", 7), ("backward", 2)])
-def test_it_floats_as_mlxtend_does(direction, k):
-    stepped_back, by_score = False, attrgetter("score")
-    for seed in (2, 27):
+def test_it_floats_as_pudil_does(direction, k):
+    stepped_back = False
+    for seed in (2, 27, 5):
         X, y, data = entangled(seed)
-        theirs = MlxtendSelector(
-            Ridge(1e-4), k, forward=direction == "forward", floating=True, scoring="r2", cv=FOLDS
-        ).fit(X, y)
+        records = floating_twin(X, y, direction == "forward", k)
         ours = select(data, direction, k=k, floating=True)
-        assert sorted(data.positions(ours.columns)) == list(theirs.k_feature_idx_)
-        best = {len(step.columns): step.score for step in sorted(ours.path, key=by_score)}
-        assert best == pytest.approx({n: each["avg_score"] for n, each in theirs.subsets_.items()})
+        assert sorted(data.positions(ours.columns)) == records[k][0]
+        best = {
+            len(step.columns): step.score for step in sorted(ours.path, key=attrgetter("score"))
+        }
+        assert [best[size] for size in records] == pytest.approx([r[1] for r in records.values()])
         stepped_back |= len(ours.path) > len(best)
     assert stepped_back
+
+
+def test_a_step_back_need_only_beat_its_own_size():
+    first, second, third, error = np.random.default_rng(1).normal(size=(4, 2000))
+    y = first + second + third / 2
+    data = training_data(np.c_[y + error, first, second, third], y)
+    assert "x0" in select(data, "forward", k=3).columns
+    assert set(select(data, "forward", k=3, floating=True).columns) == {"x1", "x2", "x3"}
 
 
 @pytest.mark.parametrize("use", ["forward", "backward"])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -56,14 +56,14 @@ def gains(result: Result, rows: Rows) -> Panel:
 @chart
 def claims(result: Result, rows: Rows) -> Panel:
     """What each search claimed, beside what it scored."""
-    claimed = [row.claimed for row in rows]
+    claimed = [(row.test_of_claim, row.claimed) for row in rows]
     return _gaps("Claimed against honest score", result, rows, claimed, "claimed (optimistic)")
 
 
 @chart
 def leaks(result: Result, rows: Rows) -> Panel:
     """What selecting on all rows would have shown, beside the honest score."""
-    leaky = [row.leaky_test for row in rows]
+    leaky = [(row.test, row.leaky_test) for row in rows]
     return _gaps("Leaky against honest score", result, rows, leaky, "leaky (do not report)")
 
 
@@ -78,7 +78,7 @@ def permutations(result: Result, rows: Rows) -> Panel:
         chance += np.sort(row.shuffled)[ranks.round().astype(int)].tolist()
         places += [place] * len(ranks)
     (shuffled,) = panel.axes.plot(chance, places, "|", color=GREY, alpha=0.55, markersize=9)
-    real = _honest_marks(panel, rows)
+    real = _honest_marks(panel, [row.test for row in rows])
     panel.legend([(real, "real target"), (shuffled, "shuffled targets")])
     panel.label(metric_label(result))
     return panel
@@ -97,19 +97,25 @@ def _intervals(
 
 
 def _gaps(
-    title: str, result: Result, rows: Rows, optimistic: list[float | None], label: str
+    title: str,
+    result: Result,
+    rows: Rows,
+    pairs: list[tuple[float | None, float | None]],
+    label: str,
 ) -> Panel:
+    """Draw each row's pair of an honest and an optimistic score."""
     panel = Panel.of_rows(title, [row.name for row in rows])
-    places, ends = np.arange(len(rows)), np.array(optimistic, dtype=float)
-    starts = np.array([row.test for row in rows], dtype=float)
+    places, (starts, ends) = np.arange(len(rows)), np.array(pairs, dtype=float).T
     panel.axes.hlines(places, starts, ends, color=ORANGE, alpha=0.35, linewidth=2.5)
     (hollow,) = panel.axes.plot(ends, places, **OPTIMISTIC)
     baseline = panel.axes.axvline(result.baseline, **DOTTED)
-    panel.legend([(_honest_marks(panel, rows), "honest"), (hollow, label), (baseline, "baseline")])
+    panel.legend(
+        [(_honest_marks(panel, starts), "honest"), (hollow, label), (baseline, "baseline")]
+    )
     panel.label(metric_label(result))
     return panel
 
 
-def _honest_marks(panel: Panel, rows: Rows) -> Artist:
-    tests = np.array([row.test for row in rows], dtype=float)
-    return panel.axes.plot(tests, np.arange(len(rows)), **HONEST)[0]
+def _honest_marks(panel: Panel, tests: Iterable[float | None]) -> Artist:
+    values = np.array(list(tests), dtype=float)
+    return panel.axes.plot(values, np.arange(len(values)), **HONEST)[0]

@@ -115,7 +115,7 @@ def path(result: Result, row: SelectorResult) -> Panel:
     line: Style = {"linestyle": "-", "linewidth": 1, "markersize": 4}
     every = ceil(len(inner) / _MARKED_STEPS)
     (steps,) = axes.plot(range(1, len(inner) + 1), inner, markevery=every, **OPTIMISTIC | line)
-    honest = axes.axhline(row.test or 0.0, color=BLUE, linewidth=1.6)
+    honest = axes.axhline(row.test_of_claim or 0.0, color=BLUE, linewidth=1.6)
     panel.legend([(steps, "inner score (optimistic)"), (honest, "honest score")])
     axes.xaxis.set_major_locator(round_ticks(7, whole=True))
     panel.label("step", metric_label(result))

@@ -44,33 +44,37 @@ class Rfe(Weigher):
         )
         left = data.keep(kept)
         selection = best_of(left, self.importances(left, model, fitted), None, None)
-        return replace(selection, claimed=claimed)
+        return replace(selection, claimed=claimed, model=model)
 
     def _rounds(
         self, data: secim.TrainingData, model: secim.Model, fewest: int
     ) -> Iterator[tuple[list[int], secim.Predictor]]:
         """Each round's columns, in table order, and the model fitted on them."""
-        kept, left = np.arange(len(data.columns)), data
-        while True:
-            fitted = left.fit(model)
-            yield kept.tolist(), fitted
-            if len(kept) == fewest:
-                return
-            size = max(fewest, len(kept) - (self.step or max(1, len(kept) // 10)))
+        kept, left, fitted = np.arange(len(data.columns)), data, data.fit(model)
+        yield kept.tolist(), fitted
+        for size in self._sizes(len(kept), fewest)[1:]:
             best = best_of(left, self.importances(left, model, fitted), None, size)
             kept = kept[sorted(left.positions(best.columns))]
             left = data.keep(kept.tolist())
+            fitted = left.fit(model)
+            yield kept.tolist(), fitted
+
+    def _sizes(self, most: int, fewest: int) -> list[int]:
+        """How many columns each round has."""
+        sizes = [most]
+        while sizes[-1] > fewest:
+            sizes.append(max(fewest, sizes[-1] - (self.step or max(1, sizes[-1] // 10))))
+        return sizes
 
     def _best_size(self, data: secim.TrainingData, model: secim.Model) -> tuple[int, float]:
-        """The number of columns with the best mean score on the inner folds, and that score."""
-        metric = data.metric
-        metric.check(data.task, model)
-        scores: dict[int, list[float]] = {}
-        for fold in data.folds():
-            X, truth = fold.validation.X, fold.truth
-            for kept, fitted in self._rounds(fold.train, model, 1):
-                score = metric.score(truth, fitted.predict(X[:, kept]))
-                scores.setdefault(len(kept), []).append(score)
-        merits = {size: float(metric.merit(np.mean(each))) for size, each in scores.items()}
-        size = min(merits, key=lambda size: (-merits[size], size))
-        return size, metric.sign * merits[size]
+        """The number of columns with the best score on the inner folds, and that score."""
+        data.metric.check(data.task, model)
+        validation, sizes = data.cross_validation(), self._sizes(len(data.columns), 1)
+
+        def predict(fold: secim.Fold) -> secim.FloatArray:
+            X, rounds = fold.validation.X, self._rounds(fold.train, model, 1)
+            return np.stack([fitted.predict(X[:, kept]) for kept, fitted in rounds])
+
+        scores = validation.scores(map(predict, validation.folds))
+        best = -1 - secim.ranking(data.metric.sign * scores[::-1], 1)[0]
+        return sizes[best], float(scores[best])

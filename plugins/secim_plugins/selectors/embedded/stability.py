@@ -22,9 +22,9 @@ class Stability(secim.Selector):
 
     A column's score is the share of the halves in which it was picked. A tie goes to the column
     that the selector ranked higher, then to the earlier. Halves come in complementary pairs, keep
-    the classes in proportion and keep groups whole. If the selector picks q of p columns, at most
-    q² / ((2 × min_share − 1) × p) irrelevant ones are expected to be kept: about four with the
-    defaults, and usually far fewer.
+    the classes in proportion and keep groups and copies together. If the selector picks q of p
+    columns, at most q² / ((2 × min_share − 1) × p) irrelevant ones are expected to be kept: about
+    four with the defaults, and usually far fewer.
 
     Meinshausen and Bühlmann, Stability Selection, JRSS B 72, 2010.
     """
@@ -65,9 +65,8 @@ class Stability(secim.Selector):
 
 
 def _halves(data: secim.TrainingData, rng: np.random.Generator) -> Iterator[secim.IntArray]:
-    """Deal the groups, or else the rows, to two sides in turn, class by class."""
-    units = np.arange(len(data.y)) if data.groups is None else data.groups
-    _, first_rows, unit_of = np.unique(units, return_index=True, return_inverse=True)
+    """Deal the groups, or else the rows with their copies, to two sides in turn, class by class."""
+    _, first_rows, unit_of = np.unique(data.units, return_index=True, return_inverse=True)
     if len(first_rows) < 2:
         unit = "row" if data.groups is None else "group"
         raise secim.InputError(f"stability needs two halves, but there is one training {unit}")

@@ -31,9 +31,10 @@ class Weigher(secim.Selector):
         if self.by == "model" and (own := (fitted or data.fit(model)).importances()) is not None:
             return own
         data.metric.check(data.task, model)
-        rng = data.rng()
-        losses = [self._losses(model, fold, rng) for fold in data.folds()]
-        return np.asarray(np.mean(losses, axis=0))
+        rng, folds = data.rng(), data.folds()
+        losses = [self._losses(model, fold, rng) for fold in folds]
+        sizes = [len(fold.validation_rows) for fold in folds]
+        return np.asarray(np.average(losses, axis=0, weights=sizes))
 
     def _losses(
         self, model: secim.Model, fold: secim.Fold, rng: np.random.Generator

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from statistics import fmean
 
+import numpy as np
 from pydantic import Field
 
 import secim
@@ -19,20 +20,19 @@ class BestOf(secim.Selector):
     selectors: tuple[secim.Selector, ...] = Field(min_length=1, description="The candidates.")
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
-        folds = data.folds()
-        trials = [_trial(selector, folds) for selector in self.selectors]
-        merits = [(-float(data.metric.merit(score)), size) for score, size in trials]
-        winner = merits.index(min(merits))
+        trials = [_trial(selector, data) for selector in self.selectors]
+        by_size = sorted(range(len(trials)), key=lambda place: trials[place][1])
+        merits = [data.metric.sign * trials[place][0] for place in by_size]
+        winner = by_size[secim.ranking(merits, 1)[0]]
         secim.note(f"candidate {winner + 1} ({self.selectors[winner].name}) won at least once")
-        return replace(data.select(self.selectors[winner]), claimed=trials[winner][0])
+        return replace(data.select(self.selectors[winner]), claimed=trials[winner][0], model=None)
 
 
-def _trial(selector: secim.Selector, folds: list[secim.Fold]) -> tuple[float, float]:
-    """A selector's mean score and mean size, selecting anew on each fold's own training rows."""
-    scores, sizes = [], []
-    for fold in folds:
-        kept = fold.keep(fold.data.positions(fold.train.select(selector).columns))
-        predictions = kept.train.fit().predict(kept.validation.X)
-        scores.append(fold.data.metric.score(fold.truth, predictions))
+def _trial(selector: secim.Selector, data: secim.TrainingData) -> tuple[float, float]:
+    """A selector's score and mean size, selecting anew on each fold's own training rows."""
+    validation, predictions, sizes = data.cross_validation(), [], []
+    for fold in validation.folds:
+        kept = fold.keep(data.positions(fold.train.select(selector).columns))
+        predictions.append(kept.train.fit().predict(kept.validation.X)[np.newaxis])
         sizes.append(len(kept.data.columns))
-    return fmean(scores), fmean(sizes)
+    return float(validation.scores(predictions)[0]), fmean(sizes)
