@@ -52,7 +52,9 @@ def find_copies(table: Table) -> IntArray | None:
     # Rows of nothing but zeros and gaps are alike in any table.
     repeated[repeated] = np.nan_to_num(take(values, firsts[repeated], columns.tolist())).any(axis=1)
     classes = table.y[firsts] if table.classes else np.zeros(len(firsts), dtype=np.int64)
-    is_stacked = len(columns) > _FEW_COLUMNS and _has_stacked_rows(sizes)
+    # An experiment on a few factors may repeat each combination of them equally often.
+    may_be_design = len(columns) <= _FEW_COLUMNS and (len(disagreeing) or sizes.min() > 1)
+    is_stacked = not may_be_design and _has_stacked_rows(sizes)
     if not (is_stacked or _has_oversampled_class(classes, repeated)):
         expected = np.maximum(
             _expected_by_blocks([block[firsts] for block in blocks]),
@@ -80,7 +82,7 @@ def _has_oversampled_class(classes: IntArray, repeated: BoolArray) -> bool:
 
 def _exceeds_chance(classes: IntArray, repeated: BoolArray, chances: FloatArray) -> bool:
     """Whether, in some class, far more distinct rows repeat than their chances add up to."""
-    # Where chances are this high, enough rows repeat every one of them.
+    # With chances this high, a table that is long enough repeats every row.
     if chances.mean() >= _LIKELY:
         return False
     expected = np.maximum(np.bincount(classes, chances), np.bincount(classes) * chances.mean())
