@@ -77,7 +77,7 @@ def test_a_plain_group_is_turned_on(start, name, values):
     assert (spec.data.group, spec.data.ignore) == (name, ())
 
 
-@pytest.mark.parametrize("values", [ROWS // 4, [f"p{row // 4}" for row in ROWS]])
+@pytest.mark.parametrize("values", [ROWS // 4 * 7919, [f"p{row // 4}" for row in ROWS]])
 def test_a_group_with_any_name_is_turned_on_if_its_rows_are_alike(start, values):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(30, 5))[ROWS // 4] + rng.normal(0, 0.05, (120, 5))

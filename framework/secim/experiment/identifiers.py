@@ -27,7 +27,7 @@ _THING = (
     "|loan|device|session|unit|engine"
 )
 _NUMBERED = "id|no|nr|num|number|code|key|index|name|#"
-_BEING_NAME = re.compile(rf"({_BEING})( ?({_NUMBERED}|nbr))?|(p|sub|pat|usubj)id")
+_BEING_NAME = re.compile(rf"({_BEING})( ?({_NUMBERED}|nbr))?|(p|sub|pat|usubj)id|mrn")
 _ID_NAME = re.compile(
     rf"(.* )?(id|uid|uuid|no|nr|nbr|#)|id .*|({_THING}) ?({_NUMBERED})|household|family"
     r"|key|index|row|rownames|unnamed 0"
@@ -74,19 +74,19 @@ def groupings(columns: Features, features: Features) -> list[Grouping]:
         name, values = columns.columns[position], columns.values[:, position]
         is_named, is_text = _is_named_as_id(name), columns.kinds[position] is Kind.CATEGORICAL
         present = _present(values)
-        if not (is_named or is_text or present.max() < present.min() + len(present)):
-            continue
         n_groups = _count_levels(present)
+        if not (is_named or n_groups >= _MANY_GROUPS):
+            continue
+        if (examined := examined + 1) > _MOST_EXAMINED:
+            break
         size = len(present) / n_groups
-        if size == 1 or not (is_named or (n_groups >= _MANY_GROUPS and size >= 1.5)):
+        if size == 1 or (size < 1.5 and not is_named):
             continue
         is_plain = _is_plain_by_name(name, is_text, n_groups, size) or (
             n_groups >= _MANY_GROUPS and _rows_are_alike(name, values, is_text, features)
         )
         if is_plain or is_named or (is_text and size <= _MOST_ROWS_A_GROUP):
             found.append(Grouping(name, values, is_plain))
-        if (examined := examined + 1) == _MOST_EXAMINED:
-            break
     return sorted(found, key=lambda grouping: not grouping.is_plain)
 
 
