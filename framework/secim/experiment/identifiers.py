@@ -140,12 +140,14 @@ def _rows_are_alike(name: str, values: FloatArray, is_text: bool, features: Feat
         return np.asarray((np.where(is_level, distances > 0, distances) / len(some)).sum(axis=0))
 
     same = np.diff(values[rows]) == 0
+    # Each value has one pair, so that a count that is zero in most rows is not judged by those.
+    first_pairs = same & np.r_[True, ~same[:-1]]
     at_random = differences(rows, rng.permutation(rows))
     if (varied := at_random > 0).sum() < 3:
         return False
     within, between = (
         np.median(differences(rows[:-1][pairs], rows[1:][pairs])[varied] / at_random[varied])
-        for pairs in (same, ~same)
+        for pairs in (first_pairs, ~same)
     )
     return bool(within < 0.3 and (is_text or between > 0.8))
 
