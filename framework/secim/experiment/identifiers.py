@@ -125,29 +125,31 @@ def _is_plain_by_name(name: str, is_text: bool, n_groups: int, size: float) -> b
 def _rows_are_alike(name: str, values: FloatArray, is_text: bool, features: Features) -> bool:
     """Whether, in most other columns, rows of one value differ far less than any two rows do.
 
-    Rows of neighbouring numbers must not be alike too, as they are for a measurement or a year.
+    Rows of neighbouring numbers must not be alike too, as they are for a measurement or a year. A
+    count that is often zero or missing is no group either.
     """
     rng, rows = np.random.default_rng(0), np.flatnonzero(~np.isnan(values))
+    largest = np.unique(values[rows], return_counts=True)[1].max()
+    if largest + len(values) - len(rows) > 0.1 * len(values):
+        return False
     rows = rows[np.lexsort((rng.random(len(rows)), values[rows]))]
     others = [place for place, other in enumerate(features.columns) if other != name]
     others = others[:: len(others) // _COLUMNS_COMPARED + 1]
     is_level = np.array([features.kinds[place] is Kind.CATEGORICAL for place in others], np.bool_)
 
-    def differences(first: IntArray, second: IntArray) -> FloatArray:
+    def distances(first: IntArray, second: IntArray) -> FloatArray:
         some = sample_rows(len(first))
         halves = [take(features.values, each[some], others) / 2 for each in (first, second)]
-        distances = np.nan_to_num(np.abs(halves[0] - halves[1]))
-        return np.asarray((np.where(is_level, distances > 0, distances) / len(some)).sum(axis=0))
+        differences = np.nan_to_num(np.abs(halves[0] - halves[1]))
+        return np.where(is_level, differences > 0, differences) / len(some)
 
-    same = np.diff(values[rows]) == 0
-    # Each value has one pair, so that a count that is zero in most rows is not judged by those.
-    first_pairs = same & np.r_[True, ~same[:-1]]
-    at_random = differences(rows, rng.permutation(rows))
-    if (varied := at_random > 0).sum() < 3:
+    at_random = distances(rows, rng.permutation(rows))
+    if (varied := (at_random > 0).mean(axis=0) > 0.2).sum() < 3:
         return False
+    same, usual = np.diff(values[rows]) == 0, at_random.sum(axis=0)[varied]
     within, between = (
-        np.median(differences(rows[:-1][pairs], rows[1:][pairs])[varied] / at_random[varied])
-        for pairs in (first_pairs, ~same)
+        np.median(distances(rows[:-1][pairs], rows[1:][pairs]).sum(axis=0)[varied] / usual)
+        for pairs in (same, ~same)
     )
     return bool(within < 0.3 and (is_text or between > 0.8))
 
