@@ -1,8 +1,10 @@
+from . import cells as cells
 from .arrays import BoolArray as BoolArray
 from .arrays import FloatArray as FloatArray
 from .arrays import IntArray as IntArray
 from .arrays import Masks as Masks
 from .arrays import rounded as rounded
+from .cells import spellings as spellings
 from .compiled import kernel as kernel
 from .components import Model as Model
 from .components import Reader as Reader

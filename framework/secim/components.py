@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import inspect
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import ValidationInfo, ValidatorFunctionWrapHandler, model_serializer, model_validator
 
 from secim.errors import InputError
+from secim.notes import collecting_notes
 from secim.options import Options, error_at, explained
 from secim.table.kinds import Task
 
@@ -149,3 +150,20 @@ class Reader(Component):
     def read_verbatim(self, path: Path) -> pl.DataFrame:
         """Read the same rows and columns with each cell as the file spells it, for copying."""
         return self.read(path)
+
+    def read_declared(self, path: Path, categorical: Collection[str]) -> pl.DataFrame:
+        """As `read`, but the columns named in `categorical` keep the file's spelling.
+
+        So the codes 250.1 and 250.10 stay apart. A name that is no column is passed over.
+        """
+        import polars as pl
+
+        frame = self.read(path)
+        converted = set(categorical).intersection(frame.columns)
+        if not converted or type(self).read_verbatim is Reader.read_verbatim:
+            return frame
+        with collecting_notes():  # The first reading has made them.
+            spelled = self.read_verbatim(path)
+        gaps = {name: frame[name].is_null().arg_true() for name in converted}
+        texts = (spelled[name] for name in gaps if spelled[name].dtype == pl.String)
+        return frame.with_columns([text.clone().scatter(gaps[text.name], None) for text in texts])

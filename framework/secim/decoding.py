@@ -1,11 +1,15 @@
 """Bytes to text, for tables and specs alike."""
 
 import codecs
+import io
+from importlib.util import find_spec
+from itertools import islice
 
 from secim.errors import InputError
 from secim.notes import note
 
 BLOCK_BYTES = 1 << 16
+SAMPLE_LINES = 10_000
 
 
 def decoded(raw: bytes, source: str, encoding: str | None = None) -> str:
@@ -20,37 +24,42 @@ def decoded(raw: bytes, source: str, encoding: str | None = None) -> str:
 def as_utf8(raw: bytes, source: str, encoding: str | None = None, *, remedy: str) -> bytes:
     """A file's content as UTF-8 with no byte-order mark, which for most files is `raw` itself.
 
-    Without `encoding`, it is UTF-8, UTF-16 or cp1254. Messages end with the `remedy` for any other.
+    Without `encoding`, that of any other text is detected, and named in a note. Messages end with
+    the `remedy` for a wrong one.
     """
-    if encoding is None:
-        encoding = _encoding_of(raw)
-        if encoding is None:
-            raise InputError(
-                f"{source}: this is not UTF-8, UTF-16 or cp1254 text. If it is text, {remedy}"
-            )
-        if encoding == "utf-8":
-            return raw.removeprefix(codecs.BOM_UTF8)
-        note(f"{source} is read as {encoding}. If its letters look wrong, {remedy}")
     try:
-        return raw.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+        if encoding is not None:
+            return raw.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+        if _is_utf8(raw):
+            return raw.removeprefix(codecs.BOM_UTF8)
+        import webencodings  # type: ignore[import-untyped]
+
+        text, found = webencodings.decode(raw, _legacy_encoding(raw), errors="strict")
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{source}: line {line} is not {encoding} text; {remedy}") from None
+        name = encoding or error.encoding.replace("charmap", "readable")
+        raise InputError(f"{source}: line {line} is not {name} text; {remedy}") from None
+    note(f"{source} is read as {found.codec_info.name}. If its letters look wrong, {remedy}")
+    return str(text).encode()
 
 
-def _encoding_of(raw: bytes) -> str | None:
-    from charset_normalizer import from_bytes
-
+def _is_utf8(raw: bytes) -> bool:
     # Stretches of ASCII tell nothing, and decoding them would add a third to reading a large table.
     blocks = (raw[start : start + BLOCK_BYTES] for start in range(0, len(raw), BLOCK_BYTES))
-    # Tables are not prose: judged by how tidy its text looks, valid UTF-8 can lose to cp1254. With
-    # a sample of one byte, the first encoding that decodes everything wins.
-    match = from_bytes(
-        b"".join(block for block in blocks if not block.isascii()),
-        cp_isolation=["utf_8", "utf_16", "cp1254"],
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        preemptive_behaviour=False,
-    ).best()
-    return None if match is None else match.encoding.replace("_", "-")
+    try:
+        b"".join(block for block in blocks if not block.isascii()).decode()
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _legacy_encoding(raw: bytes) -> str:
+    """The detector's guess, by its name in the WHATWG Encoding Standard."""
+    if not find_spec("chardetng_py"):  # It has no wheel for Python 3.15.
+        return "windows-1254"
+    from chardetng_py import detect  # type: ignore[import-untyped]
+
+    lines = (line for line in io.BytesIO(raw) if not line.isascii())
+    # Without a country, the few letters of a Turkish or Western table are often taken for others.
+    name: str = detect(b"".join(islice(lines, SAMPLE_LINES)), tld=b"tr")
+    return name.replace("cp874", "windows-874")

@@ -9,13 +9,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from secim.arrays import BoolArray
+from secim.cells.grid import with_replaced
 from secim.discernibility.decision import GAP, DecisionTable
 from secim.discernibility.partition import Codes, numbered
 from secim.errors import InputError, listed, require_columns
 from secim.notes import note
 from secim.table.column import Column
 from secim.table.discretise import discretise
-from secim.table.frames import as_frame, as_series, kind_of
+from secim.table.frames import as_frame, as_series, kind_of, named_column, with_typed_text
 from secim.table.kinds import Kind
 from secim.table.table import require_finite
 from secim.table.target import rows_with_target
@@ -43,7 +44,7 @@ _FEWEST_ROWS_JUDGED = 30
 
 def decision_table(X: Any, y: Any, rules: Rules) -> DecisionTable:
     """Code a table. `y` is the target's values, or its name in `X`, or None for keys."""
-    frame, target = _split(as_frame(X), y)
+    frame, target = _split(_typed(as_frame(X), rules), y, rules)
     require_columns("categorical", rules.categorical, frame.columns)
     rows, classes = np.arange(frame.height if target is None else len(target)), None
     if target is not None:
@@ -65,7 +66,12 @@ def decision_table(X: Any, y: Any, rules: Rules) -> DecisionTable:
     return DecisionTable.of(tuple(frame.columns), codes, classes, rules.preserve, name, rows)
 
 
-def _split(frame: pl.DataFrame, y: Any) -> tuple[pl.DataFrame, pl.Series | None]:
+def _typed(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    texts = {each.name: each for each in frame.get_columns() if each.dtype == pl.String}
+    return with_replaced(frame, with_typed_text(texts, rules.categorical))
+
+
+def _split(frame: pl.DataFrame, y: Any, rules: Rules) -> tuple[pl.DataFrame, pl.Series | None]:
     if not frame.height:
         raise InputError("the table has no rows")
     if y is None:
@@ -73,7 +79,8 @@ def _split(frame: pl.DataFrame, y: Any) -> tuple[pl.DataFrame, pl.Series | None]
     if isinstance(y, str):
         require_columns("target", [y], frame.columns)
         return pl.DataFrame([column for column in frame if column.name != y]), frame[y]
-    target = as_series(y, str(getattr(y, "name", None) or "y"))
+    name, cells = named_column(y, "y")
+    target = _typed(as_series(cells, name).to_frame(), rules).to_series()
     if len(target) != frame.height:
         raise InputError(f"X has {frame.height:,} rows, but y has {len(target):,}")
     return frame, target
@@ -84,7 +91,7 @@ def _codes(columns: list[pl.Series], n_rows: int, classes: Codes | None, rules: 
     codes = np.full((len(columns), n_rows), GAP, np.int32)
     whole: dict[int, NDArray[Any]] = {}
     for place, column in enumerate(columns):
-        is_ordered = kind_of(column.name, column.dtype) in (Kind.NUMERIC, Kind.DATE)
+        is_ordered = kind_of(column.name, column.dtype) in (Kind.NUMERIC, Kind.ORDINAL, Kind.DATE)
         if rules.discretise == "exact" or not is_ordered or column.name in rules.categorical:
             values, rows = _known_cells(column)
             codes[place, rows] = _exact_codes(values)

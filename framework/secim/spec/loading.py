@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import unicodedata
 from collections.abc import Mapping
 from pathlib import Path, PureWindowsPath
@@ -27,7 +28,11 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MOST_BYTES:
             raise InputError(f"{path}: a spec can have at most {MOST_BYTES >> 20} MB")
-        tables = tomli.loads(unicodedata.normalize("NFC", decoded(path.read_bytes(), str(path))))
+        text = decoded(path.read_bytes(), str(path))
+        # Readers compose the letters of names and levels, so those of a spec must match.
+        composed = unicodedata.normalize("NFC", text)
+        tables = tomli.loads(composed)
+        as_written = tables if text == composed else tomli.loads(text)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except tomli.TOMLDecodeError as error:
@@ -36,10 +41,24 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: {_TOO_DEEP}") from None
     data = tables.get("data")
     if isinstance(data, dict) and isinstance(data.get("path"), str):
-        # A spec from Windows may spell its path with backslashes.
-        table = Path(PureWindowsPath(data["path"]).as_posix())
-        data["path"] = path.parent / (table.expanduser() if table.parts[:1] == ("~",) else table)
+        data["path"] = _table_path(as_written["data"]["path"], path.parent)
     return tables
+
+
+def _table_path(written: str, folder: Path) -> Path:
+    """The file that a spec names. Its letters may be composed, or decomposed as macOS has them."""
+    # A spec from Windows may spell its path with backslashes.
+    written = PureWindowsPath(written).as_posix()
+    spellings = [
+        written,
+        unicodedata.normalize("NFC", written),
+        unicodedata.normalize("NFD", written),
+    ]
+    paths = [
+        folder / (table.expanduser() if table.parts[:1] == ("~",) else table)
+        for table in map(Path, spellings)
+    ]
+    return next(filter(os.path.exists, paths), paths[0])
 
 
 def validated(tables: Mapping[str, Any], registry: Registry, source: str) -> Spec:

@@ -10,8 +10,14 @@ import numpy as np
 
 from secim.arrays import FloatArray, IntArray
 from secim.errors import InputError
-from secim.table.column import Column, holds_numbers
-from secim.table.frames import array_column_names, named_columns
+from secim.table.column import Column, has_huge_integers
+from secim.table.frames import (
+    array_column_names,
+    holds_numbers,
+    named_column,
+    named_columns,
+    with_typed_text,
+)
 from secim.table.kinds import Aim, Kind
 from secim.table.preparation import take
 from secim.table.table import Features, Table
@@ -28,13 +34,16 @@ def assemble(
     groups: Any = None,
     times: Any = None,
 ) -> Table:
-    """Encode columns and their target, matched by position. Rows with no target are left out."""
+    """Encode columns and their target, matched by position. Rows with no target are left out.
+
+    Columns of text are typed as in a file. `categorical` may name the target too.
+    """
     features = _features(X, categorical)
     n_rows = len(features.values)
-    target = _beside(n_rows, y, "y")
+    target = _beside(n_rows, y, "y", spelled=categorical)
     present = rows_with_target(target)
     rows = np.flatnonzero(present)
-    y, classes = encode_target(target, rows, aim, positive)
+    y, classes = encode_target(target, rows, aim, positive, declared=target.name in categorical)
     if len(rows) < n_rows:
         features = replace(features, values=take(features.values, rows))
     if groups is not None:
@@ -50,7 +59,7 @@ def _features(X: Any, categorical: Collection[str]) -> Features:
         values = np.asarray(X, dtype=np.float64)
         values = values if values.flags.forc else np.ascontiguousarray(values)
         return Features(values, names, (Kind.NUMERIC,) * len(names))
-    columns = named_columns(X)
+    columns = with_typed_text(named_columns(X), categorical)
     if not columns:
         raise InputError("the table has no column to select from")
     values, kinds = np.empty((len(next(iter(columns.values()))), len(columns)), order="F"), []
@@ -66,14 +75,24 @@ def _names_if_all_numbers(X: Any) -> tuple[str, ...]:
     if getattr(X, "ndim", None) != 2:
         return ()
     if isinstance(X, np.ndarray):
-        return array_column_names(X.shape[1]) if holds_numbers(X.dtype) else ()
-    plain = hasattr(X, "iloc") and X.columns.is_unique and all(map(holds_numbers, set(X.dtypes)))
-    return tuple(map(str, X.columns)) if plain else ()
+        plain = holds_numbers(X.dtype) and not has_huge_integers(X)
+        return array_column_names(X.shape[1]) if plain else ()
+    if not (hasattr(X, "iloc") and X.columns.is_unique):
+        return ()
+    dtypes = set(X.dtypes)
+    if not all(map(holds_numbers, dtypes)):
+        return ()
+    integers = (X.select_dtypes(dtype).to_numpy() for dtype in dtypes if dtype.kind in "iu")
+    return () if any(map(has_huge_integers, integers)) else tuple(map(str, X.columns))
 
 
-def _beside(n_rows: int, cells: Any, role: str, categorical: bool = False) -> Column:
-    name = getattr(cells, "name", None)
-    column = Column.of(cells, name if name and isinstance(name, str) else role, categorical)
+def _beside(
+    n_rows: int, given: Any, role: str, categorical: bool = False, spelled: Collection[str] = ()
+) -> Column:
+    """Encode one column. It keeps its spelling if it is `categorical`, or named in `spelled`."""
+    name, cells = named_column(given, role)
+    typed = with_typed_text({name: cells}, [name] if categorical else spelled)
+    column = Column.of(typed[name], name, categorical)
     if len(column.values) != n_rows:
         raise InputError(f"X has {n_rows:,} rows, but {role} has {len(column.values):,}")
     return column

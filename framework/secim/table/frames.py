@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from numbers import Number
 from typing import Any
@@ -12,25 +12,84 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from secim import cells
 from secim.errors import InputError, listed
 from secim.report.text import counted
 from secim.table.kinds import Kind
 
 
 def as_frame(table: Any) -> pl.DataFrame:
-    """Convert a pandas frame, a dict of columns or a matrix. Rows keep their order."""
+    """Convert a pandas frame, an Arrow table, a dict or a matrix. Rows keep their order."""
     if isinstance(table, pl.DataFrame):
         return table
     if isinstance(table, pl.LazyFrame):
         return table.collect()
-    return pl.DataFrame([as_series(cells, name) for name, cells in named_columns(table).items()])
+    return pl.DataFrame([as_series(each, name) for name, each in named_columns(table).items()])
+
+
+def with_typed_text(
+    columns: Mapping[str, Any], categorical: Collection[str] = ()
+) -> dict[str, Any]:
+    """The columns, with those of text typed as they would be in a CSV file.
+
+    A column of a categorical type stays as it is. One named in `categorical` keeps its spelling.
+    """
+    typed = {
+        name: values if _needs_no_conversion(values) else as_series(values, name)
+        for name, values in columns.items()
+    }
+    series = (each for each in typed.values() if isinstance(each, pl.Series))
+    if not (texts := [each for each in series if each.dtype == pl.String]):
+        return typed
+    frame, names = pl.DataFrame(texts), [each.name for each in texts]
+    frame.columns = cells.keys(len(names))
+    grid = cells.Grid(
+        frame, names, lambda row: f"data row {row + 1}", point_is_usual=True, is_file=False
+    )
+    return typed | cells.typed(grid, categorical=categorical).named().to_dict()
+
+
+def holds_numbers(dtype: object) -> bool:
+    """Whether this is a NumPy type of integers or floats."""
+    return isinstance(dtype, np.dtype) and dtype.kind in "iuf"
+
+
+def is_pandas_category(values: Any) -> bool:
+    """Whether this is a pandas series or array of the type "category"."""
+    return getattr(getattr(values, "dtype", None), "name", None) == "category"
+
+
+def _needs_no_conversion(values: Any) -> bool:
+    # Numbers and pandas' codes are ready as they are, and a trip through Polars would cost more
+    # than a quick selector does.
+    dtype = getattr(values, "dtype", None)
+    return is_pandas_category(values) or (holds_numbers(dtype) and values.ndim == 1)
+
+
+def named_column(values: Any, role: str) -> tuple[str, Any]:
+    """The name, or else `role`, and the cells of a series, a list or a table of one column."""
+    if _is_frame(values):
+        columns = named_columns(values)
+        if len(columns) != 1:
+            raise InputError(f"{role} should be one column, but has {len(columns):,}")
+        return columns.popitem()
+    name = getattr(values, "name", None)
+    return name if name and isinstance(name, str) else role, values
+
+
+def _is_frame(table: Any) -> bool:
+    # Asked of the class, since a pandas object also has an attribute for each of its labels.
+    return hasattr(type(table), "columns")
 
 
 def named_columns(table: Any) -> dict[str, Any]:
     """The cells of each column of a frame, a dict or a matrix, not yet converted."""
     if isinstance(table, pl.DataFrame | pl.LazyFrame):
         return as_frame(table).to_dict()
-    if isinstance(table, Mapping) or (hasattr(table, "iloc") and table.ndim == 2):
+    if hasattr(type(table), "column_names"):
+        arrow = zip(table.column_names, table.columns, strict=True)
+        columns = [(name, as_series(values, name)) for name, values in arrow]
+    elif isinstance(table, Mapping) or (hasattr(table, "iloc") and table.ndim == 2):
         columns = [(str(name), values) for name, values in table.items()]
     else:
         array = table if isinstance(table, np.ndarray) else np.asarray(table, dtype=object)
@@ -59,6 +118,10 @@ def as_series(values: Any, name: str) -> pl.Series:
     """Convert one column, by position: a pandas index plays no part."""
     if isinstance(values, pl.Series):
         return _series_of_objects(values, name) if values.dtype == pl.Object else values.alias(name)
+    if type(values).__module__.startswith("pyarrow"):
+        return cells.from_arrow(values, name)
+    if is_pandas_category(values):
+        return _series_of_category(getattr(values, "array", values), name)
     if hasattr(values, "iloc") and not isinstance(values.dtype, np.dtype):
         return _series_of_extension(values, name)
     array = np.asarray(values, dtype=None if hasattr(values, "__array__") else object)
@@ -71,34 +134,41 @@ def as_series(values: Any, name: str) -> pl.Series:
     return pl.Series(name, array, nan_to_null=True)
 
 
+def _series_of_category(values: Any, name: str) -> pl.Series:
+    labels = pl.Series(name, list(map(label_of, values.categories)), pl.String)
+    dtype = pl.Enum(labels.unique(maintain_order=True)) if values.ordered else pl.Categorical
+    return labels.cast(dtype).extend_constant(None, 1).gather(values.codes)
+
+
 def _series_of_extension(values: Any, name: str) -> pl.Series:
     """Convert a column of one of pandas' own types, through its distinct values."""
     codes, distinct = values.factorize()
     levels = distinct.to_numpy(dtype=object)
-    if values.dtype.name == "category":
-        levels = map(label_of, levels)
     return _series_of_objects(levels, name).extend_constant(None, 1).gather(codes)
 
 
-def _series_of_objects(cells: Iterable[Any], name: str) -> pl.Series:
-    plain = list(cells)
+def _series_of_objects(objects: Iterable[Any], name: str) -> pl.Series:
+    plain = list(objects)
     if set(map(type, plain)) <= {str, type(None)}:
         return pl.Series(name, plain)
     plain = [_plain(cell) for cell in plain]
     types = {type(cell) for cell in plain if cell is not None}
-    if len(types) > 1 and not types <= {int, float}:
+    is_long = int in types and any(type(cell) is int and abs(cell) >= 2**63 for cell in plain)
+    if is_long or (len(types) > 1 and not types <= {int, float}):
         plain = [cell if cell is None else str(cell) for cell in plain]
     return pl.Series(name, plain, strict=False)
 
 
 def _plain(cell: Any) -> Any:
-    """A cell as a type that Polars knows. A period is its start, and any other stranger is text."""
+    """A cell as a type that Polars knows. A period is its start; other objects become text."""
     cell = cell.item() if isinstance(cell, np.generic) else cell
     if isinstance(cell, np.ndarray | list | tuple | dict):
         return cell
     # NaN and NaT differ from themselves; pandas' NA answers the comparison with itself.
     if cell is None or (cell != cell) is not False:
         return None
+    if isinstance(cell, dt.datetime) and cell.tzinfo:
+        return cell.astimezone(dt.UTC)  # Polars refuses a zone such as +05:30.
     if isinstance(cell, str | Number | dt.date | dt.time | dt.timedelta):
         return cell
     return cell.to_timestamp() if hasattr(cell, "to_timestamp") else str(cell)
@@ -121,7 +191,7 @@ def kind_of(name: str, dtype: pl.DataType) -> Kind:
         return Kind.DATE
     if dtype.is_nested() or dtype == pl.Object:
         raise InputError(f"column {name!r} holds {dtype} cells, not single values; ignore it")
-    return Kind.CATEGORICAL
+    return Kind.ORDINAL if dtype == pl.Enum else Kind.CATEGORICAL
 
 
 def summary(n_rows: int, kinds: Iterable[Kind], target: str | None) -> str:

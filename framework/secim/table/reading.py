@@ -39,8 +39,14 @@ def reader_for(path: Path, options: Mapping[str, Any], registry: Registry) -> Re
 def read_frame(
     path: Path, reader: Reader, *, verbatim: bool = False, categorical: Collection[str] = ()
 ) -> pl.DataFrame:
-    """Read a table, typed or as the file spells it. Any fault is an `InputError` that names it."""
+    """Read a table, typed or as the file spells it. Any fault is an `InputError` that names it.
+
+    Text that the reader leaves as text comes as a Categorical, unless `verbatim`. That marks it as
+    typed: a String column, such as a user's frame has, is typed when the table is encoded.
+    """
     import polars as pl
+
+    from secim.cells.grid import with_replaced
 
     with faults_of(path):
         if not path.is_file():
@@ -48,7 +54,9 @@ def read_frame(
         if not (size := path.stat().st_size):
             raise InputError("the file is empty")
         require_size(n_bytes=size)
-        frame: object = reader.read_verbatim(path) if verbatim else reader.read(path)
+        frame: object = (
+            reader.read_verbatim(path) if verbatim else reader.read_declared(path, categorical)
+        )
         if not isinstance(frame, pl.DataFrame):
             raise InputError(
                 f"reader {reader.name!r} gave {type(frame).__name__}, not a Polars DataFrame"
@@ -56,7 +64,8 @@ def read_frame(
         if frame.is_empty():
             raise InputError("the table has no rows")
         require_size(*frame.shape)
-    return frame
+    texts = [] if verbatim else [each for each in frame.get_columns() if each.dtype == pl.String]
+    return with_replaced(frame, {each.name: each.cast(pl.Categorical) for each in texts})
 
 
 def require_size(n_rows: int = 0, n_columns: int = 0, *, n_bytes: int = 0) -> None:

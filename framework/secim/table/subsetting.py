@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from secim.cells.grid import is_text
 from secim.components import Reader
 from secim.errors import InputError, listed, unknown
 from secim.notes import collecting_notes, note
@@ -62,7 +63,7 @@ def _typed(source: Path, reader: Reader) -> pl.DataFrame:
 def _dots_group_thousands(columns: list[pl.Series], source: Path, reader: Reader) -> bool:
     """Whether a column spells a thousand or more in the form 1.234."""
     texts = (column for column in columns if column.dtype == pl.String)
-    dotted = {text.name: text.str.contains(r"^\s*[-+]?\d{1,3}\.\d{3}\s*$") for text in texts}
+    dotted = {text.name: text.str.contains(r"^\D*\d{1,3}\.\d{3}\D*$") for text in texts}
     dotted = {name: cells for name, cells in dotted.items() if cells.any()}
     typed = _typed(source, reader) if dotted else pl.DataFrame()
     numbers = (typed[name].filter(cells) for name, cells in dotted.items())
@@ -72,7 +73,9 @@ def _dots_group_thousands(columns: list[pl.Series], source: Path, reader: Reader
 def _typed_where_exact(columns: list[pl.Series], source: Path, reader: Reader) -> list[pl.Series]:
     typed = _typed(source, reader)
     exact = [_as_spelled(column, typed[column.name]) for column in columns]
-    texts = [each.name for each in exact if each.dtype == pl.String != typed[each.name].dtype]
+    texts = [
+        each.name for each in exact if each.dtype == pl.String and not is_text(typed[each.name])
+    ]
     if texts:
         note(f"written as text, to keep the spelling of each cell: {listed(map(repr, texts))}")
     return exact
@@ -80,7 +83,7 @@ def _typed_where_exact(columns: list[pl.Series], source: Path, reader: Reader) -
 
 def _as_spelled(text: pl.Series, values: pl.Series) -> pl.Series:
     """The values, in a type that spells them as the text does (7, 1.50); else the text (007)."""
-    if text.dtype != pl.String:
+    if text.dtype != pl.String or is_text(values) or values.dtype == pl.Duration:
         return text
     candidates = [values]
     if values.dtype == pl.Float64 and text.count():

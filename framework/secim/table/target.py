@@ -5,10 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from secim.arrays import BoolArray, IntArray
-from secim.errors import InputError, unknown
+from secim.cells.levels import variants
+from secim.cells.spellings import is_value
+from secim.errors import InputError, listed, unknown
 from secim.notes import note
 from secim.table.column import Column
 from secim.table.frames import label_of
@@ -17,6 +20,10 @@ from secim.table.table import require_finite
 
 MOST_NUMBERED_CLASSES = 10
 MOST_CLASSES = 1000
+MOST_ENCODED_CLASSES = 100
+"""Up to this many whole numbers, counted from 0 or 1 with none left out, may be classes."""
+MOST_CODES, FEWEST_ROWS_A_CODE = 20, 5
+"""So may this many whole numbers of any size, if each has this many rows."""
 
 
 def rows_with_target(target: Column) -> BoolArray:
@@ -30,35 +37,83 @@ def rows_with_target(target: Column) -> BoolArray:
 
 
 def encode_target(
-    target: Column, rows: IntArray, aim: Aim | None = None, positive: object = None
+    target: Column,
+    rows: IntArray,
+    aim: Aim | None = None,
+    positive: object = None,
+    *,
+    declared: bool = False,
 ) -> tuple[NDArray[Any], tuple[str, ...]]:
-    """These rows' target as class positions and labels, or as numbers and no labels."""
+    """These rows' target as class positions and labels, or as numbers and no labels.
+
+    If the target is `declared` categorical, each of its spellings is a class.
+    """
     require_finite(target.values, target.name)
     values = target.values[rows]
     levels, codes = _levels_and_codes(values)
-    if (aim or _aim_of(target.kind, levels, len(rows))) == "regression":
-        if target.kind is Kind.CATEGORICAL:
-            first = target.cell(rows[0])
-            raise InputError(f"regression needs numbers, but {target.name!r} holds {first!r}")
+    has_labels = target.kind in (Kind.CATEGORICAL, Kind.ORDINAL)
+    if not has_labels and (aim or _aim_of(target, levels, codes)) == "regression":
         return values.astype(np.float64), ()
+    examples = np.empty(len(levels), dtype=np.int64)
+    examples[codes] = rows
+    labels = [label_of(target.cell(row)) for row in examples.tolist()]
+    if aim == "regression":
+        word = next((label for label in labels if not is_value(label)), labels[codes[0]])
+        raise InputError(f"regression needs numbers, but {target.name!r} holds {word!r}")
+    if target.kind is Kind.CATEGORICAL and not declared:
+        if aim is None:
+            _refuse_words_among_numbers(target.name, labels, np.bincount(codes))
+        _refuse_variants(target.name, labels)
     if len(levels) > MOST_CLASSES:
         raise InputError(
             f"the target {target.name!r} has {len(levels):,} classes, such as "
             f"{target.cell(rows[0])!r}; the limit is {MOST_CLASSES:,}"
         )
-    examples = np.empty(len(levels), dtype=np.int64)
-    examples[codes] = rows
-    labels = [label_of(target.cell(row)) for row in examples.tolist()]
-    order = np.argsort(labels) if target.kind is Kind.CATEGORICAL else np.arange(len(labels))
+    keys = _numbers_or_text(labels) if target.kind is Kind.CATEGORICAL else range(len(labels))
+    order = np.lexsort((labels, keys))
     y, labels = order.argsort()[codes], [labels[each] for each in order]
-    if positive is not None:
-        if label_of(positive) not in labels:
-            raise InputError(f"positive: {unknown('class', label_of(positive), labels)}")
-        if len(labels) != 2:
-            raise InputError(f"positive: it needs two classes, but there are {len(labels)}")
-        if label_of(positive) == labels[0]:
-            return 1 - y, tuple(reversed(labels))
+    if positive is not None and _position_of(label_of(positive), labels) == 0:
+        return 1 - y, tuple(reversed(labels))
     return y, tuple(labels)
+
+
+def _numbers_or_text(labels: list[str]) -> list[Any]:
+    """What labels compare by: their values if all are numbers, so that 9 comes before 10."""
+    try:
+        return list(map(float, labels))
+    except ValueError:
+        return labels
+
+
+def _position_of(positive: str, labels: list[str]) -> int:
+    *keys, wanted = _numbers_or_text([*labels, positive])
+    if wanted not in keys:
+        raise InputError(f"positive: {unknown('class', positive, labels)}")
+    if len(labels) != 2:
+        raise InputError(f"positive: it needs two classes, but there are {len(labels)}")
+    return labels.index(positive) if positive in labels else keys.index(wanted)
+
+
+def _refuse_words_among_numbers(name: str, labels: list[str], sizes: IntArray) -> None:
+    words = {label: size for label, size in zip(labels, sizes, strict=True) if not is_value(label)}
+    n_numbers = len(labels) - len(words)
+    is_stray = sum(words.values()) == 1 and n_numbers > 1 and sizes.sum() > MOST_NUMBERED_CLASSES
+    if is_stray or (words and n_numbers > max(MOST_NUMBERED_CLASSES, len(words))):
+        raise InputError(
+            f"the target {name!r} holds {listed(map(repr, sorted(words)), 5)} among "
+            f"{n_numbers:,} different numbers. If that means missing, empty those cells, or in a "
+            "file name it with the `na_values` key or the --na-values option. If each value is a "
+            'class, set `task = "classification"`'
+        )
+
+
+def _refuse_variants(name: str, labels: list[str]) -> None:
+    for alike in variants(pl.DataFrame({"key": name, "level": labels})).values():
+        raise InputError(
+            f"the target {name!r} holds {listed(map(repr, alike), 5)}, which differ only in case, "
+            "blanks or a full stop. If they are one class, spell them alike. If not, rename them, "
+            "or list the target under `categorical`"
+        )
 
 
 def _levels_and_codes(values: NDArray[Any]) -> tuple[NDArray[Any], IntArray]:
@@ -68,9 +123,21 @@ def _levels_and_codes(values: NDArray[Any]) -> tuple[NDArray[Any], IntArray]:
     return np.unique(values, return_inverse=True)
 
 
-def _aim_of(kind: Kind, levels: NDArray[Any], n_rows: int) -> Aim:
-    """Text, two values or a few whole numbers that repeat are classes; the rest is a quantity."""
-    if kind in (Kind.CATEGORICAL, Kind.BOOLEAN) or len(levels) <= 2:
+def _aim_of(target: Column, levels: NDArray[Any], codes: IntArray) -> Aim:
+    """Two values or a few whole numbers that repeat are classes; most other numbers a quantity."""
+    if len(levels) <= 2:
         return "classification"
-    few = kind is Kind.NUMERIC and len(levels) <= min(MOST_NUMBERED_CLASSES, n_rows // 2)
-    return "classification" if few and not np.any(levels % 1) else "regression"
+    if target.kind is not Kind.NUMERIC or len(levels) > len(codes) // 2 or np.any(levels % 1):
+        return "regression"
+    if len(levels) <= MOST_NUMBERED_CLASSES:
+        return "classification"
+    is_counted = levels[0] in (0, 1) and levels[-1] - levels[0] == len(levels) - 1
+    if (is_counted and len(levels) <= MOST_ENCODED_CLASSES) or (
+        len(levels) <= MOST_CODES and np.bincount(codes).min() >= FEWEST_ROWS_A_CODE
+    ):
+        raise InputError(
+            f"the target {target.name!r} holds {len(levels)} whole numbers from {int(levels[0])} "
+            f"to {int(levels[-1])}, which could be classes or a quantity. Say which with "
+            '`task = "classification"` or `task = "regression"`'
+        )
+    return "regression"

@@ -37,7 +37,7 @@ def writer_for(path: Path, *, semicolons: bool = False) -> Callable[[pl.DataFram
 def _write_text(frame: pl.DataFrame, path: Path, separator: str) -> None:
     _require_single_values(frame)
     frame = pl.DataFrame(
-        column.dt.to_string("iso") if column.dtype == pl.Duration else column for column in frame
+        [column.dt.to_string("iso") if column.dtype == pl.Duration else column for column in frame]
     )
     # Alone in its row, an empty cell would make an empty line, which readers skip.
     frame.write_csv(path, separator=separator, null_value='""' if frame.width == 1 else "")

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from secim_plugins.readers.spelled import Encoding, SpelledReader
 
 if TYPE_CHECKING:
-    from secim_plugins.readers.parsing.grid import Grid
+    import secim
 
 
 class Arff(SpelledReader):
@@ -23,7 +24,9 @@ class Arff(SpelledReader):
 
     encoding: Encoding = None
 
-    def cells(self, path: Path, *, verbatim: bool) -> Grid:
+    def cells(
+        self, path: Path, *, verbatim: bool, categorical: Collection[str]
+    ) -> secim.cells.Grid:
         from secim_plugins.readers.parsing import attributes, loading
 
         return attributes.arff_cells(loading.text_of(path, self.encoding), verbatim=verbatim)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from pydantic import Field, field_validator
 from secim_plugins.readers.spelled import Encoding, LaidOutReader
 
 if TYPE_CHECKING:
-    from secim_plugins.readers.parsing.grid import Grid
+    import secim
 
 ARFF_START = rb"(?i)(?:\s|%[^\r\n]*+)*+@relation\b"
 
@@ -46,7 +47,9 @@ class Csv(LaidOutReader):
             )
         return character
 
-    def cells(self, path: Path, *, verbatim: bool) -> Grid:
+    def cells(
+        self, path: Path, *, verbatim: bool, categorical: Collection[str]
+    ) -> secim.cells.Grid:
         from secim_plugins.readers.parsing import loading, splitting
 
         text = loading.text_of(path, self.encoding)
@@ -54,7 +57,7 @@ class Csv(LaidOutReader):
             from secim_plugins.readers.parsing.attributes import arff_cells
 
             return arff_cells(text, verbatim=verbatim)
-        return splitting.delimited_cells(text, self, verbatim=verbatim)
+        return splitting.delimited_cells(text, self, verbatim=verbatim, categorical=categorical)
 
 
 class Uci(Csv):

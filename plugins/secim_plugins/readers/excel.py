@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from pydantic import Field
 from secim_plugins.readers.spelled import LaidOutReader
 
 if TYPE_CHECKING:
-    from secim_plugins.readers.parsing.grid import Grid
+    import secim
 
 
 class Excel(LaidOutReader):
@@ -28,7 +29,9 @@ class Excel(LaidOutReader):
         None, description="A sheet's name, or its number from 1. By default, the first table."
     )
 
-    def cells(self, path: Path, *, verbatim: bool) -> Grid:
+    def cells(
+        self, path: Path, *, verbatim: bool, categorical: Collection[str]
+    ) -> secim.cells.Grid:
         from secim_plugins.readers.parsing.sheets import sheet_cells
 
         return sheet_cells(path, self)

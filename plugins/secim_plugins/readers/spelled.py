@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
@@ -12,8 +13,6 @@ import secim
 
 if TYPE_CHECKING:
     import polars as pl
-
-    from secim_plugins.readers.parsing.grid import Grid
 
 
 def _text_encoding(name: str) -> str:
@@ -26,7 +25,7 @@ def _text_encoding(name: str) -> str:
 
 Encoding = Annotated[
     Annotated[str, AfterValidator(_text_encoding)] | None,
-    Field(description="The file's encoding. UTF-8, UTF-16 and cp1254 are recognised without it."),
+    Field(description="The file's encoding. By default, it is detected."),
 ]
 
 
@@ -47,18 +46,34 @@ class SpelledReader(secim.Reader):
     )
 
     @abstractmethod
-    def cells(self, path: Path, *, verbatim: bool) -> Grid:
-        """The table's cells. Unless `verbatim`, columns of plain numbers may come converted."""
+    def cells(
+        self, path: Path, *, verbatim: bool, categorical: Collection[str]
+    ) -> secim.cells.Grid:
+        """The table's cells. Unless `verbatim`, columns of plain numbers may come converted.
+
+        Those named in `categorical` never do.
+        """
 
     def read(self, path: Path) -> pl.DataFrame:
-        from secim_plugins.readers.parsing.cells import typed
+        import polars as pl
 
+        frame = self.read_declared(path, ())
+        words = (each for each in frame.get_columns() if each.dtype == pl.Categorical)
+        return secim.cells.with_replaced(frame, {each.name: each.cast(pl.String) for each in words})
+
+    def read_declared(self, path: Path, categorical: Collection[str]) -> pl.DataFrame:
         with secim.faults_of(path, self.expected):
-            return typed(self.cells(path, verbatim=False), self).named()
+            return secim.cells.typed(
+                self.cells(path, verbatim=False, categorical=categorical),
+                decimal=self.decimal,
+                date_order=self.date_order,
+                na_values=self.na_values,
+                categorical=categorical,
+            ).named()
 
     def read_verbatim(self, path: Path) -> pl.DataFrame:
         with secim.faults_of(path, self.expected):
-            return self.cells(path, verbatim=True).named()
+            return self.cells(path, verbatim=True, categorical=()).named()
 
 
 class LaidOutReader(SpelledReader):

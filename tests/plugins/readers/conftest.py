@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 
 from secim.notes import collecting_notes
@@ -13,13 +14,17 @@ def notes():
 
 @pytest.fixture
 def read(tmp_path, notes):
-    """Read a path, or content saved under `name`, as the commands do."""
+    """Read a path, or content saved under `name`, as the commands do. Text comes as String."""
 
-    def call(content, name="table.csv", *, verbatim=False, **options):
+    def call(content, name="table.csv", *, verbatim=False, categorical=(), **options):
         path = content
         if isinstance(content, str | bytes):
             path = tmp_path / name
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_frame(path, reader_for(path, options, installed()), verbatim=verbatim)
+        reader = reader_for(path, options, installed())
+        frame = read_frame(path, reader, verbatim=verbatim, categorical=categorical)
+        return pl.DataFrame(
+            [each.cast(pl.String) if each.dtype == pl.Categorical else each for each in frame]
+        )
 
     return call

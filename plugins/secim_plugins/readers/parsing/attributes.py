@@ -4,16 +4,41 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
+from unicodedata import normalize
 
 import polars as pl
 
 import secim
-from secim_plugins.readers.parsing.grid import Grid, require_distinct, shown, text_frame
 from secim_plugins.readers.parsing.records import lines_of
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(\{{.*\}}|[a-z]+)", re.IGNORECASE)
+ATTRIBUTE = re.compile(
+    rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(\{{.*\}}|[a-z]+)\s*({QUOTED}|[^\s%]*)", re.IGNORECASE
+)
 FIELD = re.compile(rf"\s*((?:[0-9]+\s+)?(?:{QUOTED})|(?!\s*['\"])[^,%]*)\s*(,|%.*|$)")
+TOKEN = re.compile(rf"""{QUOTED}|%.*|['"]|[^\s,%'"][^\s,%]*""")
+DATE_PART = re.compile(r"'[^']*'|([A-Za-z])\1*|%")
+DATE_PARTS = {
+    "yy": "%y",
+    "y": "%Y",
+    "M": "%m",
+    "MM": "%m",
+    "MMM": "%B",
+    "MMMM": "%B",
+    "d": "%d",
+    "D": "%j",
+    "H": "%H",
+    "h": "%I",
+    "m": "%M",
+    "s": "%S",
+    "SSS": "%3f",
+    "a": "%p",
+    "E": "%A",
+    "Z": "%#z",
+    "X": "%#z",
+    "z": "%Z",
+}
+"""Java's letters for the parts of a date, alone or repeated, and those of strptime."""
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 GAPS = ("?", "<null>")
 BATCH_CELLS = 2_000_000
@@ -26,15 +51,16 @@ class Attribute(NamedTuple):
     is_text: bool
     omitted: str | None
     """What a sparse row means by leaving it out: zero, or the first nominal value."""
+    date_format: str | None = None
 
 
-def arff_cells(text: bytes, *, verbatim: bool) -> Grid:
+def arff_cells(text: bytes, *, verbatim: bool) -> secim.cells.Grid:
     """The cells without their quotes. Unless `verbatim`, a bare question mark is null."""
     stripped = enumerate(map(str.strip, lines_of(text)), 1)
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
     attributes = _attributes(lines)
     names, width = [each.name for each in attributes], len(attributes)
-    require_distinct(names, "the header")
+    secim.cells.require_distinct(names, "the header")
     body = list(lines)
     if not body:
         raise secim.InputError("the table has no rows below @data")
@@ -48,12 +74,15 @@ def arff_cells(text: bytes, *, verbatim: bool) -> Grid:
         for number, line in body
     )
     batches = iter(lambda: list(islice(rows, BATCH_CELLS // width + 1)), [])
-    return Grid(
-        pl.concat(text_frame(batch, width) for batch in batches),
+    return secim.cells.Grid(
+        pl.concat(secim.cells.text_frame(batch, width) for batch in batches),
         names,
         lambda row: f"line {body[row][0]}",
         decimal=".",
         declared_text=frozenset(str(at) for at, each in enumerate(attributes) if each.is_text),
+        date_formats={
+            str(at): each.date_format for at, each in enumerate(attributes) if each.date_format
+        },
     )
 
 
@@ -68,28 +97,55 @@ def _attributes(lines: Lines) -> list[Attribute]:
             case "@data" if attributes:
                 return attributes
             case "@output" | "@outputs" if attributes and rest != [attributes[-1].name]:
-                output = shown("".join(rest))
+                output = secim.cells.shown("".join(rest))
                 secim.note(f"line {number} declares the output {output}; name it as the target")
             case "@relation" | "@input" | "@inputs" | "@output" | "@outputs":
                 pass
             case _:
-                raise secim.InputError(f"line {number} should declare an @attribute: {shown(line)}")
+                raise secim.InputError(
+                    f"line {number} should declare an @attribute: {secim.cells.shown(line)}"
+                )
     raise secim.InputError("the file has no @attribute lines followed by @data")
 
 
 def _attribute(line: str, number: int) -> Attribute:
     if match := ATTRIBUTE.match(line):
-        name, kind = _unquoted(match[1]), match[2]
+        name, kind = normalize("NFC", _unquoted(match[1])), match[2]
         if kind.startswith("{"):
-            return Attribute(name, True, _unquoted(_fields(kind[1:-1], number)[0]))
+            levels = _fields(kind[1:-1], number) if "," in kind else _tokens(kind[1:-1])
+            return Attribute(name, True, _unquoted(next(filter(None, levels), "")))
         if kind.lower() in ("numeric", "real", "integer"):
             return Attribute(name, False, "0")
-        if kind.lower() in ("string", "date"):
-            return Attribute(name, kind.lower() == "string", None)
+        if kind.lower() == "string":
+            return Attribute(name, True, None)
+        if kind.lower() == "date":
+            return Attribute(name, False, None, _strptime_format(_unquoted(match[3])))
     raise secim.InputError(
         f"line {number} should give a name and one of the types numeric, real, integer, string, "
-        f"date or {{a, list}}: {shown(line)}"
+        f"date or {{a, list}}: {secim.cells.shown(line)}"
     )
+
+
+def _strptime_format(java: str) -> str | None:
+    """Translate a date format. None if it has a part that strptime lacks."""
+
+    def translated(match: re.Match[str]) -> str:
+        if match[1]:
+            return DATE_PARTS.get(match[0]) or DATE_PARTS[match[1]]
+        return (match[0].strip("'") or "'").replace("%", "%%")
+
+    try:
+        return DATE_PART.sub(translated, java)
+    except KeyError:
+        return None
+
+
+def _tokens(line: str) -> list[str]:
+    """The values as Weka finds them: between any run of commas and blanks, up to a comment."""
+    if not re.search("['\"%]", line):
+        return line.replace(",", " ").split()
+    tokens = [token for token in TOKEN.findall(line) if not token.startswith("%")]
+    return [] if "'" in tokens or '"' in tokens else tokens
 
 
 def _fields(line: str, number: int) -> list[str]:
@@ -102,7 +158,9 @@ def _fields(line: str, number: int) -> list[str]:
         if match[2] != ",":
             return fields
         start = match.end()
-    raise secim.InputError(f"line {number} has a quote that is not closed: {shown(line[start:])}")
+    raise secim.InputError(
+        f"line {number} has a quote that is not closed: {secim.cells.shown(line[start:])}"
+    )
 
 
 def _unquoted(field: str) -> str:
@@ -116,11 +174,13 @@ def _cell(field: str, gaps: Sequence[str]) -> str | None:
 
 
 def _dense_row(line: str, number: int, width: int, gaps: Sequence[str]) -> list[str | None]:
-    fields = _fields(line, number)
+    fields = _tokens(line)
+    if len(fields) != width:  # Other programs leave cells empty, and blanks unquoted.
+        fields = _fields(line, number)
     if len(fields) != width:
         raise secim.InputError(
             f"line {number} has {len(fields)} values, but there are {width} attributes: "
-            f"{shown(line)}"
+            f"{secim.cells.shown(line)}"
         )
     return [_cell(field, gaps) for field in fields]
 
@@ -130,12 +190,17 @@ def _sparse_row(
 ) -> list[str | None]:
     braced = re.fullmatch(r"\{(.*)\}\s*(?:%.*)?", line)
     row = omitted.copy()
-    for field in filter(None, _fields(braced[1], number) if braced else [line]):
+    tokens = _tokens(braced[1]) if braced else []
+    if tokens and len(tokens) % 2 == 0 and all(map(str.isdecimal, tokens[::2])):
+        fields = list(map(" ".join, zip(tokens[::2], tokens[1::2], strict=True)))
+    else:
+        fields = _fields(braced[1], number) if braced else [line]
+    for field in filter(None, fields):
         entry = re.fullmatch(rf"([0-9]{{1,9}})\s+({QUOTED}|[^{{}}'\"]+)", field)
         if not entry or int(entry[1]) >= len(row):
             raise secim.InputError(
                 f"line {number} should hold, in braces, pairs of a position below {len(row)} and "
-                f"a value: {shown(field)}"
+                f"a value: {secim.cells.shown(field)}"
             )
         row[int(entry[1])] = _cell(entry[2], gaps)
     return row

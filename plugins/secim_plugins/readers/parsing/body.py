@@ -9,17 +9,17 @@ import numpy as np
 import polars as pl
 
 import secim
-from secim_plugins.readers.parsing.grid import PADDING, keys, shown, text_frame
 from secim_plugins.readers.parsing.layout import SKIP, Layout, Record
-from secim_plugins.readers.parsing.numbers import is_finite
 from secim_plugins.readers.parsing.plain import PlainNumbers
-from secim_plugins.readers.parsing.records import HEAD_BYTES, lines_of, records_of
+from secim_plugins.readers.parsing.records import HEAD_BYTES, is_filled, lines_of, records_of
+from secim_plugins.readers.parsing.remarks import is_comment
 from secim_plugins.readers.parsing.trimming import empty_rows
 
 BLANK_RUNS = (b"  ", b"\t", b"\n ", b" \n", b" \r")
 LARGE_BYTES = 10**9
 """A smaller text cannot hold too many cells."""
 BATCH_CELLS = 2_000_000
+FEWEST_SHORT_ROWS = 3
 Cells = tuple[pl.DataFrame, Callable[[int], int]]
 """A frame, and the line on which each of its rows starts."""
 
@@ -47,7 +47,7 @@ class Body:
                 has_header=False,
                 separator=self.separator,
                 skip_lines=text.count(b"\n", 0, self.offset),
-                schema={key: plain.types.get(key, pl.String) for key in keys(width)},
+                schema={key: plain.type_of(key) for key in secim.cells.keys(width)},
                 null_values=plain.gaps or None,
                 decimal_comma=plain.decimal == ",",
             )
@@ -80,7 +80,7 @@ class Body:
         """Whether Polars took nothing for a number or a gap that needs a closer look."""
         floats = (each for each in frame.get_columns() if plain.types.get(each.name) is pl.Float64)
         return (
-            all(map(is_finite, floats))
+            all(map(secim.cells.is_finite, floats))
             # With a decimal comma it reads 1.234 as a fraction all the same.
             and not (plain.decimal == "," and self._count_outside(frame, "."))
             # A row of question marks is no empty row.
@@ -101,30 +101,73 @@ class Body:
 
     def split_by_record(self) -> Cells:
         """Split any text that `csv` can, and refuse a ragged row by its line."""
-        width, lines = self.layout.width, list[int]()
-        records, frames = self._even_records(), []
+        width, lines, short = self.layout.width, list[int](), list[Record]()
+        records, frames = self._even_records(short), []
         while batch := list(islice(records, BATCH_CELLS // width + 1)):
             lines += [line for line, _ in batch]
             secim.require_size(len(lines), width)
-            frames.append(text_frame([cells for _, cells in batch], width))
-        return pl.concat(frames).select(pl.all().replace("", None)), lines.__getitem__
+            frames.append(secim.cells.text_frame([cells for _, cells in batch], width))
+        frame = pl.concat(frames).select(pl.all().replace("", None))
+        if short:
+            self._check_short_rows(short, frame, lines)
+        return frame, lines.__getitem__
 
-    def _even_records(self) -> Iterator[Record]:
-        model, width = self.layout.header or self.layout.rows[0], self.layout.width
+    def _even_records(self, short: list[Record]) -> Iterator[Record]:
+        """The records but for comments, at the table's width. Those filled up go in `short` too."""
+        width, comments = self.layout.width, []
         # Separators at the end of a line, with nothing after them, do not make it ragged.
-        needed = max(place for place, cell in enumerate(model.cells, 1) if cell)
-        for line, cells in records_of(self.text, self.separator, self.first_line):
-            if len(cells) != width:
-                surplus = cells[width:] if len(cells) >= needed else cells
-                if any(cell.strip(PADDING) for cell in surplus):
-                    raise secim.InputError(
-                        f"line {line} has {len(cells)} cells, but line {model.line} has {width}: "
-                        f"{shown(self.separator.join(cells))}. Mend that line. If the file is "
-                        f"sound, give the lines above its table with {SKIP}, or its separator "
-                        f"(taken to be {self.separator!r}) with `separator` or --separator"
-                    )
-                cells = (cells + [""] * width)[:width]
-            yield Record(line, cells)
+        needed = max(place for place, cell in enumerate(self._model.cells, 1) if cell)
+        for record in records_of(self.text, self.separator, self.first_line):
+            line, cells = record
+            if len(cells) != width and is_filled(record):
+                if is_comment(record, self.layout):
+                    comments.append(line)
+                    continue
+                if is_filled(Record(line, cells[width:])):
+                    raise self._ragged(record)
+                if len(cells) < needed:
+                    short.append(record)
+            yield record if len(cells) == width else Record(line, (cells + [""] * width)[:width])
+        if comments:
+            secim.note(f"comments are skipped: {len(comments):,}, the first in line {comments[0]}")
+
+    def _check_short_rows(self, short: list[Record], frame: pl.DataFrame, lines: list[int]) -> None:
+        """Refuse short rows, unless the file shows that they only leave out empty last cells.
+
+        It does so if full rows have gaps in those columns, or if several lack just one cell.
+        """
+        is_full = ~pl.Series(lines).is_in([record.line for record in short])
+        full = frame.filter(is_full & frame.to_series(0).is_not_null())
+        has_gaps = [column.has_nulls() for column in full.get_columns()]
+        is_habit = sum(len(cells) == frame.width - 1 for _, cells in short) >= FEWEST_SHORT_ROWS
+        for record in short:
+            lacking = has_gaps[len(record.cells) :]
+            is_cut = record.line == lines[-1] and not self.text.endswith((b"\n", b"\r"))
+            if (
+                self.separator == " "  # Between blanks, an empty cell leaves no trace.
+                or full.is_empty()
+                or not (all(lacking) or (is_habit and len(lacking) == 1))
+                or (len(short) == 1 and is_cut and full.to_series(-1).count())
+                or (len(record.cells) == 1 < len(lacking))
+            ):
+                raise self._ragged(record)
+        secim.note(
+            f"the cells that short rows lack at their end are read as missing: {len(short):,} "
+            f"of the rows, the first in line {short[0].line}"
+        )
+
+    @property
+    def _model(self) -> Record:
+        return self.layout.header or self.layout.rows[0]
+
+    def _ragged(self, record: Record) -> secim.InputError:
+        cells = secim.cells.shown(self.separator.join(record.cells))
+        return secim.InputError(
+            f"line {record.line} has {len(record.cells)} cells, but line {self._model.line} has "
+            f"{self.layout.width}: {cells}. Mend that line. If "
+            f"the file is sound, give the lines above its table with {SKIP}, or its separator "
+            f"(taken to be {self.separator!r}) with `separator` or --separator"
+        )
 
 
 def _count_bytes(text: bytes, offset: int, character: str) -> int:
@@ -136,7 +179,9 @@ def _count_bytes(text: bytes, offset: int, character: str) -> int:
 
 def _count_inside(frame: pl.DataFrame, character: str) -> int:
     """How often a character stands inside the cells that are text."""
-    columns = [column for column in frame.get_columns() if column.dtype == pl.String]
+    columns = [
+        column.cast(pl.String) for column in frame.get_columns() if secim.cells.is_text(column)
+    ]
     if not columns:
         return 0
     return int(pl.concat(columns).str.count_matches(character, literal=True).sum())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,19 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from unicodedata import normalize
 
 import secim
-from secim_plugins.readers.parsing.grid import PADDING, require_distinct, shown
-from secim_plugins.readers.parsing.spellings import ANY_NUMBER, GAPS, GAPS_AMONG_VALUES
+from secim_plugins.readers.parsing.header import Evidence, is_header, repeated_cells
+from secim_plugins.readers.parsing.remarks import MARKS
 
 if TYPE_CHECKING:
     from secim_plugins.readers.spelled import LaidOutReader
 
 HEAD_ROWS = 100
-JUDGED_COLUMNS = 200
-NO_VALUE = {"", *GAPS, *GAPS_AMONG_VALUES}
 SKIP = "the `skip_rows` key or the --skip-rows option"
-
-is_value = re.compile(f"{ANY_NUMBER}|^[0-9]{{1,4}}([-/.][0-9]{{1,4}}){{2}}(?:$|[ T][0-9])").match
-"""Whether a cell is a number or a date, which names seldom are."""
 
 
 class Record(NamedTuple):
@@ -44,30 +38,49 @@ class Layout:
         return len((self.header or self.rows[0]).cells)
 
 
-def find_layout(head: Sequence[Record], reader: LaidOutReader, unit: str) -> Layout:
-    """Tell title, header and data apart in the first records that are not empty."""
-    records = [Record(line, [cell.strip(PADDING) for cell in cells]) for line, cells in head]
+def find_layout(
+    head: Sequence[Record], reader: LaidOutReader, unit: str, title: Record | None = None
+) -> Layout:
+    """Tell title, header and data apart in the first records that are not empty.
+
+    `title` is the first of any lines above them that were skipped already.
+    """
+    records = [
+        Record(line, [cell.strip(secim.spellings.PADDING) for cell in cells])
+        for line, cells in head
+    ]
     if not records:
         raise secim.InputError("the table has no rows")
-    if reader.skip_rows is None and (n_titles := _count_titles(records)):
-        title, records = records[0], records[n_titles:]
-        secim.note(
-            f"the table starts in {unit} {records[0].line}; what is above it "
-            f"({shown(next(filter(None, title.cells)))}) is skipped. To change that, use {SKIP}"
-        )
+    if reader.skip_rows is None:
+        records = records[_count_titles(records) :]
+        if title := title or (head[0] if head[0].line < records[0].line else None):
+            words = next(cell for cell in title.cells if cell.strip(secim.spellings.PADDING)).strip(
+                secim.spellings.PADDING
+            )
+            secim.note(
+                f"the table starts in {unit} {records[0].line}; what is above it "
+                f"({secim.cells.shown(words)}) is skipped. To change that, use {SKIP}"
+            )
     first, *below = records
     _refuse_orange(below)
-    headed = reader.header
+    headed, names = reader.header, _aligned(first, below)
     if headed is None:
-        headed = _is_header(first, below, reader.usually_headed, unit)
-        if not headed:
-            secim.note(
-                f"{unit} {first.line} is read as data, and the columns are named x0 to "
-                f"x{len(first.cells) - 1}. If it holds their names, set `header = true` or --header"
-            )
+        headed = is_header(names, below, reader.usually_headed)
+    if headed is None:
+        cells = secim.cells.shown(", ".join(first.cells[:20]))
+        raise secim.InputError(
+            f"{unit} {first.line} ({cells}) could be names or data. "
+            "Say which with `header = true` or `header = false`, or with --header or --no-header. "
+            f"If it is a title, skip it with {SKIP}"
+        )
+    if reader.header is None and not headed:
+        secim.note(
+            f"{unit} {first.line} is read as data, and the columns are named x0 to "
+            f"x{len(first.cells) - 1}. If it holds their names, set `header = true` or --header"
+        )
     if headed and not below:
         raise secim.InputError(f"the table has no rows below the header in {unit} {first.line}")
-    return Layout(first, below) if headed else Layout(None, records)
+    return Layout(names, below) if headed else Layout(None, records)
 
 
 def column_names(layout: Layout, unit: str) -> list[str]:
@@ -75,12 +88,30 @@ def column_names(layout: Layout, unit: str) -> list[str]:
     if layout.header is None:
         return [""] * layout.width
     names = [normalize("NFC", " ".join(cell.splitlines())) for cell in layout.header.cells]
-    require_distinct(
+    secim.cells.require_distinct(
         [name or f"x{position}" for position, name in enumerate(names)],
         f"{unit} {layout.header.line}",
         ", or set `header = false` or --no-header if this row is data",
     )
     return names
+
+
+def _aligned(first: Record, below: list[Record]) -> Record:
+    """A first row as a header, with one name for each cell of the rows below."""
+    rows = [cells for _, cells in below if len(cells) > 1 and not cells[0].startswith(MARKS)]
+    widths = Counter(map(len, rows)).most_common(1)
+    width = widths[0][0] if widths else len(first.cells)
+    if first.cells[0] in MARKS and len(first.cells) == width + 1:  # As NumPy writes it.
+        return Record(first.line, first.cells[1:])
+    # R writes no heading above row names. It is not so if the rows only end in a separator.
+    rows = [cells for cells in rows if len(cells) == width]
+    has_row_names = (
+        len(first.cells) == width - 1
+        and len(rows) > 1
+        and len({cells[0] for cells in rows}) == len(rows)
+        and any(cells[-1] for cells in rows)
+    )
+    return Record(first.line, ["", *first.cells]) if has_row_names else first
 
 
 def _filled(record: Record) -> int:
@@ -91,80 +122,48 @@ def _count_titles(records: list[Record]) -> int:
     width = Counter(len(record.cells) for record in reversed(records)).most_common(1)[0][0]
     fullest = min(width, max(map(_filled, records)))
 
-    def is_remark(record: Record) -> bool:
-        marked = record.cells[0].startswith(("#", "%", "sep="))
-        return len(record.cells) != width and (marked or _filled(record) == 1)
+    def is_remark(record: Record, below: list[Record]) -> bool:
+        if not record.cells[0].startswith((*MARKS, "sep=")):
+            return len(record.cells) != width and _filled(record) == 1
+        if not below or below[0].cells[0].startswith(MARKS):
+            return len(record.cells) != width
+        # A marked line is the header if it has a name for each column, and the next line has not.
+        following, *rest = below
+        is_named = (
+            not any(map(secim.spellings.is_value, following.cells))
+            and Evidence.of(following, rest).labels
+        )
+        fits = len(record.cells) == width or (
+            record.cells[0] in MARKS
+            and len(record.cells) == width + 1 > 2
+            and any(map(secim.spellings.is_value, following.cells))
+        )
+        return bool(is_named) or not fits
 
-    start = next(place for place, record in enumerate(records) if not is_remark(record))
+    places = range(len(records))
+    start = next((at for at in places if not is_remark(records[at], records[at + 1 :])), 0)
     for place in range(start, len(records)):
         record, below = records[place], records[place + 1 :]
         if below and _filled(record) * 2 > fullest and not _stands_above_names(record, below):
             # Sparser rows are titles only above a row of names. Otherwise they are data with gaps.
-            return start if is_value(record.cells[0]) or _repeats_itself(record) else place
+            return (
+                start
+                if secim.spellings.is_value(record.cells[0]) or repeated_cells(record)
+                else place
+            )
     return start
 
 
 def _stands_above_names(record: Record, below: list[Record]) -> bool:
     """Whether the next row is all words, and is a better header than this one."""
     following, *rest = below
-    if any(map(is_value, following.cells)):
+    if any(map(secim.spellings.is_value, following.cells)):
         return False
     is_apart = following.line > record.line + 1
     if is_apart and len(record.cells) < len(following.cells):
         return True
     is_lesser = is_apart or _filled(record) < _filled(following)
-    return is_lesser and _Evidence.of(following, rest).labels > 0
-
-
-def _repeats_itself(record: Record) -> bool:
-    words = [cell for cell in record.cells if cell]
-    return len(set(words)) < len(words)
-
-
-@dataclass
-class _Evidence:
-    """How many cells of a first row speak for, or against, its being a header."""
-
-    labels: int = 0
-    """Words above a column of values."""
-    values: int = 0
-    """Numbers and dates."""
-    recurring: int = 0
-    """Words that come again in their column."""
-    novel: int = 0
-    """Other words."""
-
-    @classmethod
-    def of(cls, first: Record, below: list[Record]) -> _Evidence:
-        evidence, width = cls(), len(first.cells)
-        rows = [cells for _, cells in below if len(cells) >= width and cells != first.cells]
-        for position in {*range(width)[:JUDGED_COLUMNS], *range(width)[-JUDGED_COLUMNS:]}:
-            cell, column = first.cells[position], {cells[position] for cells in rows}
-            if is_value(cell):
-                evidence.values += 1
-            elif cell and cell in column:
-                evidence.recurring += 1
-            elif cell not in NO_VALUE:
-                is_label = bool(present := column - NO_VALUE) and all(map(is_value, present))
-                evidence.labels += is_label
-                evidence.novel += not is_label
-        return evidence
-
-
-def _is_header(first: Record, below: list[Record], usually_headed: bool, unit: str) -> bool:
-    seen = _Evidence.of(first, below)
-    repeats = _repeats_itself(first)
-    if seen.labels and not (repeats and seen.values):
-        return True
-    if usually_headed and not seen.values and not seen.recurring:
-        return True
-    if not usually_headed or repeats or (seen.recurring and not seen.novel):
-        return False
-    raise secim.InputError(
-        f"{unit} {first.line} ({shown(', '.join(first.cells[:20]))}) could be names or data. Say "
-        "which with `header = true` or `header = false`, or with --header or --no-header. If it "
-        f"is a title, skip it with {SKIP}"
-    )
+    return is_lesser and Evidence.of(following, rest).labels > 0
 
 
 def _refuse_orange(below: list[Record]) -> None:

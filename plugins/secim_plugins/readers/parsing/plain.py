@@ -4,26 +4,25 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import polars as pl
 
-from secim_plugins.readers.parsing.grid import converted, keys, with_replaced
+import secim
 from secim_plugins.readers.parsing.layout import Layout
-from secim_plugins.readers.parsing.numbers import is_finite
-from secim_plugins.readers.parsing.spellings import GAPS, GAPS_AMONG_VALUES, NUMBER, OTHER_MARK
 
 if TYPE_CHECKING:
     from secim_plugins.readers.spelled import SpelledReader
 
-SPELLED_GAPS = {*GAPS, *GAPS_AMONG_VALUES}
+SPELLED_GAPS = {*secim.spellings.GAPS, *secim.spellings.GAPS_AMONG_VALUES}
 INTEGER = "-?(?:[1-9][0-9]{0,17}|0)"
 # Each pattern takes a column's cells at once, a line each.
 INTEGERS = re.compile(rf"(?:{INTEGER}\n)++")
 FRACTIONS = {
     mark: re.compile(rf"(?:{INTEGER}(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?\n)++")
-    for mark in OTHER_MARK
+    for mark in secim.spellings.OTHER_MARK
 }
 
 
@@ -35,15 +34,31 @@ class PlainNumbers:
     gaps: dict[str, str] = field(default_factory=dict)
     """The one spelling of a missing cell, for each of those columns."""
     decimal: str | None = None
+    words: frozenset[str] = frozenset()
+    """The columns of a few repeated words, which are quicker to type as a Categorical."""
+
+    def type_of(self, key: str) -> type[pl.DataType]:
+        """The type that Polars is to give a column."""
+        return self.types.get(key) or (pl.Categorical if key in self.words else pl.String)
 
     @classmethod
-    def of(cls, layout: Layout, reader: SpelledReader) -> PlainNumbers:
+    def of(cls, layout: Layout, reader: SpelledReader, codes: Collection[str]) -> PlainNumbers:
+        """Guess for every column but the `codes`, which keep their spelling."""
         rows = [cells for _, cells in layout.rows if len(cells) == layout.width]
         if reader.na_values is not None or not rows:
             return cls()
-        integers, fractions, gaps = [], {mark: list[str]() for mark in OTHER_MARK}, {}
+        integers, fractions, gaps = (
+            [],
+            {mark: list[str]() for mark in secim.spellings.OTHER_MARK},
+            {},
+        )
         decimal: str | None = reader.decimal
-        for key, column in zip(keys(layout.width), zip(*rows, strict=True), strict=True):
+        words = set()
+        for key, column in zip(
+            secim.cells.keys(layout.width), zip(*rows, strict=True), strict=True
+        ):
+            if key in codes:
+                continue
             cells = set(column)
             if spelled := SPELLED_GAPS & cells:
                 gaps[key] = min(spelled)
@@ -54,15 +69,23 @@ class PlainNumbers:
                 integers.append(key)
             elif FRACTIONS[mark].fullmatch(lines):
                 fractions[mark].append(key)
-                if not (decimal or all(re.match(NUMBER[OTHER_MARK[mark]], each) for each in cells)):
+                if not (
+                    decimal
+                    or all(
+                        re.match(secim.spellings.NUMBER[secim.spellings.OTHER_MARK[mark]], each)
+                        for each in cells
+                    )
+                ):
                     decimal = mark
+            elif cells and len(cells) * 2 <= len(rows):
+                words.add(key)
         types: dict[str, type[pl.DataType]] = dict.fromkeys(integers, pl.Int64)
         types |= dict.fromkeys(fractions[decimal] if decimal else (), pl.Float64)
         gaps = {key: gap for key, gap in gaps.items() if key in types}
         # A column whose first gap comes further down most likely spells it as the others do.
         for usual, _ in Counter(gaps.values()).most_common(1):
             gaps = dict.fromkeys(types, usual) | gaps
-        return cls(types, gaps, decimal)
+        return cls(types, gaps, decimal, frozenset(words))
 
     def applied(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Convert the columns of an all-text frame for which the guess holds in every row."""
@@ -74,8 +97,8 @@ class PlainNumbers:
         columns, numbers = frame.get_columns(), {}
         for dtype in dict.fromkeys(self.types.values()):
             texts = [column for column in columns if self.types.get(column.name) is dtype]
-            results = converted(texts, cell.cast(dtype, strict=False))
+            results = secim.cells.converted(texts, cell.cast(dtype, strict=False))
             for text, result in zip(texts, results, strict=True):
-                if result.null_count() == text.null_count() and is_finite(result):
+                if result.null_count() == text.null_count() and secim.cells.is_finite(result):
                     numbers[text.name] = result
-        return with_replaced(frame, numbers)
+        return secim.cells.with_replaced(frame, numbers)

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import secim
-from secim_plugins.readers.parsing.grid import PADDING
-from secim_plugins.readers.parsing.layout import HEAD_ROWS, Record, is_value
+from secim_plugins.readers.parsing.header import NO_VALUE
+from secim_plugins.readers.parsing.layout import HEAD_ROWS, Record
+from secim_plugins.readers.parsing.remarks import MARKS
 
 SEPARATORS = "\t;|, "
 """Where several fit, the first wins: commas and spaces also stand inside numbers and names."""
@@ -52,11 +53,27 @@ def records_of(text: bytes, separator: str, first_line: int = 1) -> Iterator[Rec
         ) from None
 
 
+def is_filled(record: Record) -> bool:
+    """Whether any cell holds more than padding."""
+    return any(cell.strip(secim.spellings.PADDING) for cell in record.cells)
+
+
+def records_by_line(lines: list[bytes], separator: str) -> list[Record]:
+    """The lines that are not empty, numbered from 0, each split without regard to the others."""
+    records = []
+    for number, line in enumerate(lines):
+        paired = line.replace(b'"', b"") if line.count(b'"') % 2 else line
+        whole = paired.decode(errors="ignore").encode()
+        with suppress(secim.InputError):
+            records += [Record(number, cells) for _, cells in records_of(whole, separator)]
+    return list(filter(is_filled, records))
+
+
 def head_of(records: Iterator[Record]) -> Iterator[Record]:
     """The first records that are not empty: enough to judge the layout by, and quick to scan."""
     n_rows = n_cells = 0
     for record in records:
-        if any(cell.strip(PADDING) for cell in record.cells):
+        if is_filled(record):
             yield record
             n_rows, n_cells = n_rows + 1, n_cells + len(record.cells)
             if n_rows == HEAD_ROWS or (n_cells > HEAD_CELLS and n_rows >= FEWEST_HEAD_ROWS):
@@ -73,23 +90,44 @@ def separator_of(text: bytes, first_line: int, *, usually_headed: bool) -> str:
         present.insert(0, ",")
     if len(present) == 1:
         return present[0]
-    return max(present, key=lambda each: _fit(text, each, first_line, usually_headed))
+    heads = {each: _head(text, each, first_line) for each in present}
+    needs_values = usually_headed and b'" "' not in start
+    fits = {each: _fit(head, each, needs_values) for each, head in heads.items()}
+    best = max(present, key=fits.__getitem__)
+    # Aligned columns of numbers may end in a tab and a name.
+    if best == "\t" and fits.get(" ") == fits[best] and _holds_several_numbers(heads[best]):
+        return " "
+    return best
 
 
-def _fit(text: bytes, separator: str, first_line: int, usually_headed: bool) -> float:
-    """The share of the first records that have the most common number of cells, above one."""
+def _head(text: bytes, separator: str, first_line: int) -> list[Record]:
     head: list[Record] = []
     with suppress(secim.InputError):  # The lines up to a fault still tell.
         head.extend(head_of(records_of(text, separator, first_line)))
+    return [each for each in head if not each.cells[0].startswith(MARKS)] or head
+
+
+def _holds_several_numbers(head: list[Record]) -> bool:
+    cells = [cell.strip() for cell in head[len(head) // 2].cells] if head else []
+    parts = (set(cell.split()) - NO_VALUE for cell in cells if not secim.spellings.is_value(cell))
+    return any(len(each) > 1 and all(map(secim.spellings.is_value, each)) for each in parts)
+
+
+def _fit(head: list[Record], separator: str, needs_values: bool) -> float:
+    """The share of the first records that have the most common number of cells, above one."""
     widths = Counter(len(cells) for _, cells in head if len(cells) > 1)
     if not widths:
         return 0
-    share = max(widths.values()) / len(head)
+    width, count = widths.most_common(1)[0]
     if separator != " ":
-        return share
+        return count / len(head)
     # Sentences and padded cells hold spaces too.
-    last = head[-1].cells
-    padded = any(cell.endswith((",", ";", "|")) for cell in last)
+    last = next(cells for _, cells in reversed(head) if len(cells) == width)
+    if any(cell.endswith((",", ";", "|")) for cell in last):
+        return 0
+    has_row_names = len(head[0].cells) == width - 1 > 1
+    share = count / len(head)
+    is_even = (count + has_row_names) / len(head) >= 0.8
     return (
-        0 if padded or share < 0.8 or (usually_headed and not any(map(is_value, last))) else share
+        share if is_even and (not needs_values or any(map(secim.spellings.is_value, last))) else 0
     )

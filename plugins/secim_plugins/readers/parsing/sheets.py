@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import logging
-import re
-import zipfile
 from collections.abc import Iterator
 from datetime import date, time
 from pathlib import Path
@@ -14,10 +12,11 @@ import fastexcel
 import polars as pl
 
 import secim
-from secim_plugins.readers.parsing.grid import Grid, keys, shown
 from secim_plugins.readers.parsing.layout import HEAD_ROWS, Record, column_names, find_layout
-from secim_plugins.readers.parsing.records import head_of
+from secim_plugins.readers.parsing.records import FEWEST_HEAD_ROWS, HEAD_CELLS, head_of, is_filled
+from secim_plugins.readers.parsing.remarks import FOOT_ROWS, foot_of, note_foot
 from secim_plugins.readers.parsing.trimming import trimmed
+from secim_plugins.readers.parsing.worksheet import note_hidden_gaps, require_declared_sizes
 
 if TYPE_CHECKING:
     from secim_plugins.readers.excel import Excel
@@ -29,26 +28,28 @@ DAY_OF_BARE_TIMES = date(1899, 12, 31)
 logging.getLogger("fastexcel").addHandler(logging.NullHandler())
 
 
-def sheet_cells(path: Path, reader: Excel) -> Grid:
+def sheet_cells(path: Path, reader: Excel) -> secim.cells.Grid:
     """The cells of the chosen sheet. Columns that the workbook stores as one type keep it."""
-    _require_declared_sizes(path)
+    require_declared_sizes(path)
     book = fastexcel.read_excel(path.read_bytes())
     name, sheet = _choose(book, reader.sheet)
     skipped = reader.skip_rows or 0
     texts = sheet.to_polars()
-    texts.columns = keys(texts.width)
-    records = (
-        Record(line, [cell or "" for cell in cells])
-        for line, cells in enumerate(
-            texts.slice(skipped).iter_rows(buffer_size=HEAD_ROWS), skipped + 1
-        )
-    )
-    layout = find_layout(list(head_of(records)), reader, "row")
+    texts.columns = secim.cells.keys(texts.width)
+    layout = find_layout(list(head_of(_records(texts, skipped))), reader, "row")
     first_row = layout.rows[0].line
+    n_tail_rows = min(FOOT_ROWS, max(FEWEST_HEAD_ROWS, HEAD_CELLS // texts.width))
+    tail = _records(texts, max(first_row - 1, texts.height - n_tail_rows))
+    end = texts.height + 1
+    if foot := foot_of(list(filter(is_filled, tail)), layout):
+        note_foot(foot, f"row {foot.line}")
+        end = foot.line
+    note_hidden_gaps(path, name, range(first_row, end))
+    texts = texts.head(end - 1)
 
     def load(**options: Any) -> list[pl.Series]:
-        frame = _load(book, name, first_row - 1, **options).to_polars()
-        frame.columns = keys(frame.width)
+        frame = _load(book, name, first_row - 1, n_rows=end - first_row, **options).to_polars()
+        frame.columns = secim.cells.keys(frame.width)
         return frame.get_columns()
 
     # The library takes words such as NA for gaps. That is left to the typing that all files share.
@@ -61,14 +62,20 @@ def sheet_cells(path: Path, reader: Excel) -> Grid:
         columns, decimal = _with_exact_numbers(
             columns, load(dtypes="float"), load(dtypes="boolean"), reader.decimal or "."
         )
-    grid = Grid(
-        pl.DataFrame(map(_narrowed, columns)),
+    grid = secim.cells.Grid(
+        pl.DataFrame(list(map(_narrowed, columns))),
         column_names(layout, "row"),
         lambda row: f"row {first_row + row}",
         decimal=decimal,
         header_is_guessed=reader.header is None,
     )
     return trimmed(grid)
+
+
+def _records(texts: pl.DataFrame, n_skipped: int) -> Iterator[Record]:
+    rows = texts.slice(n_skipped).iter_rows(buffer_size=HEAD_ROWS)
+    for line, cells in enumerate(rows, n_skipped + 1):
+        yield Record(line, [cell or "" for cell in cells])
 
 
 def _load(
@@ -80,28 +87,12 @@ def _load(
     return sheet
 
 
-def _require_declared_sizes(path: Path) -> None:
-    """One stray cell in a far corner would have the library lay out billions of empty ones."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        secim.require_size(n_bytes=sum(part.file_size for part in archive.infolist()))
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/"):
-                with archive.open(name) as part:
-                    corner = re.search(rb'<dimension ref="\w+:([A-Z]+)([0-9]+)', part.read(4096))
-                if corner:
-                    letters = enumerate(reversed(corner[1]))
-                    width = sum((letter - ord("@")) * 26**place for place, letter in letters)
-                    secim.require_size(int(corner[2]), width)
-
-
 def _choose(
     book: fastexcel.ExcelReader, wanted: str | int | None
 ) -> tuple[str, fastexcel.ExcelSheet]:
     """A sheet's name, and its cells as text."""
     names = book.sheet_names
-    listed = ", ".join(map(shown, names[:20]))
+    listed = ", ".join(map(secim.cells.shown, names[:20]))
 
     def loaded(names: list[str]) -> Iterator[tuple[str, fastexcel.ExcelSheet]]:
         return ((name, _load(book, name, 0, dtypes="string")) for name in names)
@@ -119,7 +110,9 @@ def _choose(
     )
     name, sheet = next(tables, None) or next(loaded(names))
     if len(names) > 1:
-        secim.note(f"sheet {shown(name)} is read, of {listed}. Choose another with {CHOOSE}")
+        secim.note(
+            f"sheet {secim.cells.shown(name)} is read, of {listed}. Choose another with {CHOOSE}"
+        )
     return name, sheet
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 import polars as pl
 
-import secim
-from secim_plugins.readers.parsing.grid import PADDING, Grid, shown, with_replaced
-from secim_plugins.readers.parsing.spellings import BLANK_GROUPING, MINUS, NUMBER, OTHER_MARK
-from secim_plugins.readers.parsing.survey import Profile
+from secim.cells.grid import Grid, shown, with_replaced
+from secim.cells.spellings import BLANK_GROUPING, MINUS, NUMBER, OTHER_MARK, POINT_UNITS
+from secim.cells.survey import Profile, without_unit
+from secim.errors import InputError
 
 SETTLE = 'Give the decimal mark, "." or ",", with the `decimal` key or the --decimal option'
 MARK_NAMES = {".": "point", ",": "comma"}
@@ -23,18 +23,22 @@ def decimal_mark(grid: Grid, profiles: Sequence[Profile]) -> str:
         return shown_marks.pop()
     if shown_marks:
         mark = "," if "," in witnesses else "."
-        cells = grid.frame[witnesses[mark]].str.strip_chars(PADDING)
+        cells = pl.select(without_unit(pl.lit(grid.text(witnesses[mark])))).to_series()
         culprits = cells.str.contains(NUMBER[mark]) & ~cells.str.contains(NUMBER[OTHER_MARK[mark]])
-        raise secim.InputError(
+        raise InputError(
             f"{grid.cite(witnesses[mark], culprits)}, which needs a decimal {MARK_NAMES[mark]}, "
-            f"but other columns have a decimal {MARK_NAMES[OTHER_MARK[mark]]}. {SETTLE}"
+            f"but other columns have a decimal {MARK_NAMES[OTHER_MARK[mark]]}. "
+            + grid.advice(SETTLE)
         )
     for profile in numeric:
-        if profile.has_comma or (profile.has_point and not grid.point_is_usual):
-            culprits = grid.frame[profile.key].str.contains("[0-9][.,][0-9]")
-            raise secim.InputError(
+        # Between commas 1.234 is a fraction, but 1.234 TL is as likely to be over a thousand.
+        point_is_usual = grid.point_is_usual and profile.unit in (None, "%")
+        is_open = profile.has_comma or (profile.has_point and not point_is_usual)
+        if is_open and profile.unit not in POINT_UNITS:
+            culprits = grid.text(profile.key).str.contains("[0-9][.,][0-9]")
+            raise InputError(
                 f"{grid.cite(profile.key, culprits)}, which could be thousands or a fraction. "
-                + SETTLE
+                + grid.advice(SETTLE)
             )
     return "."
 
@@ -58,7 +62,7 @@ def finite(frame: pl.DataFrame, names: Sequence[str], place: Callable[[int], str
     for column in suspects:
         if len(rows := column.is_infinite().arg_true()):
             name = names[frame.get_column_index(column.name)]
-            raise secim.InputError(
+            raise InputError(
                 f"column {shown(name)} holds {column[rows[0]]} in {place(rows[0])}. "
                 "Replace it with a number, or leave the cell empty"
             )

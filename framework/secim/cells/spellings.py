@@ -1,5 +1,9 @@
 """How files spell gaps, numbers and truth values. The patterns suit both `re` and Polars."""
 
+import re
+
+PADDING = " \t\r\n\0\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
+
 GAPS = (
     *("?", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "<NA>", "<null>", r"\N"),
     *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
@@ -13,7 +17,18 @@ DOUBTFUL_GAPS = ("NA", "None", "null")
 GAPS_AMONG_VALUES = (
     *DOUBTFUL_GAPS,
     *("na", "N.A.", "n.a.", "NAN", "-nan", "none", "NONE", "Null", "missing", "Missing"),
-    *(".", "..", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}"),
+    *(
+        ".",
+        "..",
+        "...",
+        "\N{HORIZONTAL ELLIPSIS}",
+        ":",
+        "-",
+        "--",
+        "---",
+        "\N{EN DASH}",
+        "\N{EM DASH}",
+    ),
 )
 """Missing only in a column that otherwise holds numbers, dates or truth values."""
 
@@ -35,8 +50,23 @@ def _number(mark: str) -> str:
 NUMBER = {mark: f"^{_number(mark)}$" for mark in OTHER_MARK}
 """A number with this decimal mark, its thousands grouped or not."""
 
-ANY_NUMBER = "|".join(NUMBER.values())
-QUANTITY = r"^[-+]?[%$€£₺(] ?[-+]?[0-9][0-9.,]*\)?$|^[-+]?[0-9][0-9.,]* ?(?:[-%$€£₺]|TL)$"
-"""A number with a unit or an accountant's sign, which is left as text."""
+UNIT = r"[%$€£₺¥₹₽₩]|TL|TRY|USD|EUR|GBP"
+SPACED_UNIT = rf"\s?(?:{UNIT})\s?"
+POINT_UNITS = ("$", "£", "USD", "GBP")
+"""Currencies whose amounts have a decimal point, unless another cell shows a comma."""
 
+_FIGURE = "|".join(map(_number, OTHER_MARK))
+_SIGN = f"[-+{MINUS}]?"
+_AMOUNT = rf"{_SIGN}(?:{UNIT})\s?(?:{_FIGURE}|\((?:{_FIGURE})\))|(?:{_FIGURE})\s?(?:{UNIT})"
+QUANTITY = rf"^(?:{_AMOUNT}|\((?:{_AMOUNT})\))$"
+"""An amount of money or a percentage. Brackets are an accountant's minus sign."""
+
+CLOCK = (
+    r"^(?:(?P<days>[0-9]{1,5}) days?,? )?(?P<hour>[0-9]{1,3}):(?P<minute>[0-5][0-9])"
+    r"(?::(?P<seconds>[0-5][0-9](?:\.[0-9]+)?))?\s?(?P<half>[AaPp][Mm])?$"
+)
 LEADING_ZERO = "^0[0-9]+$"
+
+_DATE = "^[0-9]{1,4}([-/.][0-9]{1,4}){2}(?:$|[ T][0-9])"
+is_value = re.compile("|".join([*NUMBER.values(), QUANTITY, CLOCK, _DATE])).match
+"""Whether a cell is a number, an amount, a time or a date, which names seldom are."""

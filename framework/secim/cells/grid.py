@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
 
-import secim
+from secim.cells.spellings import PADDING
+from secim.errors import InputError
 
-PADDING = " \t\r\n\0\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
 BATCH_CELLS = 1_000_000
+FRAME_ADVICE = "Convert the column first, or give it a categorical type to keep it as it is"
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,16 @@ class Grid:
     header_is_guessed: bool = False
     declared_text: frozenset[str] = frozenset()
     """The keys of the columns that the file declares to be categorical."""
+    date_formats: Mapping[str, str] = field(default_factory=dict)
+    """The format, as for strptime, that the file declares for the dates under each key."""
+    quotes_text: bool = False
+    """Whether text is quoted, as R does, and no NA is. Then NA is missing among words too."""
+    is_file: bool = True
+    """Whether a reader's options apply. They do not to a frame."""
+
+    def advice(self, for_file: str) -> str:
+        """How to settle what the cells leave open."""
+        return for_file if self.is_file else FRAME_ADVICE
 
     def name(self, key: str) -> str:
         """The name of the column with this key."""
@@ -47,10 +58,14 @@ class Grid:
         rows = kept.arg_true()
         return replace(self, frame=self.frame.filter(kept), place=lambda row: self.place(rows[row]))
 
+    def text(self, key: str) -> pl.Series:
+        """The cells of one column of text, without padding."""
+        return self.frame.get_column(key).cast(pl.String).str.strip_chars(PADDING)
+
     def cite(self, key: str, culprits: pl.Series) -> str:
         """The place and content of the first cell of a column where `culprits` is true."""
         row = culprits.arg_true()[0]
-        cell = self.frame[key][row].strip(PADDING)
+        cell = self.text(key)[row]
         return f"column {shown(self.name(key))} holds {shown(cell)} in {self.place(row)}"
 
 
@@ -62,10 +77,14 @@ def keys(n_columns: int) -> list[str]:
 def text_frame(rows: Sequence[Sequence[str | None]], n_columns: int) -> pl.DataFrame:
     """Rows of equal length as a grid's frame."""
     columns = zip(*rows, strict=True) if rows else [()] * n_columns
-    return pl.DataFrame(
-        pl.Series(key, cells, pl.String)
-        for key, cells in zip(keys(n_columns), columns, strict=True)
-    )
+    named = zip(keys(n_columns), columns, strict=True)
+    # A list, since Polars cuts any other iterable into pieces of 1,000 and stacks them as rows.
+    return pl.DataFrame([pl.Series(key, cells, pl.String) for key, cells in named])
+
+
+def is_text(column: pl.Series) -> bool:
+    """Whether a grid's column is yet to be typed. Repeated words may be stored as a Categorical."""
+    return isinstance(column.dtype, pl.String | pl.Categorical)
 
 
 def converted(columns: Sequence[pl.Series], conversion: pl.Expr) -> list[pl.Series]:
@@ -78,7 +97,8 @@ def converted(columns: Sequence[pl.Series], conversion: pl.Expr) -> list[pl.Seri
     batch_size = max(1, BATCH_CELLS // height)
     for start in range(0, len(columns), batch_size):
         batch = columns[start : start + batch_size]
-        cells = pl.concat(batch, rechunk=True).to_frame("cell").select(conversion).to_series()
+        cells = pl.concat([column.cast(pl.String) for column in batch], rechunk=True)
+        cells = cells.to_frame("cell").select(conversion).to_series()
         results += [
             cells.slice(place * height, height).alias(column.name)
             for place, column in enumerate(batch)
@@ -98,7 +118,7 @@ def require_distinct(names: Sequence[str], place: str, advice: str = "") -> None
     name, count = Counter(names).most_common(1)[0]
     if count > 1:
         first = names.index(name)
-        raise secim.InputError(
+        raise InputError(
             f"{place}: columns {first + 1} and {names.index(name, first + 1) + 1} are both named "
             f"{shown(name)}. Rename one{advice}"
         )

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import polars as pl
 
-import secim
-from secim_plugins.readers.parsing.grid import Grid
+from secim.cells.clock import hour_of_day
+from secim.cells.grid import Grid
+from secim.errors import InputError
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 MONTH_NAMES = (
@@ -57,6 +58,30 @@ class Dates:
         return moments if self._has_times else moments.dt.date()
 
 
+def by_format(cells: pl.Series, declared: str) -> pl.Series:
+    """Read cells in a format of strptime. A cell that does not fit it becomes null."""
+
+    def has(*letters: str) -> bool:
+        return any(f"%{letter}" in declared for letter in letters)
+
+    # Polars wants a whole date, and minutes with hours.
+    lacking = {
+        " %Y": (" 1970", not has("Y", "y")),
+        " %m": (" 1", not has("m", "B", "j")),
+        " %d": (" 1", not has("d", "j")),
+        " %H": (" 0", not has("H", "I")),
+        " %M": (" 0", not has("M")),
+    }
+    added = {part: value for part, (value, lacks) in lacking.items() if lacks}
+    moments = (cells + "".join(added.values())).str.to_datetime(
+        declared + "".join(added), time_unit="us", strict=False
+    )
+    moments = moments.dt.replace_time_zone(None)
+    if not has("H", "I", "M"):
+        return moments.dt.date()
+    return moments if has("Y", "y", "m", "B", "d", "j") else moments.dt.time()
+
+
 def orders_of(columns: Mapping[str, Dates], grid: Grid, given: str | None) -> dict[str, str]:
     """The order of each column: as given, as its own cells show, or as all the others do."""
     if given:
@@ -71,10 +96,12 @@ def orders_of(columns: Mapping[str, Dates], grid: Grid, given: str | None) -> di
             return DAY_FIRST
         if len(shown) == 1:
             return min(shown)
-        raise secim.InputError(
+        raise InputError(
             f"{grid.cite(key, dates.differences())}, which could have the day or the month first. "
-            f"Say which, {DAY_FIRST} or {MONTH_FIRST}, with the `date_order` key or the "
-            "--date-order option"
+            + grid.advice(
+                f"Say which, {DAY_FIRST} or {MONTH_FIRST}, with the `date_order` key or the "
+                "--date-order option"
+            )
         )
 
     return {key: order_of(key, dates) for key, dates in columns.items()}
@@ -112,11 +139,10 @@ def _moment(order: str) -> pl.Expr:
         .then(pl.format("{}-{}-{}", year, leading_name.fill_null(first), second))
         .otherwise(pl.format("{}-{}-{}", year, middle_name.fill_null(second), first))
     )
-    hour, half = pl.col("hour").cast(pl.Int64).fill_null(0), pl.col("half").str.to_lowercase()
     spelled = pl.format(
         "{} {}:{}:{}{}",
         date,
-        pl.when(half.is_null()).then(hour).otherwise(hour % 12 + (half == "pm") * 12),
+        hour_of_day(pl.col("hour").cast(pl.Int64).fill_null(0), pl.col("half")),
         pl.col("minute").fill_null("00"),
         pl.col("seconds").fill_null("00"),
         pl.col("zone").fill_null("+00"),

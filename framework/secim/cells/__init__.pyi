@@ -1,0 +1,14 @@
+from . import spellings as spellings
+from .arrow import from_arrow as from_arrow
+from .conversion import note_gaps as note_gaps
+from .conversion import typed as typed
+from .grid import Grid as Grid
+from .grid import converted as converted
+from .grid import is_text as is_text
+from .grid import keys as keys
+from .grid import require_distinct as require_distinct
+from .grid import shown as shown
+from .grid import text_frame as text_frame
+from .grid import with_replaced as with_replaced
+from .numbers import finite as finite
+from .numbers import is_finite as is_finite

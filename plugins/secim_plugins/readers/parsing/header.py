@@ -1,0 +1,116 @@
+"""Whether a first row holds names or data."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import secim
+
+if TYPE_CHECKING:
+    from secim_plugins.readers.parsing.layout import Record
+
+JUDGED_COLUMNS = 200
+FEWEST_ROWS_COMPARED = 3
+NO_VALUE = {"", *secim.spellings.GAPS, *secim.spellings.GAPS_AMONG_VALUES}
+
+
+@dataclass
+class Evidence:
+    """How many cells of a first row speak for, or against, its being a header."""
+
+    labels: int = 0
+    """Words above a column of values."""
+    values: int = 0
+    """Numbers and dates."""
+    outliers: int = 0
+    """Those of the values that are unlike the cells below them."""
+    recurring: int = 0
+    """Words that come again in their column."""
+    novel: set[str] = field(default_factory=set)
+    """Other words."""
+
+    @classmethod
+    def of(cls, first: Record, below: list[Record]) -> Evidence:
+        evidence, width = cls(), len(first.cells)
+        rows = [cells for _, cells in below if len(cells) >= width and cells != first.cells]
+        for position in {*range(width)[:JUDGED_COLUMNS], *range(width)[-JUDGED_COLUMNS:]}:
+            cell, column = first.cells[position], {cells[position] for cells in rows}
+            if secim.spellings.is_value(cell):
+                evidence.values += 1
+                evidence.outliers += cell not in column and not _lies_among(cell, column)
+            elif cell and cell in column:
+                evidence.recurring += 1
+            elif cell in NO_VALUE:
+                continue
+            elif (present := column - NO_VALUE) and all(map(secim.spellings.is_value, present)):
+                evidence.labels += 1
+            else:
+                evidence.novel.add(cell)
+        return evidence
+
+
+def is_header(first: Record, below: list[Record], usually_headed: bool) -> bool | None:
+    """Whether the first row names the columns; None if it could be either."""
+    seen, repeated = Evidence.of(first, below), repeated_cells(first)
+    if seen.labels and not (repeated and seen.values):
+        return True
+    if _are_positions(first, below):
+        return True
+    if usually_headed and not seen.values and not seen.recurring:
+        return True
+    if not usually_headed or (seen.recurring and not seen.novel):
+        return False
+    is_compared = len(below) >= FEWEST_ROWS_COMPARED
+    is_outlying = is_compared and seen.outliers * 2 > seen.values
+    if repeated - seen.novel and not (is_outlying and seen.novel):
+        return False
+    if is_compared and not is_outlying and not _may_be_names(first, has_words=bool(seen.novel)):
+        return False
+    return None
+
+
+def repeated_cells(record: Record) -> set[str]:
+    """The cells that a row holds more than once."""
+    return {cell for cell, count in Counter(record.cells).items() if cell and count > 1}
+
+
+def _are_positions(first: Record, below: list[Record]) -> bool:
+    """Whether a row is the 0, 1, 2 that pandas gives unnamed columns, after an index or not."""
+    has_index = not first.cells[0]
+    names = first.cells[has_index:]
+    if len(names) < 2 or any(name != str(position) for position, name in enumerate(names)):
+        return False
+    if has_index:
+        return all(cells[0] for _, cells in below)
+    fractions = (sum("." in cell for cell in cells) for _, cells in below)
+    return len(names) > 2 and all(count * 2 > len(names) for count in fractions)
+
+
+def _may_be_names(first: Record, *, has_words: bool) -> bool:
+    """Whether a row's values may be years, dates or sample numbers: rising, or beside words."""
+    values = list(filter(secim.spellings.is_value, first.cells))
+    if all(map(str.isdecimal, values)):
+        numbers = list(map(int, values))
+        return has_words or all(a < b for a, b in pairwise(numbers))
+    return False
+
+
+def _lies_among(cell: str, column: set[str]) -> bool:
+    """Whether a value is within the range of a column, widened by that range on each side."""
+    values = list(filter(secim.spellings.is_value, column))
+    numbers, number = [each for each in map(_number, values) if each is not None], _number(cell)
+    if number is None or not numbers:
+        return number is None and len(numbers) < len(values)
+    least, most = min(numbers), max(numbers)
+    return 2 * least - most <= number <= 2 * most - least
+
+
+def _number(value: str) -> float | None:
+    try:
+        return float(re.sub(secim.spellings.SPACED_UNIT, "", value).replace(",", "."))
+    except ValueError:
+        return None

@@ -1,0 +1,73 @@
+"""Lines that are no rows: comments above or within a table, and the notes at its foot."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import secim
+
+if TYPE_CHECKING:
+    from secim_plugins.readers.parsing.layout import Layout, Record
+
+MARKS = ("#", "%", "!", "^", "//")
+"""What starts a comment. GEO's files of gene expression use ! and ^."""
+COMMENTS = re.compile(
+    rb"(?:[\r\n]*+((?:%b)[^\r\n]*+))++" % "|".join(map(re.escape, MARKS)).encode()
+)
+FOOTNOTE = re.compile(
+    r"(?i:sources?|notes?|footnotes?|kaynak|not|quelle|fuente|fonte)\s?:|[*©†]|\(\w\)\s|_{3}"
+)
+FOOT_ROWS = 200
+
+
+def last_comment_line(text: bytes) -> int:
+    """The last of the marked lines at the top, which may yet be the header. Without any, 1."""
+    comments = COMMENTS.match(text)
+    if not comments or not text[comments.end() : comments.end() + 1000].strip():
+        return 1
+    return len(text[: comments.start(1) + 1].splitlines())
+
+
+def is_comment(record: Record, layout: Layout) -> bool:
+    """Whether a record starts with a mark, unlike the table's first row."""
+    return record.cells[0].startswith(MARKS) and not layout.rows[0].cells[0].startswith(MARKS)
+
+
+def foot_of(tail: Sequence[Record], layout: Layout) -> Record | None:
+    """The first of the notes below a table, among its last records that are not empty.
+
+    The notes are the last records that look unlike rows, from the first that is plainly one.
+    """
+    if layout.width == 1:
+        return None
+    first, start = layout.rows[0], None
+    has_values = any(map(secim.spellings.is_value, first.cells))
+    starts_with_value = secim.spellings.is_value(first.cells[0])
+    is_double_spaced = len(layout.rows) > 2 and layout.rows[1].line > first.line + 1
+    for above, record in reversed(list(pairwise(tail))):
+        cells = [
+            cell for cell in (each.strip(secim.spellings.PADDING) for each in record.cells) if cell
+        ]
+        if secim.spellings.is_value(cells[0]):
+            break
+        is_ragged, is_alone = len(record.cells) != layout.width, len(cells) == 1
+        is_words = not any(map(secim.spellings.is_value, cells))
+        is_marked = is_comment(record, layout) or FOOTNOTE.match(cells[0])
+        if not (
+            is_ragged or is_alone or (is_words and has_values) or (is_marked and starts_with_value)
+        ):
+            break
+        is_apart = is_words and record.line > above.line + 1 and not is_double_spaced
+        is_sentence = is_alone and " " in cells[0] and (is_ragged or starts_with_value)
+        if is_marked or is_apart or is_sentence:
+            start = record
+    return start
+
+
+def note_foot(start: Record, place: str) -> None:
+    """Say that the record at this place, and all below it, are skipped."""
+    words = secim.cells.shown(" ".join(filter(None, start.cells)))
+    secim.note(f"the table ends above {place}; the notes below it ({words}) are skipped")
