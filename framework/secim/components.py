@@ -159,11 +159,10 @@ class Reader(Component):
         import polars as pl
 
         frame = self.read(path)
-        converted = set(categorical).intersection(frame.columns)
-        if not converted or type(self).read_verbatim is Reader.read_verbatim:
+        if not categorical or type(self).read_verbatim is Reader.read_verbatim:
             return frame
         with collecting_notes():  # The first reading has made them.
             spelled = self.read_verbatim(path)
-        gaps = {name: frame[name].is_null().arg_true() for name in converted}
+        gaps = {name: frame[name].is_null().arg_true() for name in frame.columns if name in categorical}
         texts = (spelled[name] for name in gaps if spelled[name].dtype == pl.String)
         return frame.with_columns([text.clone().scatter(gaps[text.name], None) for text in texts])

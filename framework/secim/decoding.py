@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from importlib.util import find_spec
 from itertools import islice
 
@@ -10,6 +11,8 @@ from secim.notes import note
 
 BLOCK_BYTES = 1 << 16
 SAMPLE_LINES = 10_000
+WORD = re.compile(rb"[^\0-/;]+")
+"""No byte of a letter, in any encoding, is a semicolon or comes before the digits."""
 
 
 def decoded(raw: bytes, source: str, encoding: str | None = None) -> str:
@@ -59,7 +62,10 @@ def _legacy_encoding(raw: bytes) -> str:
         return "windows-1254"
     from chardetng_py import detect  # type: ignore[import-untyped]
 
-    lines = (line for line in io.BytesIO(raw) if not line.isascii())
-    # Without a country, the few letters of a Turkish or Western table are often taken for others.
-    name: str = detect(b"".join(islice(lines, SAMPLE_LINES)), tld=b"tr")
+    # Each word counts once: a level in a thousand rows is no more evidence than in one.
+    lines = islice((line for line in io.BytesIO(raw) if not line.isascii()), SAMPLE_LINES)
+    words = dict.fromkeys(word for word in WORD.findall(b"".join(lines)) if not word.isascii())
+    # A table has few letters to judge by. The country and one Turkish word settle close calls, such
+    # as a name in capitals that is also valid Chinese, in favour of Turkish and Western text.
+    name: str = detect(b" ".join(["İçin".encode("cp1254"), *words, b""]), tld=b"tr")
     return name.replace("cp874", "windows-874")

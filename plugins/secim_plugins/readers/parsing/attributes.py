@@ -127,7 +127,7 @@ def _attribute(line: str, number: int) -> Attribute:
 
 
 def _strptime_format(java: str) -> str | None:
-    """Translate a date format. None if it has a part that strptime lacks."""
+    """Translate a date format. None if strptime lacks a part, or minutes stand for the month."""
 
     def translated(match: re.Match[str]) -> str:
         if match[1]:
@@ -135,9 +135,12 @@ def _strptime_format(java: str) -> str | None:
         return (match[0].strip("'") or "'").replace("%", "%%")
 
     try:
-        return DATE_PART.sub(translated, java)
+        spelled = DATE_PART.sub(translated, java)
     except KeyError:
         return None
+    if "%M" in spelled and not re.search("%[HIS]", spelled):  # yyyy-mm-dd is a common slip.
+        return None
+    return spelled if "%p" in spelled else spelled.replace("%I", "%H")
 
 
 def _tokens(line: str) -> list[str]:

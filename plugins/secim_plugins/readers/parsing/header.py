@@ -66,7 +66,9 @@ def is_header(first: Record, below: list[Record], usually_headed: bool) -> bool 
         return False
     is_compared = len(below) >= FEWEST_ROWS_COMPARED
     is_outlying = is_compared and seen.outliers * 2 > seen.values
-    if repeated - seen.novel and not (is_outlying and seen.novel):
+    # Names seldom repeat. A word that does, and that no row below holds, is still a name.
+    repeats_data = repeated and (seen.recurring or repeated - seen.novel)
+    if repeats_data and not (is_outlying and seen.novel):
         return False
     if is_compared and not is_outlying and not _may_be_names(first, has_words=bool(seen.novel)):
         return False
@@ -91,12 +93,14 @@ def _are_positions(first: Record, below: list[Record]) -> bool:
 
 
 def _may_be_names(first: Record, *, has_words: bool) -> bool:
-    """Whether a row's values may be years, dates or sample numbers: rising, or beside words."""
+    """Whether a row's values may be years or sample numbers: a series, or beside words."""
     values = list(filter(secim.spellings.is_value, first.cells))
-    if all(map(str.isdecimal, values)):
-        numbers = list(map(int, values))
-        return has_words or all(a < b for a, b in pairwise(numbers))
-    return False
+    if not all(map(str.isdecimal, values)):
+        return False
+    numbers = list(map(int, values))
+    steps = {later - earlier for earlier, later in pairwise(numbers)}
+    is_series = min(steps, default=1) > 0 and (len(steps) < 2 or numbers[-1] < 2 * numbers[0])
+    return has_words or is_series
 
 
 def _lies_among(cell: str, column: set[str]) -> bool:

@@ -66,6 +66,8 @@ def find_layout(
     headed, names = reader.header, _aligned(first, below)
     if headed is None:
         headed = is_header(names, below, reader.usually_headed)
+    if headed is None and names is not first:
+        headed = True
     if headed is None:
         cells = secim.cells.shown(", ".join(first.cells[:20]))
         raise secim.InputError(

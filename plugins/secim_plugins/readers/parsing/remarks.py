@@ -43,27 +43,26 @@ def foot_of(tail: Sequence[Record], layout: Layout) -> Record | None:
     """
     if layout.width == 1:
         return None
-    first, start = layout.rows[0], None
-    has_values = any(map(secim.spellings.is_value, first.cells))
-    starts_with_value = secim.spellings.is_value(first.cells[0])
+    is_value, first, start = secim.spellings.is_value, layout.rows[0], None
+    valued = [place for place, cell in enumerate(first.cells) if is_value(cell)]
     is_double_spaced = len(layout.rows) > 2 and layout.rows[1].line > first.line + 1
     for above, record in reversed(list(pairwise(tail))):
-        cells = [
-            cell for cell in (each.strip(secim.spellings.PADDING) for each in record.cells) if cell
-        ]
-        if secim.spellings.is_value(cells[0]):
+        cells = [cell.strip(secim.spellings.PADDING) for cell in record.cells]
+        lead, *others = filter(None, cells)
+        is_ragged = len(cells) != layout.width
+        lacks_values = is_ragged or not all(is_value(cells[place]) for place in valued)
+        if is_value(lead) or (others and not lacks_values):
             break
-        is_ragged, is_alone = len(record.cells) != layout.width, len(cells) == 1
-        is_words = not any(map(secim.spellings.is_value, cells))
-        is_marked = is_comment(record, layout) or FOOTNOTE.match(cells[0])
-        if not (
-            is_ragged or is_alone or (is_words and has_values) or (is_marked and starts_with_value)
-        ):
-            break
+        is_words = not any(map(is_value, others))
+        is_marked = is_comment(record, layout) or (
+            FOOTNOTE.match(lead) and not FOOTNOTE.match(first.cells[0])
+        )
         is_apart = is_words and record.line > above.line + 1 and not is_double_spaced
-        is_sentence = is_alone and " " in cells[0] and (is_ragged or starts_with_value)
+        is_sentence = not others and " " in lead and (is_ragged or 0 in valued)
         if is_marked or is_apart or is_sentence:
             start = record
+        elif not (is_words or is_ragged):
+            break
     return start
 
 
