@@ -6,7 +6,7 @@ import inspect
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 from pydantic import ValidationInfo, ValidatorFunctionWrapHandler, model_serializer, model_validator
 
@@ -152,17 +152,25 @@ class Reader(Component):
         return self.read(path)
 
     def read_declared(self, path: Path, categorical: Collection[str]) -> pl.DataFrame:
-        """As `read`, but the columns named in `categorical` keep the file's spelling.
+        """Read the table for a study: as `read`, but with the `categorical` columns as spelled.
 
-        So the codes 250.1 and 250.10 stay apart. A name that is no column is passed over.
+        So the codes 250.1 and 250.10 stay apart. A name that is no column is passed over. Text
+        comes as a Categorical, since a study types a String column as if it came from a CSV file.
         """
         import polars as pl
 
+        from secim.cells import cast_all, columns_of, with_replaced
+
         frame = self.read(path)
-        if not categorical or type(self).read_verbatim is Reader.read_verbatim:
-            return frame
-        with collecting_notes():  # The first reading has made them.
-            spelled = self.read_verbatim(path)
-        gaps = {name: frame[name].is_null().arg_true() for name in frame.columns if name in categorical}
-        texts = (spelled[name] for name in gaps if spelled[name].dtype == pl.String)
-        return frame.with_columns([text.clone().scatter(gaps[text.name], None) for text in texts])
+        if not isinstance(cast("object", frame), pl.DataFrame):
+            return frame  # The caller names the fault.
+        if categorical and type(self).read_verbatim is not Reader.read_verbatim:
+            with collecting_notes():  # The first reading has made them.
+                texts = columns_of(self.read_verbatim(path), pl.String)
+            spelled = {
+                text.name: text.clone().scatter(frame[text.name].is_null().arg_true(), None)
+                for text in texts
+                if text.name in categorical
+            }
+            frame = with_replaced(frame, spelled)
+        return cast_all(frame, pl.String, pl.Categorical)

@@ -3,8 +3,9 @@ from .arrow import from_arrow as from_arrow
 from .conversion import note_gaps as note_gaps
 from .conversion import typed as typed
 from .grid import Grid as Grid
+from .grid import cast_all as cast_all
+from .grid import columns_of as columns_of
 from .grid import converted as converted
-from .grid import is_text as is_text
 from .grid import keys as keys
 from .grid import require_distinct as require_distinct
 from .grid import shown as shown

@@ -9,7 +9,7 @@ import polars as pl
 from secim.cells import spellings
 from secim.cells.clock import clock_times
 from secim.cells.dates import Dates, by_format, orders_of
-from secim.cells.grid import Grid, converted, is_text, shown, with_replaced
+from secim.cells.grid import Grid, columns_of, converted, shown, with_replaced
 from secim.cells.numbers import as_number, decimal_mark, finite
 from secim.cells.survey import Gaps, Profile, is_long, survey, without_unit
 from secim.errors import InputError, listed
@@ -32,13 +32,14 @@ def typed(
     """Convert each column of text that holds only numbers, truth values, dates or times, and gaps.
 
     The columns named in `categorical` keep their spelling. The other options are those of the
-    ``csv`` reader.
+    ``csv`` reader. Text that stays text becomes a Categorical, unless it is plain words, so typing
+    the result again changes nothing and repeats no note.
 
     >>> cells = pl.DataFrame({"0": ["1,5", "?"], "1": ["007", "7"]})
     >>> typed(Grid(cells, ["dose", "code"], str), categorical=["code"]).named().rows()
     [(1.5, '007'), (None, '7')]
     """
-    columns = {each.name: each for each in grid.frame.get_columns() if is_text(each)}
+    columns = {each.name: each for each in columns_of(grid.frame, pl.String)}
     if not columns or grid.frame.is_empty():
         return grid
     done = _Typing(grid, columns, na_values, set(categorical)).convert(decimal, date_order)
@@ -63,7 +64,7 @@ class _Typing:
         categorical: set[str],
     ) -> None:
         self.grid, self.columns, self.na_values = grid, columns, na_values
-        self.categorical = {key for key in columns if grid.name(key) in categorical}
+        self.categorical = {str(at) for at, name in enumerate(grid.names) if name in categorical}
         anywhere = (*spellings.GAPS, "NA") if grid.quotes_text else spellings.GAPS
         usual = Gaps(anywhere, spellings.GAPS_AMONG_VALUES)
         self.gaps = usual if na_values is None else Gaps(na_values, ())
@@ -89,6 +90,11 @@ class _Typing:
         declared = () if self.na_values else self.grid.declared_text
         untidy = [each for each in texts if not (each.is_tidy or each.key in declared)]
         self._convert(untidy, self.gaps.tidy(CELL, among_values=False))
+        for each in self.profiles:
+            if self.na_values is not None or not each.is_plain_words:
+                column = self.done.get(each.key, self.columns[each.key])
+                if column.dtype == pl.String:
+                    self.done[each.key] = column.cast(pl.Categorical)
         return self.done
 
     @property
@@ -96,8 +102,8 @@ class _Typing:
         return f"say so with {NA_VALUES}" if self.grid.is_file else "replace it with None"
 
     def _take(self, fits: Callable[[Profile], bool]) -> list[Profile]:
-        taken = list(filter(fits, self.pending))
-        self.pending = [each for each in self.pending if not fits(each)]
+        if taken := list(filter(fits, self.pending)):
+            self.pending = [each for each in self.pending if not fits(each)]
         return taken
 
     def _convert(self, profiles: Sequence[Profile], conversion: pl.Expr) -> None:
@@ -128,18 +134,12 @@ class _Typing:
             "and is read as numbers without their unit{others}",
         )
         integers = [each for each in by_type[pl.Int64] if each.key in self.done and not each.unit]
-        if self.grid.is_file:
-            self._note(
-                [each for each in integers if each.has_leading_zero],
-                lambda values: values.str.contains(spellings.LEADING_ZERO),
-                "and is read as numbers{others}. If these are codes, list it under `categorical`",
-            )
-        else:  # In a frame, someone may have made text of them on purpose.
-            self._note(
-                integers,
-                pl.Series.is_not_null,
-                "and is read as numbers{others}. If these are codes, give it a categorical type",
-            )
+        advice = "list it under `categorical`" if self.grid.is_file else "make its type categorical"
+        self._note(
+            [each for each in integers if each.has_leading_zero],
+            lambda values: values.str.contains(spellings.LEADING_ZERO),
+            f"and is read as numbers{{others}}. If these are codes, {advice}",
+        )
 
     def _keep_long_integers(self, profiles: list[Profile]) -> None:
         # As floats, which is how models take numbers, two such ids could become one.

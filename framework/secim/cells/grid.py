@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import polars as pl
@@ -60,7 +61,7 @@ class Grid:
 
     def text(self, key: str) -> pl.Series:
         """The cells of one column of text, without padding."""
-        return self.frame.get_column(key).cast(pl.String).str.strip_chars(PADDING)
+        return self.frame.get_column(key).str.strip_chars(PADDING)
 
     def cite(self, key: str, culprits: pl.Series) -> str:
         """The place and content of the first cell of a column where `culprits` is true."""
@@ -82,9 +83,10 @@ def text_frame(rows: Sequence[Sequence[str | None]], n_columns: int) -> pl.DataF
     return pl.DataFrame([pl.Series(key, cells, pl.String) for key, cells in named])
 
 
-def is_text(column: pl.Series) -> bool:
-    """Whether a grid's column is yet to be typed. Repeated words may be stored as a Categorical."""
-    return isinstance(column.dtype, pl.String | pl.Categorical)
+def columns_of(frame: pl.DataFrame, *dtypes: type[pl.DataType]) -> list[pl.Series]:
+    """The columns of these types. In a wide table, asking each for its type takes far longer."""
+    wanted = [type(dtype) in dtypes for dtype in frame.dtypes]
+    return list(compress(frame.get_columns(), wanted)) if any(wanted) else []
 
 
 def converted(columns: Sequence[pl.Series], conversion: pl.Expr) -> list[pl.Series]:
@@ -97,8 +99,7 @@ def converted(columns: Sequence[pl.Series], conversion: pl.Expr) -> list[pl.Seri
     batch_size = max(1, BATCH_CELLS // height)
     for start in range(0, len(columns), batch_size):
         batch = columns[start : start + batch_size]
-        cells = pl.concat([column.cast(pl.String) for column in batch], rechunk=True)
-        cells = cells.to_frame("cell").select(conversion).to_series()
+        cells = pl.concat(batch, rechunk=True).to_frame("cell").select(conversion).to_series()
         results += [
             cells.slice(place * height, height).alias(column.name)
             for place, column in enumerate(batch)
@@ -111,6 +112,11 @@ def with_replaced(frame: pl.DataFrame, columns: Mapping[str, pl.Series]) -> pl.D
     if not columns:
         return frame
     return pl.DataFrame([columns.get(column.name, column) for column in frame.get_columns()])
+
+
+def cast_all(frame: pl.DataFrame, old: type[pl.DataType], new: type[pl.DataType]) -> pl.DataFrame:
+    """The frame with every column of one type cast to another."""
+    return with_replaced(frame, {each.name: each.cast(new) for each in columns_of(frame, old)})
 
 
 def require_distinct(names: Sequence[str], place: str, advice: str = "") -> None:

@@ -13,6 +13,8 @@ def variants(levels: pl.DataFrame) -> dict[str, list[str]]:
     """For each "key" with distinct cells in "level" that fold alike, the first such set."""
     levels = levels.drop_nulls().with_columns(word=folded(pl.col("level")))
     changed = levels.filter(pl.col("level") != pl.col("word"))
+    if changed.is_empty():
+        return {}
     alike = (
         levels.join(changed, on=["key", "word"], how="semi", maintain_order="left")
         .unique(["key", "level"], maintain_order=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import polars as pl
 
-from secim.cells.grid import Grid, shown, with_replaced
+from secim.cells.grid import Grid, columns_of, shown, with_replaced
 from secim.cells.spellings import BLANK_GROUPING, MINUS, NUMBER, OTHER_MARK, POINT_UNITS
 from secim.cells.survey import Profile, without_unit
 from secim.errors import InputError
@@ -56,9 +56,8 @@ def is_finite(column: pl.Series) -> bool:
 
 def finite(frame: pl.DataFrame, names: Sequence[str], place: Callable[[int], str]) -> pl.DataFrame:
     """Refuse an infinity, and turn NaN into null."""
-    suspects = [
-        each for each in frame.get_columns() if each.dtype.is_float() and not is_finite(each)
-    ]
+    floats = columns_of(frame, pl.Float64, pl.Float32, pl.Float16)
+    suspects = [each for each in floats if not is_finite(each)]
     for column in suspects:
         if len(rows := column.is_infinite().arg_true()):
             name = names[frame.get_column_index(column.name)]

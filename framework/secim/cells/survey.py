@@ -40,6 +40,12 @@ class Profile(NamedTuple):
     variants: list[str]
     """Some levels that differ only in case, blanks or a final full stop."""
 
+    @property
+    def is_plain_words(self) -> bool:
+        """Whether typing has nothing to change in it, and nothing to say of it."""
+        has_others = self.has_numbers or self.has_dates or self.has_clock_times or self.is_boolean
+        return self.is_tidy and not (has_others or self.gaps or self.variants)
+
 
 class Gaps(NamedTuple):
     """The spellings of a missing cell, besides none at all."""
@@ -77,7 +83,7 @@ def survey(columns: Sequence[pl.Series], gaps: Gaps) -> list[Profile]:
 
 def _profiles(frame: pl.DataFrame, gaps: Gaps) -> list[Profile]:
     cell = pl.col("cell")
-    distinct = frame.select(pl.all().unique().implode().cast(pl.List(pl.String)))
+    distinct = frame.select(pl.all().unique().implode())
     vocabulary = distinct.unpivot(variable_name="key", value_name="cell").explode("cell")
     vocabulary = vocabulary.with_columns(value=gaps.tidy(cell, among_values=True))
     facts = _facts(vocabulary, gaps)

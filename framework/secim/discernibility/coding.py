@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from secim.arrays import BoolArray
-from secim.cells.grid import with_replaced
+from secim.cells.grid import columns_of, with_replaced
 from secim.discernibility.decision import GAP, DecisionTable
 from secim.discernibility.partition import Codes, numbered
 from secim.errors import InputError, listed, require_columns
@@ -67,7 +67,7 @@ def decision_table(X: Any, y: Any, rules: Rules) -> DecisionTable:
 
 
 def _typed(frame: pl.DataFrame, rules: Rules) -> pl.DataFrame:
-    texts = {each.name: each for each in frame.get_columns() if each.dtype == pl.String}
+    texts = {each.name: each for each in columns_of(frame, pl.String)}
     return with_replaced(frame, with_typed_text(texts, rules.categorical))
 
 

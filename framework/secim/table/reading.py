@@ -39,14 +39,8 @@ def reader_for(path: Path, options: Mapping[str, Any], registry: Registry) -> Re
 def read_frame(
     path: Path, reader: Reader, *, verbatim: bool = False, categorical: Collection[str] = ()
 ) -> pl.DataFrame:
-    """Read a table, typed or as the file spells it. Any fault is an `InputError` that names it.
-
-    Text that the reader leaves as text comes as a Categorical, unless `verbatim`. That marks it as
-    typed: a String column, such as a user's frame has, is typed when the table is encoded.
-    """
+    """Read a table, typed or as the file spells it. Any fault is an `InputError` that names it."""
     import polars as pl
-
-    from secim.cells.grid import with_replaced
 
     with faults_of(path):
         if not path.is_file():
@@ -64,8 +58,7 @@ def read_frame(
         if frame.is_empty():
             raise InputError("the table has no rows")
         require_size(*frame.shape)
-    texts = [] if verbatim else [each for each in frame.get_columns() if each.dtype == pl.String]
-    return with_replaced(frame, {each.name: each.cast(pl.Categorical) for each in texts})
+    return frame
 
 
 def require_size(n_rows: int = 0, n_columns: int = 0, *, n_bytes: int = 0) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from secim.cells.grid import is_text
+from secim.cells.grid import cast_all
 from secim.components import Reader
 from secim.errors import InputError, listed, unknown
 from secim.notes import collecting_notes, note
@@ -57,7 +57,7 @@ def copy_columns(
 
 def _typed(source: Path, reader: Reader) -> pl.DataFrame:
     with collecting_notes():  # The first reading has made them.
-        return read_frame(source, reader)
+        return cast_all(read_frame(source, reader), pl.Categorical, pl.String)
 
 
 def _dots_group_thousands(columns: list[pl.Series], source: Path, reader: Reader) -> bool:
@@ -73,9 +73,7 @@ def _dots_group_thousands(columns: list[pl.Series], source: Path, reader: Reader
 def _typed_where_exact(columns: list[pl.Series], source: Path, reader: Reader) -> list[pl.Series]:
     typed = _typed(source, reader)
     exact = [_as_spelled(column, typed[column.name]) for column in columns]
-    texts = [
-        each.name for each in exact if each.dtype == pl.String and not is_text(typed[each.name])
-    ]
+    texts = [each.name for each in exact if each.dtype == pl.String != typed[each.name].dtype]
     if texts:
         note(f"written as text, to keep the spelling of each cell: {listed(map(repr, texts))}")
     return exact
@@ -83,7 +81,7 @@ def _typed_where_exact(columns: list[pl.Series], source: Path, reader: Reader) -
 
 def _as_spelled(text: pl.Series, values: pl.Series) -> pl.Series:
     """The values, in a type that spells them as the text does (7, 1.50); else the text (007)."""
-    if text.dtype != pl.String or is_text(values) or values.dtype == pl.Duration:
+    if text.dtype != pl.String or values.dtype == pl.Duration:
         return text
     candidates = [values]
     if values.dtype == pl.Float64 and text.count():

@@ -57,9 +57,7 @@ class SpelledReader(secim.Reader):
     def read(self, path: Path) -> pl.DataFrame:
         import polars as pl
 
-        frame = self.read_declared(path, ())
-        words = (each for each in frame.get_columns() if each.dtype == pl.Categorical)
-        return secim.cells.with_replaced(frame, {each.name: each.cast(pl.String) for each in words})
+        return secim.cells.cast_all(self.read_declared(path, ()), pl.Categorical, pl.String)
 
     def read_declared(self, path: Path, categorical: Collection[str]) -> pl.DataFrame:
         with secim.faults_of(path, self.expected):

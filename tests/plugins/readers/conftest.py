@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+from secim.cells import cast_all
 from secim.notes import collecting_notes
 from secim.registry import installed
 from secim.table.reading import read_frame, reader_for
@@ -23,8 +24,6 @@ def read(tmp_path, notes):
             path.write_bytes(content.encode() if isinstance(content, str) else content)
         reader = reader_for(path, options, installed())
         frame = read_frame(path, reader, verbatim=verbatim, categorical=categorical)
-        return pl.DataFrame(
-            [each.cast(pl.String) if each.dtype == pl.Categorical else each for each in frame]
-        )
+        return cast_all(frame, pl.Categorical, pl.String)
 
     return call

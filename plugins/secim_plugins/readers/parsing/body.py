@@ -47,7 +47,7 @@ class Body:
                 has_header=False,
                 separator=self.separator,
                 skip_lines=text.count(b"\n", 0, self.offset),
-                schema={key: plain.type_of(key) for key in secim.cells.keys(width)},
+                schema={key: plain.types.get(key, pl.String) for key in secim.cells.keys(width)},
                 null_values=plain.gaps or None,
                 decimal_comma=plain.decimal == ",",
             )
@@ -78,7 +78,7 @@ class Body:
 
     def _holds(self, plain: PlainNumbers, frame: pl.DataFrame) -> bool:
         """Whether Polars took nothing for a number or a gap that needs a closer look."""
-        floats = (each for each in frame.get_columns() if plain.types.get(each.name) is pl.Float64)
+        floats = secim.cells.columns_of(frame, pl.Float64) if plain.decimal else []
         return (
             all(map(secim.cells.is_finite, floats))
             # With a decimal comma it reads 1.234 as a fraction all the same.
@@ -179,9 +179,7 @@ def _count_bytes(text: bytes, offset: int, character: str) -> int:
 
 def _count_inside(frame: pl.DataFrame, character: str) -> int:
     """How often a character stands inside the cells that are text."""
-    columns = [
-        column.cast(pl.String) for column in frame.get_columns() if secim.cells.is_text(column)
-    ]
+    columns = secim.cells.columns_of(frame, pl.String)
     if not columns:
         return 0
     return int(pl.concat(columns).str.count_matches(character, literal=True).sum())

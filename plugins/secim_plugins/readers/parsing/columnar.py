@@ -14,6 +14,7 @@ import polars as pl
 import secim
 
 UNNAMED_INDEX = re.compile("__index_level_[0-9]+__")
+PLAIN = {pl.Float64, pl.Int64, pl.String}
 ANY_ZONE = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
 
 
@@ -21,16 +22,17 @@ def parquet_columns(path: Path) -> pl.DataFrame:
     """The file's columns, but for an unnamed pandas index."""
     with _any_time_zone():
         scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
-        secim.require_size(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
+        schema = scan.collect_schema()
+        secim.require_size(scan.select(pl.len()).collect().item(), len(schema))
         frame = scan.collect()
-        schema = dict(zip(frame.columns, frame.dtypes, strict=True))
-        odd = {name: _plain(frame[name]) for name, dtype in schema.items() if _is_odd(dtype)}
-    levelled = [name for name, dtype in schema.items() if isinstance(dtype, pl.Categorical)]
+        others = {name: dtype for name, dtype in schema.items() if type(dtype) not in PLAIN}
+        odd = {name: _plain(frame[name]) for name, dtype in others.items() if _is_odd(dtype)}
+    levelled = [name for name, dtype in others.items() if isinstance(dtype, pl.Categorical)]
     frame = secim.cells.with_replaced(frame, odd | _ordered(path, levelled))
     if index := list(filter(UNNAMED_INDEX.fullmatch, schema)):
         secim.note(f"{index[0]!r} is the index of a pandas frame, and is left out")
         frame = frame.drop(index)
-    if not "".join(frame.columns).isascii():
+    if not "".join(schema).isascii():
         frame.columns = [normalize("NFC", name) for name in frame.columns]
     return frame
 

@@ -126,7 +126,9 @@ def _count_titles(records: list[Record]) -> int:
 
     def is_remark(record: Record, below: list[Record]) -> bool:
         if not record.cells[0].startswith((*MARKS, "sep=")):
-            return len(record.cells) != width and _filled(record) == 1
+            is_apart = bool(below) and below[0].line > record.line + 1
+            is_title = is_apart and width > 2 and not secim.spellings.is_value(record.cells[0])
+            return _filled(record) == 1 and (len(record.cells) != width or is_title)
         if not below or below[0].cells[0].startswith(MARKS):
             return len(record.cells) != width
         # A marked line is the header if it has a name for each column, and the next line has not.

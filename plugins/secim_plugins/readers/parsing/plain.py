@@ -34,12 +34,6 @@ class PlainNumbers:
     gaps: dict[str, str] = field(default_factory=dict)
     """The one spelling of a missing cell, for each of those columns."""
     decimal: str | None = None
-    words: frozenset[str] = frozenset()
-    """The columns of a few repeated words, which are quicker to type as a Categorical."""
-
-    def type_of(self, key: str) -> type[pl.DataType]:
-        """The type that Polars is to give a column."""
-        return self.types.get(key) or (pl.Categorical if key in self.words else pl.String)
 
     @classmethod
     def of(cls, layout: Layout, reader: SpelledReader, codes: Collection[str]) -> PlainNumbers:
@@ -53,7 +47,6 @@ class PlainNumbers:
             {},
         )
         decimal: str | None = reader.decimal
-        words = set()
         for key, column in zip(
             secim.cells.keys(layout.width), zip(*rows, strict=True), strict=True
         ):
@@ -77,15 +70,13 @@ class PlainNumbers:
                     )
                 ):
                     decimal = mark
-            elif cells and len(cells) * 2 <= len(rows):
-                words.add(key)
         types: dict[str, type[pl.DataType]] = dict.fromkeys(integers, pl.Int64)
         types |= dict.fromkeys(fractions[decimal] if decimal else (), pl.Float64)
         gaps = {key: gap for key, gap in gaps.items() if key in types}
         # A column whose first gap comes further down most likely spells it as the others do.
         for usual, _ in Counter(gaps.values()).most_common(1):
             gaps = dict.fromkeys(types, usual) | gaps
-        return cls(types, gaps, decimal, frozenset(words))
+        return cls(types, gaps, decimal)
 
     def applied(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Convert the columns of an all-text frame for which the guess holds in every row."""

@@ -58,15 +58,13 @@ def is_filled(record: Record) -> bool:
     return any(cell.strip(secim.spellings.PADDING) for cell in record.cells)
 
 
-def records_by_line(lines: list[bytes], separator: str) -> list[Record]:
-    """The lines that are not empty, numbered from 0, each split without regard to the others."""
-    records = []
-    for number, line in enumerate(lines):
+def records_upwards(lines: list[bytes], separator: str) -> Iterator[Record]:
+    """The lines that are not empty, last first, each split by itself and numbered from 0."""
+    for number, line in reversed(list(enumerate(lines))):
         paired = line.replace(b'"', b"") if line.count(b'"') % 2 else line
-        whole = paired.decode(errors="ignore").encode()
         with suppress(secim.InputError):
-            records += [Record(number, cells) for _, cells in records_of(whole, separator)]
-    return list(filter(is_filled, records))
+            records = records_of(paired.decode(errors="ignore").encode(), separator)
+            yield from (Record(number, each.cells) for each in records if is_filled(each))
 
 
 def head_of(records: Iterator[Record]) -> Iterator[Record]:

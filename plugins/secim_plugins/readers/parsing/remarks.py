@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 import secim
@@ -36,8 +36,8 @@ def is_comment(record: Record, layout: Layout) -> bool:
     return record.cells[0].startswith(MARKS) and not layout.rows[0].cells[0].startswith(MARKS)
 
 
-def foot_of(tail: Sequence[Record], layout: Layout) -> Record | None:
-    """The first of the notes below a table, among its last records that are not empty.
+def foot_of(upwards: Iterable[Record], layout: Layout) -> Record | None:
+    """The first of the notes below a table, given its records that are not empty, last first.
 
     The notes are the last records that look unlike rows, from the first that is plainly one.
     """
@@ -46,7 +46,7 @@ def foot_of(tail: Sequence[Record], layout: Layout) -> Record | None:
     is_value, first, start = secim.spellings.is_value, layout.rows[0], None
     valued = [place for place, cell in enumerate(first.cells) if is_value(cell)]
     is_double_spaced = len(layout.rows) > 2 and layout.rows[1].line > first.line + 1
-    for above, record in reversed(list(pairwise(tail))):
+    for record, above in pairwise(islice(upwards, FOOT_ROWS)):
         cells = [cell.strip(secim.spellings.PADDING) for cell in record.cells]
         lead, *others = filter(None, cells)
         is_ragged = len(cells) != layout.width

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator
 from datetime import date, time
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +14,8 @@ import polars as pl
 
 import secim
 from secim_plugins.readers.parsing.layout import HEAD_ROWS, Record, column_names, find_layout
-from secim_plugins.readers.parsing.records import FEWEST_HEAD_ROWS, HEAD_CELLS, head_of, is_filled
-from secim_plugins.readers.parsing.remarks import FOOT_ROWS, foot_of, note_foot
+from secim_plugins.readers.parsing.records import head_of, is_filled
+from secim_plugins.readers.parsing.remarks import foot_of, note_foot
 from secim_plugins.readers.parsing.trimming import trimmed
 from secim_plugins.readers.parsing.worksheet import note_hidden_gaps, require_declared_sizes
 
@@ -36,12 +37,13 @@ def sheet_cells(path: Path, reader: Excel) -> secim.cells.Grid:
     skipped = reader.skip_rows or 0
     texts = sheet.to_polars()
     texts.columns = secim.cells.keys(texts.width)
-    layout = find_layout(list(head_of(_records(texts, skipped))), reader, "row")
+    numbered = enumerate(texts.slice(skipped).iter_rows(buffer_size=HEAD_ROWS), skipped + 1)
+    layout = find_layout(list(head_of(starmap(_record, numbered))), reader, "row")
     first_row = layout.rows[0].line
-    n_tail_rows = min(FOOT_ROWS, max(FEWEST_HEAD_ROWS, HEAD_CELLS // texts.width))
-    tail = _records(texts, max(first_row - 1, texts.height - n_tail_rows))
+    rows = range(texts.height, first_row - 1, -1)
+    upwards = (_record(row, texts.row(row - 1)) for row in rows)
     end = texts.height + 1
-    if foot := foot_of(list(filter(is_filled, tail)), layout):
+    if foot := foot_of(filter(is_filled, upwards), layout):
         note_foot(foot, f"row {foot.line}")
         end = foot.line
     note_hidden_gaps(path, name, range(first_row, end))
@@ -72,10 +74,8 @@ def sheet_cells(path: Path, reader: Excel) -> secim.cells.Grid:
     return trimmed(grid)
 
 
-def _records(texts: pl.DataFrame, n_skipped: int) -> Iterator[Record]:
-    rows = texts.slice(n_skipped).iter_rows(buffer_size=HEAD_ROWS)
-    for line, cells in enumerate(rows, n_skipped + 1):
-        yield Record(line, [cell or "" for cell in cells])
+def _record(row: int, cells: tuple[str | None, ...]) -> Record:
+    return Record(row, [cell or "" for cell in cells])
 
 
 def _load(

@@ -14,11 +14,11 @@ from secim_plugins.readers.parsing.quoting import quotes_text, with_bare_na_mark
 from secim_plugins.readers.parsing.records import (
     head_of,
     lines_of,
-    records_by_line,
     records_of,
+    records_upwards,
     separator_of,
 )
-from secim_plugins.readers.parsing.remarks import FOOT_ROWS, foot_of, last_comment_line, note_foot
+from secim_plugins.readers.parsing.remarks import foot_of, last_comment_line, note_foot
 from secim_plugins.readers.parsing.trimming import trimmed
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def delimited_cells(
         body.text, na_is_missing = with_bare_na_marked(body.text, body.offset, separator), False
     codes = {str(at) for at, name in enumerate(names) if (name or f"x{at}") in categorical}
     plain = PlainNumbers() if verbatim else PlainNumbers.of(layout, reader, codes)
-    cells = body.split_at_once(plain) if plain.types or plain.words else None
+    cells = body.split_at_once(plain) if plain.types else None
     frame, line_of = cells or body.split_at_once(PlainNumbers()) or body.split_by_record()
     grid = secim.cells.Grid(
         frame if cells else plain.applied(frame),
@@ -71,8 +71,8 @@ def delimited_cells(
 def _without_foot(text: bytes, offset: int, separator: str, layout: Layout) -> bytes:
     start = max(offset, len(text) - TAIL_BYTES)
     # The first of these lines may be cut short. It is never taken for a note.
-    lines = text[start:].splitlines(keepends=True)[-FOOT_ROWS:]
-    if not (foot := foot_of(records_by_line(lines, separator), layout)):
+    lines = text[start:].splitlines(keepends=True)
+    if not (foot := foot_of(records_upwards(lines, separator), layout)):
         return text
     notes = b"".join(lines[foot.line :])
     if notes.count(b'"') % 2:  # They are the end of a cell that spans several lines.

@@ -28,16 +28,13 @@ def trimmed(grid: secim.cells.Grid) -> secim.cells.Grid:
 
 
 def _blank(column: pl.Series) -> pl.Series:
-    if not secim.cells.is_text(column):
+    if column.dtype != pl.String:
         return column.is_null()
-    if column.dtype == pl.Categorical:
-        levels = column.unique().cast(pl.String)
-        return column.is_in(levels.filter(_blank(levels)).drop_nulls().implode()).fill_null(True)
     return (column.str.strip_chars(secim.spellings.PADDING) == "").fill_null(True)
 
 
 def _is_void(column: pl.Series) -> bool:
-    return (secim.cells.is_text(column) or column.has_nulls()) and _blank(column).all()
+    return (column.dtype == pl.String or column.has_nulls()) and _blank(column).all()
 
 
 def empty_rows(frame: pl.DataFrame) -> pl.Series:
