@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
@@ -155,11 +156,11 @@ class Reader(Component):
         """Read the table for a study: as `read`, but with the `categorical` columns as spelled.
 
         So the codes 250.1 and 250.10 stay apart. A name that is no column is passed over. Text
-        comes as a Categorical, since a study types a String column as if it came from a CSV file.
+        stays text: any that a study would take for numbers, dates or gaps comes as a Categorical.
         """
         import polars as pl
 
-        from secim.cells import cast_all, columns_of, with_replaced
+        from secim.cells import Grid, columns_of, typed, with_replaced
 
         frame = self.read(path)
         if not isinstance(cast("object", frame), pl.DataFrame):
@@ -173,4 +174,6 @@ class Reader(Component):
                 if text.name in categorical
             }
             frame = with_replaced(frame, spelled)
-        return cast_all(frame, pl.String, pl.Categorical)
+        grid = Grid.of(pl.DataFrame(columns_of(frame, pl.String)))
+        grid = replace(grid, declared_text=frozenset(grid.frame.columns))
+        return with_replaced(frame, typed(grid, categorical=categorical).named().to_dict())

@@ -39,7 +39,7 @@ def as_utf8(raw: bytes, source: str, encoding: str | None = None, *, remedy: str
 
         text, found = webencodings.decode(raw, _legacy_encoding(raw), errors="strict")
     except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         name = encoding or error.encoding.replace("charmap", "readable")
         raise InputError(f"{source}: line {line} is not {name} text; {remedy}") from None
     note(f"{source} is read as {found.codec_info.name}. If its letters look wrong, {remedy}")

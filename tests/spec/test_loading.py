@@ -1,4 +1,5 @@
 import contextlib
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
@@ -116,3 +117,14 @@ def test_a_wrong_value_anywhere_is_a_spec_or_an_input_error(root, data):
     table[key] = data.draw(VALUES)
     with contextlib.suppress(secim.InputError):
         assert validated(tables, installed(), "spec").selectors
+
+
+@pytest.mark.parametrize("on_disk", ["NFC", "NFD"])
+@pytest.mark.parametrize("in_spec", ["NFC", "NFD"])
+def test_a_file_is_found_however_its_letters_are_composed(tmp_path, on_disk, in_spec):
+    (table := tmp_path / normalize(on_disk, "ölçüm.csv")).write_text("a,b")
+    text = normalize(in_spec, '[data]\npath = "ölçüm.csv"\ntarget = "sınıf ölçüsü"')
+    (spec := tmp_path / "t.toml").write_text(text, encoding="utf-8")
+    data = read_toml(spec)["data"]
+    assert data["path"].samefile(table)
+    assert data["target"] == "sınıf ölçüsü"

@@ -6,8 +6,10 @@ import polars as pl
 import pytest
 
 import secim
+from secim.notes import collecting_notes
 from secim.registry import installed
 from secim.table import reading
+from secim.table.assembly import assemble
 from secim.table.reading import read_frame, reader_for, reader_name
 
 
@@ -70,6 +72,41 @@ def test_any_failure_of_a_plugin_names_the_file(tmp_path, outcome, message):
     with pytest.raises(secim.InputError) as caught:
         read_frame(path, Odd())
     assert str(caught.value).startswith(f"{path}: {message}")
+
+
+def test_a_plugins_declared_columns_keep_their_spelling_and_its_text_stays_text(tmp_path):
+    class Pairs(secim.Reader):
+        name = "pairs"
+
+        def read(self, path):
+            return pl.DataFrame({"code": [1.1, 1.1, None], "text": ["007", "7", "?"]})
+
+        def read_verbatim(self, path):
+            return self.read(path).with_columns(code=pl.Series(["1.1", "1.10", "x"]))
+
+    (path := tmp_path / "t.pairs").write_text("x")
+    frame = read_frame(path, Pairs(), categorical=["code"])
+    assert frame.rows() == [("1.1", "007"), ("1.10", "7"), (None, "?")]
+    features = assemble(frame, [0, 1, 0]).features
+    assert features.kinds == (secim.Kind.CATEGORICAL,) * 2
+    assert sorted(features.values[:, 1]) == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "options"),
+    [
+        ("t.arff", "@relation r\n@attribute a {1,01,2}\n@data\n1\n01\n2\n", {}),
+        ("t.csv", "a,b\n1,0\n?,0\n2,0\n", {"na_values": ["-9"]}),
+        ("t.csv", "a,b\n1,0\nx,0\nX,0\n", {}),
+    ],
+)
+def test_what_a_reader_left_as_text_is_not_typed_again(tmp_path, name, text, options):
+    (tmp_path / name).write_text(text)
+    frame = read(tmp_path / name, **options)
+    with collecting_notes() as notes:
+        features = assemble(frame, [0, 1, 0]).features
+    assert (features.kinds[0], notes) == (secim.Kind.CATEGORICAL, [])
+    assert sorted(features.values[:, 0]) == [0, 1, 2]
 
 
 def test_a_clean_csv_loads_no_other_formats_libraries(root):

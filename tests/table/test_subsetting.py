@@ -90,6 +90,23 @@ def test_every_plain_type_goes_into_text(typed):
     assert spelled(copy(typed, typed.with_name("out.csv"), TYPED.columns)).shape == TYPED.shape
 
 
+@pytest.mark.parametrize("ending", [".csv", ".tsv", ".parquet", ".xlsx"])
+@pytest.mark.parametrize("width", [1001, 2000])
+def test_any_width(source, ending, width):
+    names = [f"g{place}" for place in range(width)]
+    rows = [tuple(str(row + place) for place in range(width)) for row in range(3)]
+    source.write_text("\n".join(map(",".join, [names, *rows])))
+    copied = spelled(copy(source, source.with_name(f"out{ending}"), names))
+    assert (copied.columns, copied.rows()) == (names, rows)
+
+
+@pytest.mark.parametrize("ending", [".csv", ".parquet", ".xlsx"])
+def test_amounts_and_times_stay_as_spelled(source, ending):
+    source.write_text("pay;share;at;for\n$5.50;5%;9:05;30:00:00\n$7;7%;10:00;1:00:00\n")
+    out = copy(source, source.with_name(f"out{ending}"), ["pay", "share", "at", "for"])
+    assert_frame_equal(spelled(out), spelled(source))
+
+
 def test_a_gap_in_a_lone_column_keeps_its_row(source):
     assert pl.read_csv(copy(source, source.with_name("out.csv"), ["n"])).height == 2
 

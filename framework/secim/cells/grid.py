@@ -40,6 +40,19 @@ class Grid:
     is_file: bool = True
     """Whether a reader's options apply. They do not to a frame."""
 
+    @classmethod
+    def of(cls, frame: pl.DataFrame) -> Grid:
+        """The cells of a frame that has no file to point into."""
+        keyed = frame.clone()
+        keyed.columns = keys(frame.width)
+        return cls(
+            keyed,
+            frame.columns,
+            lambda row: f"data row {row + 1}",
+            point_is_usual=True,
+            is_file=False,
+        )
+
     def advice(self, for_file: str) -> str:
         """How to settle what the cells leave open."""
         return for_file if self.is_file else FRAME_ADVICE

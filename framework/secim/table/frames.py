@@ -41,11 +41,7 @@ def with_typed_text(
     series = (each for each in typed.values() if isinstance(each, pl.Series))
     if not (texts := [each for each in series if each.dtype == pl.String]):
         return typed
-    frame, names = pl.DataFrame(texts), [each.name for each in texts]
-    frame.columns = cells.keys(len(names))
-    grid = cells.Grid(
-        frame, names, lambda row: f"data row {row + 1}", point_is_usual=True, is_file=False
-    )
+    grid = cells.Grid.of(pl.DataFrame(texts))
     return typed | cells.typed(grid, categorical=categorical).named().to_dict()
 
 

@@ -1,6 +1,6 @@
 """Typing: every cell of a column decides, and nothing changes type in silence."""
 
-from datetime import date, datetime
+from datetime import date, datetime, time, timedelta
 
 import polars as pl
 import pytest
@@ -36,6 +36,17 @@ def column(read):
         (["1", "NA", "-", "None", "#DIV/0!", "NaN", ".", " "], [1] + [None] * 7),
         (["t", "f", "n", "none", "-", "?", "N/A"], ["t", "f", "n", "none", "-", None, None]),
         (["+", "-"], ["+", "-"]),
+        (["1", ":", "..."], [1, None, None]),
+        (["$1,200", "-$3", "($950)", "$ 7", "12"], [1200, -3, -950, 7, 12]),
+        (["1.234,50 TL", "5 TL", "-"], [1234.5, 5.0, None]),
+        (["12%", "7.5 %", "0", "-1%"], [12.0, 7.5, 0.0, -1.0]),
+        (["%12,5", "%3"], [12.5, 3.0]),
+        (["9:05", "23:59:30.5", ""], [time(9, 5), time(23, 59, 30, 500_000), None]),
+        (["12:05 AM", "12:05 pm", "1:00 PM"], [time(0, 5), time(12, 5), time(13)]),
+        (["36:10:00", "0:00:05"], [timedelta(hours=36, minutes=10), timedelta(seconds=5)]),
+        (["0 days 01:00:00", "2 days 00:00:00"], [timedelta(hours=1), timedelta(2)]),
+        (["59:30", "1:02:03"], ["59:30", "1:02:03"]),
+        (["1:2", "16:9"], ["1:2", "16:9"]),
         (["INF", "ART"], ["INF", "ART"]),
         (["1.2.10", "1.2.11"], ["1.2.10", "1.2.11"]),
     ],
@@ -50,7 +61,11 @@ def test_values(column, cells, values):
     [
         (["007", "7", "7A"], "holds '7A' in line 4, which is not a number"),
         ([*map(str, range(10_000)), "yok"], "holds 'yok' in line 10002, which is not a number"),
-        (["12%", "7%"], "holds '12%' in line 2"),
+        (["12%", "0.07"], "holds '0.07' in line 3"),
+        (["$12", "€7"], "holds '€7' in line 3"),
+        (["9:30", "late"], "holds 'late' in line 3, which is not a time"),
+        (["Ankara", "ankara", "Van", "Ankara."], "'Ankara', 'Ankara.', 'ankara', which are kept"),
+        (["HAYIR", "hayır", "evet"], "'HAYIR', 'hayır', which are kept"),
         (["3.5", "(1.5)"], "holds '(1.5)' in line 3"),
         (["12345678901234567890123", "12345678901234567890124"], "too long for a number"),
         (["EU", "NA", "None"], "'NA' stands among words in column 'v'"),
@@ -87,6 +102,21 @@ def test_thousands_or_fraction_needs_the_option(column, cell, point, comma):
         column(["5", cell])
     assert column(["5", cell], decimal=".")[1] == point
     assert column(["5", cell], decimal=",")[1] == comma
+
+
+def test_an_amount_that_could_be_thousands_needs_the_option(column, notes):
+    with pytest.raises(InputError, match=r"'1\.234 TL' in line 3.*--decimal"):
+        column(["950 TL", "1.234 TL"], ",")
+    assert column(["950 TL", "1.234 TL"], ",", decimal=",").to_list() == [950, 1234]
+    assert "read as numbers without their unit" in notes[0]
+
+
+@pytest.mark.parametrize(
+    "cells", [["250.1", "250.10"], ["007", "7"], ["1.234", "1E999"], ["01/02/2024", "1/2/2024"]]
+)
+def test_a_column_declared_categorical_keeps_its_spelling(column, notes, cells):
+    assert column([*cells, "?"], categorical=["v", "absent"]).to_list() == [*cells, None]
+    assert notes == []
 
 
 def test_other_columns_settle_the_decimal_mark(read, column):

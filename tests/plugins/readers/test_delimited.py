@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 from datetime import date
+from importlib.util import find_spec
 
 import polars as pl
 import pytest
@@ -11,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
-from secim import InputError
+from secim import InputError, decoding
 
 CLEAN = """yaş,gelir,İl,tarih,sınıf
 34,1234.5,İzmir,2024-01-15,a
@@ -68,6 +69,14 @@ NOTED_FORMS = {
     "empty row": (CLEAN.replace("b\n", "b\n\n"), "skipped: 1, the first in line 4"),
     "row of spaces": (CLEAN.replace("b\n", "b\n   \n,,,,\n"), "skipped: 2, the first in line 4"),
     "totals": (CLEAN + "Toplam,1233.75,,,\n", r"line 5 \('Toplam'\) holds totals"),
+    "many comments": ("!a,b,c,d,e\n" * 300 + CLEAN, "starts in line 301.*'!a,b,c,d,e'"),
+    "comment with a quote": ('// a,"b\n//\n' + CLEAN, "starts in line 3"),
+    "comment between rows": (CLEAN.replace("b\n", "b\n# late\n"), "comments.*line 4"),
+    "source line": (CLEAN + "Kaynak: TÜİK, 2024\n", "ends above line 5.*'Kaynak: TÜİK"),
+    "padded source line": (TURKISH + ";;;;\r\nSon güncelleme;;;;\r\n", "ends above line 6"),
+    "notes": (CLEAN + '\nFlags\np,provisional\n"Two\nlines"\n', "ends above line 6"),
+    "count of rows": (CLEAN + "(3 rows)", "ends above line 5"),
+    "closing comment": (CLEAN + "!end\n", "ends above line 5"),
     "NA": (CLEAN.replace(",,", ",NA,"), "'NA': read as missing"),
 }
 
@@ -99,6 +108,32 @@ def test_short_text_is_not_garbled(read, encoding, word):
     assert read(f"{word};b\n{word}x;1\n".encode(encoding)).to_dicts() == [
         {word: word + "x", "b": 1}
     ]
+
+
+@pytest.mark.skipif(not find_spec("chardetng_py"), reason="the detector is not installed")
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1251", "область доход пол женский мужской"),
+        ("cp1253", "ηλικία εισόδημα πόλη Αθήνα Πάτρα"),
+        ("gbk", "年龄 收入 城市 北京 上海"),
+        ("cp932", "年齢 性別 データ はい いいえ"),
+        ("cp949", "나이 소득 지역 서울 부산"),
+        ("cp1254", "İL GÜÇ KİŞİ ÜÇ İÇ"),
+        ("cp1252", "âge durée m² Orléans Besançon"),
+    ],
+)
+def test_legacy_encodings(read, notes, encoding, words):
+    *names, first, second = words.split()
+    text = ";".join(names) + f"\n1;2;{first}\n3;4;{second}" * 200
+    frame = read(text.encode(encoding))
+    assert (frame.columns, frame[names[-1]].head(2).to_list()) == (names, [first, second])
+    assert "is read as" in notes[0]
+
+
+def test_without_the_detector_other_text_is_cp1254(read, monkeypatch):
+    monkeypatch.setattr(decoding, "find_spec", lambda name: None)
+    assert_frame_equal(read(TURKISH.encode("cp1254")), EXPECTED)
 
 
 def test_a_letter_far_down_decides_the_encoding(read):
@@ -176,8 +211,12 @@ def test_stray_quotes_inside_cells_stay(read):
         ("a,b,c\n1,2,3\n4,5\n6,7,8\n", "line 3 has 2 cells, but line 1 has 3: '4,5'"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "line 3 has 3 cells, but line 1 has 2"),
         ("a,b\n" + "1,2\n" * 500 + "3", "line 502 has 1 cells"),
-        ('a,b,c\n"x,\ny",1,\n"z",2\n', "line 4 has 2 cells"),
-        ("a,b\nr1,1,2\nr2,3,4\n", "line 2 has 3 cells"),
+        ('a,b,c\n"x,\ny",1,3\n"z",2\n', "line 4 has 2 cells"),
+        ("a,b\n5,1,2\n5,3,4\n", "line 2 has 3 cells"),
+        ("a b c\n" + "1 2 3\n4 5\n" * 3 + "1 2 3\n" * 20, "line 3 has 2 cells"),
+        ("a,b,c\n1,2,\n1,2,3\n4,5", "line 4 has 2 cells"),
+        ("il,n\nVan,1\nMuş,2\nOrdu\n", "line 4 has 1 cells"),
+        ("1 1:0.5 7:2\n0 2:1.5 3:1\n", "LIBSVM"),
         ("a,b,a\n1,2,3\n", "line 1: columns 1 and 3 are both named 'a'"),
         ('a,b\n1,"x\n2,y\n3,z\n', "line 2 opens a quote"),
         ('a,b\n1,"x\n2,"y"\n3,z\n', "line 2 opens a quote"),
@@ -188,7 +227,7 @@ def test_stray_quotes_inside_cells_stay(read):
         ("boy,kilo\ncm,kg\n170,60\n180,80\n", "'cm' in line 2, a row of words above numbers"),
         ("a\tb\nc\td\nmeta\tclass\n1\tx\n", "Orange"),
         ("a,b\n1,2\n".encode("utf-16-le"), "not plain text.*utf-16-le"),
-        (b"a,b\n1,\x81\x8d\n", "not UTF-8, UTF-16 or cp1254.*--encoding"),
+        (b"\xef\xbb\xbfa,b\n1,\x81\n", "line 2 is not utf-8 text.*--encoding"),
     ],
     ids=lambda value: str(value)[:25],
 )

@@ -1,6 +1,8 @@
 import io
+import re
 from datetime import date, datetime
 
+import openpyxl
 import pytest
 import xlsxwriter
 
@@ -50,6 +52,38 @@ def test_numbers_beside_text_keep_every_digit(read):
     for decimal in (None, ","):
         assert read(content, "t.xlsx", decimal=decimal)["a"].to_list() == [*numbers, None]
     assert read(content, "t.xlsx", verbatim=True)["a"][-1] == "NA"
+
+
+def test_notes_at_the_foot_leave_the_types_alone(read, notes):
+    frame = read(workbook(veri=[["n", "a"], [1, 0.5], [2, 1.5], [], ["Kaynak: TÜİK"]]), "t.xlsx")
+    assert frame.rows() == [(1, 0.5), (2, 1.5)]
+    assert ["ends above row 5" in note for note in notes] == [True]
+
+
+def test_unsaved_formulas_and_merged_cells_are_named(read, notes):
+    book = openpyxl.Workbook()
+    book.active.append(["about"])
+    sheet = book.create_sheet("veri")
+    for row in [["Rapor"], ["il", "n", "twice"], ["Van", 1, "=B3*2"], [None, 2, "=B4*2"]]:
+        sheet.append(row)
+    sheet.merge_cells("A1:C1")
+    sheet.merge_cells("A3:A4")
+    book.save(content := io.BytesIO())
+    assert read(content.getvalue(), "t.xlsx").rows() == [("Van", 1, None), (None, 2, None)]
+    assert "formulas with no saved value are read as missing: C3, C4." in notes[-2]
+    assert re.search("merged cells .* missing: A3:A4\\.", notes[-1])
+
+
+@pytest.mark.parametrize(("saved", "is_noted"), [(0, True), (4, False)])
+def test_formulas_that_were_never_computed_are_named(read, notes, saved, is_noted):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["n", "twice"])
+        sheet.write(1, 0, 2)
+        sheet.write_formula(1, 1, "=A2*2", None, saved)
+    assert read(content.getvalue(), "t.xlsx").row(0) == (2, saved)
+    assert any("formula" in note for note in notes) == is_noted
 
 
 def test_sheets(read, notes):

@@ -25,6 +25,9 @@ def quotes_text(text: bytes, offset: int, separator: str) -> bool:
 
 def with_bare_na_marked(text: bytes, offset: int, separator: str) -> bytes:
     """The text with a question mark for each bare NA, since splitting loses the quotes."""
+    starts = (each + b"NA" for each in (separator.encode(), b"\n", b"\r"))
+    if all(text.find(start, max(offset - 1, 0)) < 0 for start in starts):
+        return text
     edge = rb"[^%b\r\n]" % re.escape(separator.encode())
     cell = re.compile(rb'("[^"]*")|(?<!%b)NA(?!%b)' % (edge, edge))
     return text[:offset] + cell.sub(lambda match: match[1] or b"?", text[offset:])
