@@ -45,6 +45,11 @@ def test_numbers_beside_question_marks_in_a_column_of_objects():
     assert column(pd.DataFrame({"a": [1.5, "?", 2, None]})) == (Kind.NUMERIC, [1.5, None, 2, None])
 
 
+@pytest.mark.parametrize("frame", FRAMES)
+def test_a_column_of_floats_settles_the_decimal_mark(frame):
+    assert column(frame({"a": ["1,200", "5"] * 2, "b": [0.5] * 4}))[1] == [1200, 5] * 2
+
+
 def test_what_the_cells_leave_open_names_a_remedy_for_frames():
     with pytest.raises(InputError, match=r"'01/02/2024' in data row 1.*Convert the column first"):
         column({"a": ["01/02/2024"] * 4})

@@ -50,9 +50,9 @@ def _number(mark: str) -> str:
 NUMBER = {mark: f"^{_number(mark)}$" for mark in OTHER_MARK}
 """A number with this decimal mark, its thousands grouped or not."""
 
-UNIT = r"[%$€£₺¥₹₽₩]|TL|TRY|USD|EUR|GBP"
+UNIT = r"[A-Z]{0,2}\$|[%€£₺¥₹₽₩]|TL|TRY|USD|EUR|GBP"
 SPACED_UNIT = rf"\s?(?:{UNIT})\s?"
-POINT_UNITS = ("$", "£", "USD", "GBP")
+POINT_UNITS = ("$", "US$", "£", "USD", "GBP")
 """Currencies whose amounts have a decimal point, unless another cell shows a comma."""
 
 _FIGURE = "|".join(map(_number, OTHER_MARK))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime as dt
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from numbers import Number
 from typing import Any
@@ -42,6 +43,8 @@ def with_typed_text(
     if not (texts := [each for each in series if each.dtype == pl.String]):
         return typed
     grid = cells.Grid.of(pl.DataFrame(texts))
+    if any(map(_holds_floats, typed.values())):  # In the file, these would show a decimal point.
+        grid = replace(grid, decimal=".")
     return typed | cells.typed(grid, categorical=categorical).named().to_dict()
 
 
@@ -53,6 +56,12 @@ def holds_numbers(dtype: object) -> bool:
 def is_pandas_category(values: Any) -> bool:
     """Whether this is a pandas series or array of the type "category"."""
     return getattr(getattr(values, "dtype", None), "name", None) == "category"
+
+
+def _holds_floats(values: Any) -> bool:
+    if isinstance(values, pl.Series):
+        return values.dtype.is_float()
+    return holds_numbers(values.dtype) and values.dtype.kind == "f"
 
 
 def _needs_no_conversion(values: Any) -> bool:

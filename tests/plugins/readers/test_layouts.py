@@ -63,7 +63,14 @@ def test_whole_numbers_like_those_below_are_data(read):
 
 @pytest.mark.parametrize(
     "first",
-    ["1990,2000,2010", "2019,2020,2024", "90000.5,70000.5,80000.5", "id,39,12", "call,7,call"],
+    [
+        "1990,2000,2010",
+        "2019,2020,2024",
+        "0.1,0.2,0.3",
+        "90000.5,70000.5,80000.5",
+        "id,39,12",
+        "call,7,call",
+    ],
 )
 def test_numbers_that_may_be_names_need_the_option(read, first):
     rows = [first.replace("id", f"g{row}").replace("call", "AP"[row % 2]) for row in range(9)]
@@ -92,6 +99,9 @@ def test_a_geo_series_matrix(read):
         ("#,n\n#1,2\n#2,3\n", ["#", "n"], 2),
         ("tag,n\nred,2\n#ff0000,3\n", ["tag", "n"], 2),
         ("tag,n\nred,2\nNote: blue,3\n", ["tag", "n"], 2),
+        ("tag,n,y\nred,2,a\n*blue,?,b\n", ["tag", "n", "y"], 2),
+        ("tag,n,y\nred,2,a\n\nblue,,b\n", ["tag", "n", "y"], 2),
+        ('tag,text\nred,a\n*blue,"two\nlines"\n', ["tag", "text"], 2),
         ("il,n,m\nVan,1,2\nNew York,,\n", ["il", "n", "m"], 2),
         ('n,text\n1,a\n2,"first\n\nSource: a book"\n', ["n", "text"], 2),
         ("il,n\n\nVan,1\n\nMuş,2\n\nOrdu,?\n", ["il", "n"], 3),
@@ -100,6 +110,15 @@ def test_a_geo_series_matrix(read):
 def test_what_only_looks_like_a_comment_or_a_note_is_kept(read, text, columns, height):
     frame = read(text)
     assert (frame.columns, frame.height) == (columns, height)
+
+
+def test_numbered_footnotes(read):
+    text = 'il,n,m\nVan,1,2\nMuş,3,4\n\nFootnotes:\n1,"Counted in May, 2021."\n2,Estimated\n'
+    assert read(text).rows() == [("Van", 1, 2), ("Muş", 3, 4)]
+
+
+def test_a_source_line_with_a_word_for_each_column(read):
+    assert read("a b c\n1 2 3\n4 5 6\nSource: our office\n").rows() == [(1, 2, 3), (4, 5, 6)]
 
 
 def test_a_padded_title_above_rows_with_no_header(read):

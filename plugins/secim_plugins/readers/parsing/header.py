@@ -93,14 +93,15 @@ def _are_positions(first: Record, below: list[Record]) -> bool:
 
 
 def _may_be_names(first: Record, *, has_words: bool) -> bool:
-    """Whether a row's values may be years or sample numbers: a series, or beside words."""
+    """Whether a row's values may be years, doses or sample numbers: a series, or beside words."""
     values = list(filter(secim.spellings.is_value, first.cells))
-    if not all(map(str.isdecimal, values)):
-        return False
-    numbers = list(map(int, values))
-    steps = {later - earlier for earlier, later in pairwise(numbers)}
-    is_series = min(steps, default=1) > 0 and (len(steps) < 2 or numbers[-1] < 2 * numbers[0])
-    return has_words or is_series
+    numbers = [number for number in map(_number, values) if number is not None]
+    steps = {round(later - earlier, 9) for earlier, later in pairwise(numbers)}
+    is_rising = min(steps, default=1) > 0
+    is_series = is_rising and (len(steps) < 2 or numbers[-1] < 2 * numbers[0])
+    if all(map(str.isdecimal, values)):
+        return has_words or is_series
+    return len(numbers) > 2 and (is_series or (is_rising and has_words))
 
 
 def _lies_among(cell: str, column: set[str]) -> bool:

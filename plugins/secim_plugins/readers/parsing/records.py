@@ -59,12 +59,19 @@ def is_filled(record: Record) -> bool:
 
 
 def records_upwards(lines: list[bytes], separator: str) -> Iterator[Record]:
-    """The lines that are not empty, last first, each split by itself and numbered from 0."""
-    for number, line in reversed(list(enumerate(lines))):
-        paired = line.replace(b'"', b"") if line.count(b'"') % 2 else line
-        with suppress(secim.InputError):
-            records = records_of(paired.decode(errors="ignore").encode(), separator)
-            yield from (Record(number, each.cells) for each in records if is_filled(each))
+    """The records that are not empty, last first. Their lines are numbered from 0."""
+    end, n_quotes = len(lines), 0
+    for start in reversed(range(len(lines))):
+        n_quotes += lines[start].count(b'"')
+        if n_quotes % 2:  # This line starts inside a cell.
+            continue
+        whole, end = b"".join(lines[start:end]).decode(errors="ignore").encode(), start
+        try:
+            records = list(records_of(whole, separator))
+        except secim.InputError:
+            return
+        filled = filter(is_filled, reversed(records))
+        yield from (Record(start + line - 1, cells) for line, cells in filled)
 
 
 def head_of(records: Iterator[Record]) -> Iterator[Record]:
@@ -120,12 +127,10 @@ def _fit(head: list[Record], separator: str, needs_values: bool) -> float:
     if separator != " ":
         return count / len(head)
     # Sentences and padded cells hold spaces too.
-    last = next(cells for _, cells in reversed(head) if len(cells) == width)
-    if any(cell.endswith((",", ";", "|")) for cell in last):
+    row = [cells for _, cells in head if len(cells) == width][count // 2]
+    if any(cell.endswith((",", ";", "|")) for cell in row):
         return 0
     has_row_names = len(head[0].cells) == width - 1 > 1
     share = count / len(head)
     is_even = (count + has_row_names) / len(head) >= 0.8
-    return (
-        share if is_even and (not needs_values or any(map(secim.spellings.is_value, last))) else 0
-    )
+    return share if is_even and (not needs_values or any(map(secim.spellings.is_value, row))) else 0

@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 import secim
+from secim_plugins.readers.parsing.header import NO_VALUE
 
 if TYPE_CHECKING:
     from secim_plugins.readers.parsing.layout import Layout, Record
@@ -45,25 +46,38 @@ def foot_of(upwards: Iterable[Record], layout: Layout) -> Record | None:
         return None
     is_value, first, start = secim.spellings.is_value, layout.rows[0], None
     valued = [place for place, cell in enumerate(first.cells) if is_value(cell)]
-    is_double_spaced = len(layout.rows) > 2 and layout.rows[1].line > first.line + 1
+    is_double_spaced = len(layout.rows) > 2 and layout.rows[1].line > _line_after(first)
     for record, above in pairwise(islice(upwards, FOOT_ROWS)):
         cells = [cell.strip(secim.spellings.PADDING) for cell in record.cells]
         lead, *others = filter(None, cells)
-        is_ragged = len(cells) != layout.width
-        lacks_values = is_ragged or not all(is_value(cells[place]) for place in valued)
-        if is_value(lead) or (others and not lacks_values):
+        is_ragged, is_words = len(cells) != layout.width, not any(map(is_value, others))
+        if is_value(lead):
+            if is_ragged and is_words and others:  # A numbered footnote.
+                continue
             break
-        is_words = not any(map(is_value, others))
+        # Gaps alone do not tell a row from a note: it takes a word where rows have a value.
+        if others and not is_ragged and not any(_is_word(cells[place]) for place in valued):
+            if is_words and valued and 2 * len(others) < layout.width:
+                continue
+            break
         is_marked = is_comment(record, layout) or (
-            FOOTNOTE.match(lead) and not FOOTNOTE.match(first.cells[0])
+            FOOTNOTE.match(cells[0]) and not FOOTNOTE.match(first.cells[0])
         )
-        is_apart = is_words and record.line > above.line + 1 and not is_double_spaced
-        is_sentence = not others and " " in lead and (is_ragged or 0 in valued)
+        is_apart = is_words and record.line > _line_after(above) and not is_double_spaced
+        is_sentence = not others and " " in cells[0] and (is_ragged or 0 in valued)
         if is_marked or is_apart or is_sentence:
             start = record
         elif not (is_words or is_ragged):
             break
     return start
+
+
+def _line_after(record: Record) -> int:
+    return record.line + 1 + sum(cell.count("\n") for cell in record.cells)
+
+
+def _is_word(cell: str) -> bool:
+    return cell not in NO_VALUE and not secim.spellings.is_value(cell)
 
 
 def note_foot(start: Record, place: str) -> None:

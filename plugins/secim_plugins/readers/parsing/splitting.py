@@ -74,10 +74,7 @@ def _without_foot(text: bytes, offset: int, separator: str, layout: Layout) -> b
     lines = text[start:].splitlines(keepends=True)
     if not (foot := foot_of(records_upwards(lines, separator), layout)):
         return text
-    notes = b"".join(lines[foot.line :])
-    if notes.count(b'"') % 2:  # They are the end of a cell that spans several lines.
-        return text
-    text = text[: -len(notes)]
+    text = text[: -sum(map(len, lines[foot.line :]))]
     n_lines = text.count(b"\n") or text.count(b"\r")
     note_foot(foot, f"line {n_lines + 1}")
     return text
