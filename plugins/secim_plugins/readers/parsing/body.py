@@ -11,7 +11,7 @@ import polars as pl
 import secim
 from secim_plugins.readers.parsing.layout import SKIP, Layout, Record
 from secim_plugins.readers.parsing.plain import PlainNumbers
-from secim_plugins.readers.parsing.records import HEAD_BYTES, is_filled, lines_of, records_of
+from secim_plugins.readers.parsing.records import HEAD_BYTES, is_filled, records_of
 from secim_plugins.readers.parsing.remarks import is_comment
 from secim_plugins.readers.parsing.trimming import empty_rows
 
@@ -25,14 +25,11 @@ Cells = tuple[pl.DataFrame, Callable[[int], int]]
 
 
 class Body:
-    """The text from the first row of data on."""
+    """The text from the first row of data on, which starts at the byte `offset`."""
 
-    def __init__(self, text: bytes, separator: str, layout: Layout) -> None:
-        self.text, self.separator, self.layout = text, separator, layout
+    def __init__(self, text: bytes, offset: int, separator: str, layout: Layout) -> None:
+        self.text, self.offset, self.separator, self.layout = text, offset, separator, layout
         self.first_line = layout.rows[0].line
-        self.offset = sum(
-            len(line.encode()) for line in islice(lines_of(text), self.first_line - 1)
-        )
 
     def split_at_once(self, plain: PlainNumbers) -> Cells | None:
         """Split with Polars, or give None if any row is irregular or any number is not plain."""

@@ -54,9 +54,7 @@ def find_layout(
     if reader.skip_rows is None:
         records = records[_count_titles(records) :]
         if title := title or (head[0] if head[0].line < records[0].line else None):
-            words = next(cell for cell in title.cells if cell.strip(secim.spellings.PADDING)).strip(
-                secim.spellings.PADDING
-            )
+            words = next((cell.strip() for cell in title.cells if cell.strip()), "")
             secim.note(
                 f"the table starts in {unit} {records[0].line}; what is above it "
                 f"({secim.cells.shown(words)}) is skipped. To change that, use {SKIP}"
@@ -66,7 +64,7 @@ def find_layout(
     headed, names = reader.header, _aligned(first, below)
     if headed is None:
         headed = is_header(names, below, reader.usually_headed)
-    if headed is None and names is not first:
+    if headed is None and names is not first:  # A row of data would have a cell for each column.
         headed = True
     if headed is None:
         cells = secim.cells.shown(", ".join(first.cells[:20]))

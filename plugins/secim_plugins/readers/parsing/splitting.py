@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import secim
@@ -45,11 +46,12 @@ def delimited_cells(
     layout = find_layout(head, reader, "line", title)
     secim.require_size(n_columns=layout.width)
     names = column_names(layout, "line")
-    body = Body(text, separator, layout)
-    body.text = _without_foot(body.text, body.offset, separator, layout)
-    na_is_missing = reader.na_values is None and quotes_text(body.text, body.offset, separator)
-    if na_is_missing and not verbatim and b'"NA"' in body.text:
-        body.text, na_is_missing = with_bare_na_marked(body.text, body.offset, separator), False
+    offset = len("".join(islice(lines_of(text), layout.rows[0].line - 1)).encode())
+    text = _without_foot(text, offset, separator, layout)
+    na_is_missing = reader.na_values is None and quotes_text(text, offset, separator)
+    if na_is_missing and not verbatim and b'"NA"' in text:
+        text, na_is_missing = with_bare_na_marked(text, offset, separator), False
+    body = Body(text, offset, separator, layout)
     codes = {str(at) for at, name in enumerate(names) if (name or f"x{at}") in categorical}
     plain = PlainNumbers() if verbatim else PlainNumbers.of(layout, reader, codes)
     cells = body.split_at_once(plain) if plain.types else None
@@ -69,8 +71,7 @@ def delimited_cells(
 
 
 def _without_foot(text: bytes, offset: int, separator: str, layout: Layout) -> bytes:
-    start = max(offset, len(text) - TAIL_BYTES)
-    # The first of these lines may be cut short. It is never taken for a note.
+    start = max(offset, text.rfind(b"\n", 0, -TAIL_BYTES) + 1)
     lines = text[start:].splitlines(keepends=True)
     if not (foot := foot_of(records_upwards(lines, separator), layout)):
         return text
