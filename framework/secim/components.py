@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import inspect
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
 
 from pydantic import ValidationInfo, ValidatorFunctionWrapHandler, model_serializer, model_validator
 
 from secim.errors import InputError
+from secim.notes import collecting_notes
 from secim.options import Options, error_at, explained
 from secim.table.kinds import Task
 
@@ -156,3 +158,29 @@ class Reader(Component):
     def read_verbatim(self, path: Path) -> pl.DataFrame:
         """Read the same rows and columns with each cell as the file spells it, for copying."""
         return self.read(path)
+
+    def read_declared(self, path: Path, categorical: Collection[str]) -> pl.DataFrame:
+        """Read the table for a study: as `read`, but with the `categorical` columns as spelled.
+
+        So the codes 250.1 and 250.10 stay apart. A name that is no column is passed over. Text
+        stays text: any that a study would take for numbers, dates or gaps comes as a Categorical.
+        """
+        import polars as pl
+
+        from secim.cells import Grid, columns_of, typed, with_replaced
+
+        frame = self.read(path)
+        if not isinstance(cast("object", frame), pl.DataFrame):
+            return frame  # The caller names the fault.
+        if categorical and type(self).read_verbatim is not Reader.read_verbatim:
+            with collecting_notes():  # The first reading has made them.
+                texts = columns_of(self.read_verbatim(path), pl.String)
+            spelled = {
+                text.name: text.clone().scatter(frame[text.name].is_null().arg_true(), None)
+                for text in texts
+                if text.name in categorical
+            }
+            frame = with_replaced(frame, spelled)
+        grid = Grid.of(pl.DataFrame(columns_of(frame, pl.String)))
+        grid = replace(grid, declared_text=frozenset(grid.frame.columns))
+        return with_replaced(frame, typed(grid, categorical=categorical).named().to_dict())

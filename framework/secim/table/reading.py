@@ -48,7 +48,9 @@ def read_frame(
         if not (size := path.stat().st_size):
             raise InputError("the file is empty")
         require_size(n_bytes=size)
-        frame: object = reader.read_verbatim(path) if verbatim else reader.read(path)
+        frame: object = (
+            reader.read_verbatim(path) if verbatim else reader.read_declared(path, categorical)
+        )
         if not isinstance(frame, pl.DataFrame):
             raise InputError(
                 f"reader {reader.name!r} gave {type(frame).__name__}, not a Polars DataFrame"

@@ -1,5 +1,7 @@
+import polars as pl
 import pytest
 
+from secim.cells import cast_all
 from secim.notes import collecting_notes
 from secim.registry import installed
 from secim.table.reading import read_frame, reader_for
@@ -13,13 +15,15 @@ def notes():
 
 @pytest.fixture
 def read(tmp_path, notes):
-    """Read a path, or content saved under `name`, as the commands do."""
+    """Read a path, or content saved under `name`, as the commands do. Text comes as String."""
 
-    def call(content, name="table.csv", *, verbatim=False, **options):
+    def call(content, name="table.csv", *, verbatim=False, categorical=(), **options):
         path = content
         if isinstance(content, str | bytes):
             path = tmp_path / name
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_frame(path, reader_for(path, options, installed()), verbatim=verbatim)
+        reader = reader_for(path, options, installed())
+        frame = read_frame(path, reader, verbatim=verbatim, categorical=categorical)
+        return cast_all(frame, pl.Categorical, pl.String)
 
     return call
