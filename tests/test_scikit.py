@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 import secim
+from secim.table.frames import as_frame
 from tests.studies import mixed_frame, spec_of
 
 SEEN_GROUPS = []
@@ -141,3 +142,22 @@ def test_the_positive_class_is_scikit_learns_unless_given(positive, scored):
         scoring=make_scorer(f1_score, pos_label=scored),
     )
     assert clone(select).fit(X, y).selection_.claimed == pytest.approx(theirs.mean())
+
+
+@pytest.mark.parametrize("convert", [pl.DataFrame.lazy, pl.DataFrame.to_arrow])
+def test_a_lazy_frame_or_an_arrow_table_comes_out_as_it_went_in(convert):
+    frame = mixed_frame()
+    X, y = convert(frame.drop("y")), convert(frame.select(name="y"))
+    select = secim.Select("f-test", k=2).fit(X, y)
+    slim = select.transform(X)
+    assert type(slim) is type(X)
+    assert as_frame(slim).equals(frame.select("signal", "colour"))
+    with pytest.raises(ValueError, match="same order"):
+        select.transform(convert(frame.drop("y")[:, ::-1]))
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_target_may_be_a_frame_whose_column_is_called_name(library):
+    frame = mixed_frame()
+    y = library.DataFrame({"name": frame["y"].to_list()})
+    assert secim.Select("f-test", k=1).fit(frame.drop("y"), y).selection_.columns == ("signal",)

@@ -25,11 +25,16 @@ def note(message: str) -> None:
 
 
 @contextmanager
-def collecting_notes() -> Iterator[list[str]]:
-    """Gather the notes raised inside the block, instead of logging them."""
+def collecting_notes(*, pass_on: bool = False) -> Iterator[list[str]]:
+    """Gather the notes raised inside the block, instead of logging them.
+
+    With `pass_on` they are raised again after the block, even if it fails: they may say why.
+    """
     notes: list[str] = []
     token = _collected.set(notes)
     try:
         yield notes
     finally:
         _collected.reset(token)
+        for message in notes if pass_on else ():
+            note(message)

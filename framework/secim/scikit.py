@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, Self
 
 import numpy as np
+import polars as pl
 from pydantic import Field
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
@@ -16,14 +17,14 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from secim.arrays import BoolArray
 from secim.components import Model, Selector
 from secim.errors import InputError, require_columns
-from secim.experiment.metrics import metric_named
+from secim.experiment.metrics import aim_of_metric, metric_named
 from secim.experiment.study import Study
 from secim.filtering import Filter
 from secim.notes import note
 from secim.options import Options, explained
 from secim.spec.splits import MOST_FOLDS
 from secim.table.assembly import assemble
-from secim.table.frames import as_frame
+from secim.table.frames import as_frame, is_arrow, is_frame
 from secim.table.kinds import Aim
 from secim.table.positions import positions_of
 
@@ -121,7 +122,7 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         X = self._validated(X, reset=True, ensure_min_samples=2)
         if y is None:
             raise InputError("Select requires y to be passed, but the target y is None")
-        if getattr(y, "ndim", None) != 1 and not hasattr(y, "name"):
+        if getattr(y, "ndim", None) != 1 and not (is_frame(y) or hasattr(y, "name")):
             y = column_or_1d(y, warn=True)
         roles = settings.model_dump(include={"group", "time"}, exclude_none=True)
         columns = None
@@ -133,7 +134,10 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             times = frame[self.time] if self.time else times
             X, columns = frame.drop(*roles.values()), frame.columns
 
-        labelled = partial(assemble, X, y, aim=settings.task, groups=groups, times=times)
+        implied = aim_of_metric(self.metric)
+        labelled = partial(
+            assemble, X, y, aim=settings.task, if_ambiguous=implied, groups=groups, times=times
+        )
         table = labelled(positive=self.positive)
         scores_one_class = self.metric and metric_named(self.metric).rests_on == "positives"
         if scores_one_class and self.positive is None and table.classes[:-1] == ("1",):
@@ -153,7 +157,14 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> Any:
         """The kept columns, untouched: a frame stays a frame, with its names and types."""
         check_is_fitted(self)
-        X, kept = self._validated(X, reset=False), np.flatnonzero(self.support_)
+        kept = np.flatnonzero(self.support_)
+        if is_arrow(X):
+            self._validated(X, reset=False)
+            return X.select(kept.tolist())
+        if isinstance(X, pl.LazyFrame):
+            self._validated(X.head(0), reset=False)
+            return X.select(pl.nth(kept.tolist()))
+        X = self._validated(X, reset=False)
         return X.iloc[:, kept] if hasattr(X, "iloc") else X[:, kept]
 
     def _get_support_mask(self) -> BoolArray:
@@ -161,6 +172,8 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         return self.support_
 
     def _validated(self, X: Any, **checks: Any) -> Any:
+        if is_arrow(X) or isinstance(X, pl.LazyFrame):
+            X = as_frame(X)
         if isinstance(X, list):
             X = np.array(X, dtype=object) if np.asarray(X).dtype.kind == "U" else X
         is_matrix = type(X) is np.ndarray and X.ndim == 2 and X.dtype == float and min(X.shape) > 1

@@ -60,3 +60,16 @@ def test_a_new_plugin_pulls_no_package_called_secim(cli, tmp_path):
     project = tomli.loads((tmp_path / "secim-my-filter/pyproject.toml").read_text())["project"]
     assert project["entry-points"] == {"secim": {"secim-my-filter": "secim_my_filter"}}
     assert project["dependencies"] + project["optional-dependencies"]["test"] == ["pytest"]
+
+
+def test_an_ambiguous_target_is_settled_by_an_option(cli, tmp_path):
+    rows = [
+        f"{row % 7}.{'10' if row % 2 else '1'},{row * 37 % 11},{row % 12}" for row in range(120)
+    ]
+    (tmp_path / "t.csv").write_text("\n".join(["code,x,y", *rows]))
+    assert "--task" in cli("init", "t.csv", status=2).stderr
+    assert "Did you mean 'regression'" in cli("init", "t.csv", "--task", "regres", status=2).stderr
+    cli("init", "t.csv", "--task", "classification", "--categorical", "code")
+    checked = cli("check", "t.toml")
+    assert "12 classes" in checked.stdout
+    assert "1 categorical" in checked.stderr

@@ -2,6 +2,8 @@ import numpy as np
 import polars as pl
 import pytest
 
+import secim
+from secim.notes import collecting_notes
 from secim.registry import installed
 from secim.running.plan import make_plan
 from tests.studies import mixed_frame, spec_of
@@ -78,3 +80,17 @@ def test_a_gap_hides_no_id_and_a_rare_class_no_copy():
     found = notes(frame.with_columns(it=pl.Series(ROWS).scatter(3, None)))
     assert "column 'it': a different value" in found
     assert "column 'copy': alone enough" in found
+
+
+def test_a_row_with_no_group_is_a_group_by_itself():
+    frame = mixed_frame(200).with_columns(g=pl.Series(ROWS // 4).scatter([0, 9, 50], None))
+    plan = make_plan(spec_of(data={"group": "g"}), frame, installed())
+    assert plan.notes == ("3 of 200 rows have no 'g'; each is a group by itself",)
+    assert np.bincount(plan.study.groups)[plan.study.groups[[0, 9, 50]]].tolist() == [1, 1, 1]
+
+
+def test_notes_are_not_lost_with_a_refusal():
+    frame = mixed_frame(200).with_columns(y=pl.Series([1] * 200).scatter(0, None))
+    with collecting_notes() as raised, pytest.raises(secim.InputError, match="the same 'y'"):
+        notes(frame)
+    assert raised == ["1 of 200 rows have no 'y' and are left out"]

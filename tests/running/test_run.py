@@ -193,7 +193,10 @@ def test_a_wrapper_works_when_time_is_a_few_years(n_years):
 
 def test_a_target_listed_as_categorical_is_classes():
     frame = mixed_frame(classes=12)
-    assert secim.run(spec_of(), frame).task == "regression"
+    with pytest.raises(secim.InputError, match="could be classes or a quantity"):
+        secim.run(spec_of(), frame)
+    assert secim.run(spec_of(metric="r2"), frame).task == "regression"
+    assert secim.run(spec_of(metric="accuracy"), frame).task == "multiclass"
     assert secim.run(spec_of(data={"categorical": ["y"]}), frame).task == "multiclass"
 
 

@@ -81,7 +81,7 @@ def test_what_a_target_is_taken_for(y, options, classes):
         ({"a": [1, np.inf]}, [0, 1], {}, "column 'a' holds inf in data row 2"),
         ({"a": [1, 2]}, [0, 1, 0], {}, "X has 2 rows, but y has 3"),
         ({"a": [1, 2]}, ["u", "v"], {"aim": "regression"}, "regression needs numbers"),
-        ({"a": [1, 2]}, [0, 1], {"groups": ["g", None]}, "every row needs a group"),
+        ({"a": [1, 2]}, [0, 1], {"times": [1, None]}, "every row needs a time"),
         ({"a": [1, 2]}, [0, 1], {"times": ["May", "June"]}, "time needs dates or numbers"),
         (pl.DataFrame({"a": [[1], [2]]}), [0, 1], {}, "not single values"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), [0], {}, "more than one column is named 'a'"),

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, cast, get_args
 
 import numpy as np
 
 from secim.authoring.effort import quick_study
 from secim.authoring.spelling import toml_value
 from secim.authoring.survey import Survey
-from secim.errors import InputError, listed
+from secim.errors import InputError, listed, require_columns, unknown
 from secim.notes import log, note
 from secim.registry import Registry
 from secim.table.frames import summary
+from secim.table.kinds import Aim
 from secim.table.reading import read_frame, reader_for
 from secim.table.table import Table
 
@@ -27,17 +28,26 @@ _FEWEST_ROWS_A_CLASS = 10
 
 
 def starter_spec(
-    path: Path, target: str | None, reading: Mapping[str, Any], folder: Path, registry: Registry
+    path: Path,
+    target: str | None,
+    reading: Mapping[str, Any],
+    folder: Path,
+    registry: Registry,
+    task: str | None = None,
+    categorical: Sequence[str] = (),
 ) -> str:
     """The text of a spec for the table at `path`, to be saved in `folder`.
 
     `reading` holds the reader's options. The target is by default the last column.
     """
-    frame = read_frame(path, reader_for(path, reading, registry))
+    if task is not None and task not in get_args(Aim):
+        raise InputError(f"--task: {unknown('value', task, get_args(Aim))}")
+    frame = read_frame(path, reader_for(path, reading, registry), categorical=categorical)
+    require_columns("--categorical", categorical, frame.columns)
     if target is None:
         target = frame.columns[-1]
         note(f"the target is taken to be the last column, {target!r}. Name another with --target")
-    survey = Survey.of(frame, target)
+    survey = Survey.of(frame, target, cast("Aim | None", task), categorical)
     table = survey.table
     read = summary(len(table), table.features.kinds, target)
     log.info("%s: %s (%s)", path, read, table.target_described)
@@ -54,6 +64,7 @@ def starter_spec(
         _line("path", _relative(path, folder)),
         *(_line(key, value) for key, value in reading.items()),
         *_roles(survey, target),
+        *([_line("categorical", list(categorical))] if categorical else []),
     ]
     for heading, comment, options in quick_study(survey):
         lines += ["", _commented(f"[{heading}]", comment)]

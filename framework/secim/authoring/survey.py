@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,7 +10,7 @@ import polars as pl
 from secim.errors import InputError, require_columns
 from secim.experiment.identifiers import groupings, id_like
 from secim.table.assembly import assemble
-from secim.table.kinds import Kind
+from secim.table.kinds import Aim, Kind
 from secim.table.table import Table
 
 
@@ -28,14 +29,16 @@ class Survey:
     dates: list[str]
 
     @classmethod
-    def of(cls, frame: pl.DataFrame, target: str) -> Survey:
+    def of(
+        cls, frame: pl.DataFrame, target: str, aim: Aim | None, categorical: Sequence[str]
+    ) -> Survey:
         """Look at the columns beside the target. Refuse a table with nothing to learn from."""
         require_columns("--target", [target], frame.columns)
         others = [column for column in frame.get_columns() if column.name != target]
         plain = [column for column in others if not column.dtype.is_nested()]
         if not plain:
             raise InputError(f"there is no column to select from beside the target {target!r}")
-        table = assemble(pl.DataFrame(plain), frame[target])
+        table = assemble(pl.DataFrame(plain), frame[target], aim=aim, categorical=categorical)
         if (table.y == table.y[0]).all():
             raise InputError(f"every row has the same {target!r}. Name another with --target")
         features = table.features

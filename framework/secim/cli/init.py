@@ -21,6 +21,16 @@ def init(
     target: Annotated[
         str | None, typer.Option(metavar="COL", help="The column to predict; by default the last.")
     ] = None,
+    task: Annotated[
+        str | None,
+        typer.Option(
+            metavar="classification|regression", help="By default it follows from the target."
+        ),
+    ] = None,
+    categorical: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COL", help="A column whose values are only labels. Repeatable."),
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -39,7 +49,7 @@ def init(
 ) -> None:
     """Write a short, commented spec that suits a table. No file is ever overwritten."""
     if example is not None:
-        if table or target or reading:
+        if table or target or task or categorical or reading:
             raise InputError("an example brings its own table: give --example, or a table")
         files = example_files(example, out or Path())
     elif table is not None:
@@ -48,7 +58,8 @@ def init(
         from secim.authoring.starter import starter_spec
         from secim.registry import Registry
 
-        text = starter_spec(table, target, reading, spec.parent, Registry(plugins or ()))
+        registry = Registry(plugins or ())
+        text = starter_spec(table, target, reading, spec.parent, registry, task, categorical or ())
         files = {spec: text.encode()}
     else:
         raise InputError("give a table, as in: secim init data.csv --target COL; or --example ders")

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from secim.arrays import FloatArray, rounded
 from secim.errors import InputError, listed, unknown
 from secim.experiment import measures
-from secim.table.kinds import Task
+from secim.table.kinds import Aim, Task
 
 if TYPE_CHECKING:
     from secim.components import Model
@@ -106,6 +106,13 @@ def metric_named(name: str) -> Metric:
     if name not in METRICS:
         raise InputError(unknown("metric", name, METRICS))
     return METRICS[name]
+
+
+def aim_of_metric(name: str | None) -> Aim | None:
+    """What a target is taken to be by someone who asks for this metric."""
+    if name is None:
+        return None
+    return "regression" if Task.REGRESSION in metric_named(name).tasks else "classification"
 
 
 def default_metric(task: Task) -> Metric:

@@ -67,7 +67,7 @@ def _parted_group(study: Study, split: Split, ignored: list[pl.Series]) -> str |
     table = study.table
     found = groupings(table.features, table.features)
     for cells in ignored:
-        if cells.dtype.is_integer() or cells.dtype in (pl.String, pl.Categorical, pl.Enum):
+        if cells.dtype.is_integer() or cells.dtype in (pl.String, pl.Categorical):
             column = Column.of(cells, cells.name)
             values = column.values[table.kept, np.newaxis].astype(np.float64)
             found += groupings(Features(values, (column.name,), (column.kind,)), table.features)

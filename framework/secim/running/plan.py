@@ -15,16 +15,17 @@ import polars as pl
 
 from secim.arrays import FloatArray
 from secim.errors import InputError, require_columns
+from secim.experiment.metrics import aim_of_metric
 from secim.experiment.splitting import Split
 from secim.experiment.study import Study
-from secim.notes import collecting_notes, log, note
+from secim.notes import collecting_notes, log
 from secim.registry import Registry
 from secim.running.cautions import Suspects, caution
 from secim.spec.loading import read_toml, validated
 from secim.spec.schema import Spec
 from secim.spec.splits import MOST_FOLDS, ByColumn, KFold
 from secim.table.assembly import assemble
-from secim.table.frames import as_frame, summary
+from secim.table.frames import as_frame, is_frame, summary
 from secim.table.reading import read_frame
 from secim.table.table import Table
 
@@ -72,7 +73,7 @@ class Plan:
 def make_plan(source: SpecSource, frame: Any, registry: Registry) -> Plan:
     """Load a spec and its table (or `frame`), and refuse whatever could not be run."""
     name = "spec" if isinstance(source, Mapping) else str(source)
-    with collecting_notes() as notes:
+    with collecting_notes(pass_on=True) as notes:
         spec, frame = _spec_and_frame(source, name, frame, registry)
         with _blaming(f"{name}: "):
             _check_size(spec)
@@ -91,8 +92,6 @@ def make_plan(source: SpecSource, frame: Any, registry: Registry) -> Plan:
             else:
                 splits = spec.split.splits(study, spec.seed)
         suspects = caution(study, splits, [frame[name] for name in spec.data.ignore])
-    for message in notes:
-        note(message)
     resolved = spec.model_copy(update={"model": study.model, "metric": study.metric.name})
     return Plan(resolved, study, splits, tuple(notes), suspects)
 
@@ -113,7 +112,7 @@ def _spec_and_frame(
     data = tables.get("data")
     if isinstance(frame, str | PathLike):
         raise InputError("data: this is for a frame. Give a file as the spec's data.path")
-    if isinstance(data, Mapping) and hasattr(data.get("path"), "columns"):
+    if isinstance(data, Mapping) and is_frame(data.get("path")):
         frame = data["path"] if frame is None else frame
         tables = {**tables, "data": {**data, "path": None}}
     spec = validated(tables, registry, name)
@@ -164,7 +163,8 @@ def _table(spec: Spec, frame: pl.DataFrame) -> Table:
     return assemble(
         candidates,
         frame[data.target],
-        aim=data.task or ("classification" if data.target in data.categorical else None),
+        aim=data.task,
+        if_ambiguous=aim_of_metric(spec.metric),
         positive=data.positive,
         categorical=data.categorical,
         groups=None if data.group is None else frame[data.group],

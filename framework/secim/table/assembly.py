@@ -10,6 +10,7 @@ import numpy as np
 
 from secim.arrays import FloatArray, IntArray
 from secim.errors import InputError
+from secim.notes import note
 from secim.table.column import Column, has_huge_integers
 from secim.table.frames import (
     array_column_names,
@@ -29,6 +30,7 @@ def assemble(
     y: Any,
     *,
     aim: Aim | None = None,
+    if_ambiguous: Aim | None = None,
     positive: object = None,
     categorical: Collection[str] = (),
     groups: Any = None,
@@ -36,14 +38,19 @@ def assemble(
 ) -> Table:
     """Encode columns and their target, matched by position. Rows with no target are left out.
 
-    Columns of text are typed as in a file. `categorical` may name the target too.
+    Columns of text are typed as in a file. `categorical` may name the target too. Whole
+    numbers that could be classes or a quantity are refused, unless `if_ambiguous` says which.
     """
     features = _features(X, categorical)
     n_rows = len(features.values)
     target = _beside(n_rows, y, "y", spelled=categorical)
     present = rows_with_target(target)
     rows = np.flatnonzero(present)
-    y, classes = encode_target(target, rows, aim, positive, declared=target.name in categorical)
+    declared = target.name in categorical
+    aim = aim or ("classification" if declared else None)
+    y, classes = encode_target(
+        target, rows, aim, positive, declared=declared, if_ambiguous=if_ambiguous
+    )
     if len(rows) < n_rows:
         features = replace(features, values=take(features.values, rows))
     if groups is not None:
@@ -99,8 +106,13 @@ def _beside(
 
 
 def _group_codes(column: Column, rows: IntArray) -> IntArray:
+    values = column.values[rows].astype(np.float64)
+    if missing := np.count_nonzero(is_missing := np.isnan(values)):
+        note(
+            f"{missing:,} of {len(rows):,} rows have no {column.name!r}; each is a group by itself"
+        )
+        values[is_missing] = -1 - np.arange(missing)
     # Numbered by first appearance, so that renaming the groups changes no fold.
-    values = _complete(column, rows, "group")
     _, first_rows, codes = np.unique(values, return_index=True, return_inverse=True)
     return np.asarray(first_rows.argsort().argsort()[codes])
 
@@ -112,11 +124,7 @@ def _moments(column: Column, rows: IntArray) -> FloatArray:
             f"time needs dates or numbers, but {column.name!r} holds text, such as {first!r}. "
             "Convert it first"
         )
-    return _complete(column, rows, "time")
-
-
-def _complete(column: Column, rows: IntArray, role: str) -> FloatArray:
     values = column.values[rows].astype(np.float64)
     if gaps := int(np.isnan(values).sum()):
-        raise InputError(f"every row needs a {role}, but {gaps:,} have no {column.name!r}")
+        raise InputError(f"every row needs a time, but {gaps:,} have no {column.name!r}")
     return values

@@ -73,7 +73,7 @@ def _needs_no_conversion(values: Any) -> bool:
 
 def named_column(values: Any, role: str) -> tuple[str, Any]:
     """The name, or else `role`, and the cells of a series, a list or a table of one column."""
-    if _is_frame(values):
+    if is_frame(values):
         columns = named_columns(values)
         if len(columns) != 1:
             raise InputError(f"{role} should be one column, but has {len(columns):,}")
@@ -82,7 +82,13 @@ def named_column(values: Any, role: str) -> tuple[str, Any]:
     return name if name and isinstance(name, str) else role, values
 
 
-def _is_frame(table: Any) -> bool:
+def is_arrow(table: Any) -> bool:
+    """Whether this is a pyarrow table."""
+    return hasattr(type(table), "column_names")
+
+
+def is_frame(table: Any) -> bool:
+    """Whether this is a table with named columns, of pandas, Polars or pyarrow."""
     # Asked of the class, since a pandas object also has an attribute for each of its labels.
     return hasattr(type(table), "columns")
 
@@ -91,7 +97,7 @@ def named_columns(table: Any) -> dict[str, Any]:
     """The cells of each column of a frame, a dict or a matrix, not yet converted."""
     if isinstance(table, pl.DataFrame | pl.LazyFrame):
         return as_frame(table).to_dict()
-    if hasattr(type(table), "column_names"):
+    if is_arrow(table):
         arrow = zip(table.column_names, table.columns, strict=True)
         columns = [(name, as_series(values, name)) for name, values in arrow]
     elif isinstance(table, Mapping) or (hasattr(table, "iloc") and table.ndim == 2):

@@ -70,13 +70,6 @@ class Table:
     def __len__(self) -> int:
         return len(self.y)
 
-    def one_row_of_each_uniform_group(self) -> IntArray | None:
-        """The first row of each group, if there are groups and each has a single target value."""
-        if self.groups is None:
-            return None
-        _, first_rows = np.unique(self.groups, return_index=True)
-        return first_rows if (self.y == self.y[first_rows][self.groups]).all() else None
-
     @property
     def target_described(self) -> str:
         """How the target was understood."""

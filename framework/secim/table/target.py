@@ -43,6 +43,7 @@ def encode_target(
     positive: object = None,
     *,
     declared: bool = False,
+    if_ambiguous: Aim | None = None,
 ) -> tuple[NDArray[Any], tuple[str, ...]]:
     """These rows' target as class positions and labels, or as numbers and no labels.
 
@@ -52,7 +53,7 @@ def encode_target(
     values = target.values[rows]
     levels, codes = _levels_and_codes(values)
     has_labels = target.kind in (Kind.CATEGORICAL, Kind.ORDINAL)
-    if not has_labels and (aim or _aim_of(target, levels, codes)) == "regression":
+    if not has_labels and (aim or _aim_of(target, levels, codes, if_ambiguous)) == "regression":
         return values.astype(np.float64), ()
     examples = np.empty(len(levels), dtype=np.int64)
     examples[codes] = rows
@@ -123,7 +124,7 @@ def _levels_and_codes(values: NDArray[Any]) -> tuple[NDArray[Any], IntArray]:
     return np.unique(values, return_inverse=True)
 
 
-def _aim_of(target: Column, levels: NDArray[Any], codes: IntArray) -> Aim:
+def _aim_of(target: Column, levels: NDArray[Any], codes: IntArray, if_ambiguous: Aim | None) -> Aim:
     """Two values or a few whole numbers that repeat are classes; most other numbers a quantity."""
     if len(levels) <= 2:
         return "classification"
@@ -135,9 +136,11 @@ def _aim_of(target: Column, levels: NDArray[Any], codes: IntArray) -> Aim:
     if (is_counted and len(levels) <= MOST_ENCODED_CLASSES) or (
         len(levels) <= MOST_CODES and np.bincount(codes).min() >= FEWEST_ROWS_A_CODE
     ):
+        if if_ambiguous:
+            return if_ambiguous
         raise InputError(
             f"the target {target.name!r} holds {len(levels)} whole numbers from {int(levels[0])} "
             f"to {int(levels[-1])}, which could be classes or a quantity. Say which with "
-            '`task = "classification"` or `task = "regression"`'
+            '`task = "classification"` or `task = "regression"`, or with the --task option'
         )
     return "regression"
