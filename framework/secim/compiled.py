@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import inspect
-import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, cached_property, update_wrapper
-from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
+from secim.clock import CLOCK, pause_for_numba
 from secim.notes import log
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -23,7 +22,8 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
 
     Numba is not imported until then, so a component and its kernels can share a file and still be
     quick to list. Kernels release the GIL, divide as NumPy does, and can call one another.
-    `options` go to ``numba.njit``.
+    `options` go to ``numba.njit``. A kernel is compiled again when its file, or any function or
+    constant that it uses, has changed.
 
     >>> @kernel
     ... def total(values):
@@ -46,27 +46,14 @@ class _Kernel:
 
     @cached_property
     def dispatcher(self) -> Callable[..., Any]:
-        njit = _prepared_numba().njit
-        # Numba names the cache file after the function and watches only the function's own file.
-        self.py_func.__qualname__ = self.py_func.__name__ + _helpers_stamp(self.py_func)
-        try:
-            compiled = njit(cache=True, **self.targetoptions)(self.py_func)
-        except RuntimeError:  # No folder for the cache can be written.
-            compiled = njit(**self.targetoptions)(self.py_func)
+        with CLOCK.paused():
+            compiled = _prepared_numba().njit(**self.targetoptions)(self.py_func)
+            from secim.kernel_cache import KernelCache
+
+            # With no source file, or no folder that can be written, there is no cache.
+            with suppress(RuntimeError, OSError):
+                compiled._cache = KernelCache(self.py_func, self.targetoptions)
         return cast("Callable[..., Any]", compiled)
-
-
-def _helpers_stamp(function: Callable[..., Any]) -> str:
-    """A suffix that changes when a compiled helper in another file is edited."""
-    reached = [function]
-    for caller in reached:
-        for name in caller.__code__.co_names:
-            helper = getattr(caller.__globals__.get(name), "__wrapped__", None)
-            if inspect.isfunction(helper) and helper not in reached:
-                reached.append(helper)
-    files = {helper.__code__.co_filename for helper in reached} - {function.__code__.co_filename}
-    sources = b"".join(Path(file).read_bytes() for file in sorted(files))
-    return f"_{zlib.crc32(sources):08x}" if files else ""
 
 
 @cache
@@ -89,4 +76,5 @@ def _prepared_numba() -> Any:
 
     typeof_impl.register(_Kernel)(lambda value, _: numba.typeof(value.dispatcher))
     event.register("numba:compile", Announcer())
+    pause_for_numba()
     return numba

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal, TypeAlias
 
+from secim.clock import CLOCK
 from secim.errors import SecimError
 
 Reason: TypeAlias = Literal["limit", "timeout", "effort", "interrupt"]
@@ -38,8 +39,6 @@ class Watch:
         effort: float | None = None,
         show: Callable[[Watch], None] | None = None,
     ) -> None:
-        from secim.discernibility.clock import CLOCK  # It imports Numba.
-
         self._now, self._deadline = CLOCK.now, CLOCK.now() + (timeout or math.inf)
         self.timeout = timeout
         self.effort = effort

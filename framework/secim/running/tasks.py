@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import time
 import traceback
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
+from secim.clock import CLOCK
 from secim.errors import InputError, SecimError
 from secim.experiment.journal import Journal
 from secim.experiment.selection import Selection
@@ -119,9 +119,9 @@ def _select(
         return Selection(study.table.features.columns, rows=split.train), 0.0
     rows = () if split is None else (split.train, split.validation)
     data = replace(study.training_data(seed, *rows), journal=journal)
-    start = time.perf_counter()
+    start = CLOCK.now()
     selection = data.select(plan.spec.selectors[name])
-    return selection, time.perf_counter() - start
+    return selection, CLOCK.now() - start
 
 
 def _seed(plan: Plan, split: int) -> int:
