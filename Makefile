@@ -3,13 +3,19 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint
+LOWEST := $(VENV)/lowest
+
+.PHONY: run test test-lowest lint
 
 run: $(VENV)/.run
 	$(BIN)/secim run specs/ders.toml
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -n auto
+
+# A few tests, with each dependency at the lowest version that pyproject.toml allows.
+test-lowest: $(LOWEST)/.installed
+	NUMBA_CACHE_DIR=$(abspath $(LOWEST))/kernels $(LOWEST)/bin/pytest --noconftest tests/test_dependencies.py
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -29,3 +35,9 @@ $(VENV)/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
 	$(BIN)/python -m compileall -q framework plugins
 	touch $@ $(VENV)/.run
+
+$(LOWEST)/.installed: pyproject.toml .ci/lowest_versions.py | $(BIN)/python
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python .ci/lowest_versions.py > $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/python -m pip install --quiet --no-compile --constraint $(LOWEST)/constraints.txt --editable ".[testing]"
+	touch $@

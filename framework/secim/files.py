@@ -1,11 +1,58 @@
-"""Writing a file whole or not at all."""
+"""The rules for writing files: never over an input or another output, and whole or not at all."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from uuid import uuid4
 
-from secim.errors import SecimError
+from secim.errors import InputError, SecimError
+
+_SCRATCH = re.compile(r"\.partial-[0-9a-f]{32}")
+_DESCRIPTOR = re.compile(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+")
+
+
+def is_same_file(one: Path, other: Path) -> bool:
+    """Whether two paths lead to one file, through any link or spelling. It need not exist."""
+    with suppress(OSError):
+        return one.samefile(other)
+    ignores_case = sys.platform in ("darwin", "win32")
+    places = map(os.path.realpath, (one, other))
+    return len({place.casefold() if ignores_case else place for place in places}) == 1
+
+
+def require_apart(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
+    """Refuse an output that is one of the inputs, or is another of the outputs."""
+    outputs, inputs = list(outputs), list(inputs)
+    for place, output in enumerate(outputs):
+        for file in inputs:
+            if is_same_file(output, file):
+                raise InputError(
+                    f"cannot write {output}: it is the input {file}. "
+                    "Name another place for the output"
+                )
+        for other in outputs[:place]:
+            if is_same_file(output, other):
+                raise InputError(
+                    f"two outputs would be written to {output}. Give each a name of its own"
+                )
+
+
+def require_writable(outputs: Iterable[Path | None], inputs: Iterable[Path] = ()) -> None:
+    """Check the files that a user named for output, before any work is done."""
+    named = [output for output in outputs if output is not None]
+    require_apart(named, inputs)
+    for output in named:
+        with explaining_write_errors(output):
+            if output.is_dir():
+                raise InputError(f"cannot write {output}: this is a folder, not a file")
+            if not output.parent.is_dir():
+                raise InputError(f"cannot write {output}: there is no folder {output.parent}")
+            if output.exists() and not os.access(output, os.W_OK):
+                raise InputError(f"cannot write {output}: the file is read-only")
 
 
 @contextmanager
@@ -13,28 +60,52 @@ def explaining_write_errors(path: Path) -> Iterator[None]:
     """Turn a failure to write, such as a full disk, into a message that names the file."""
     try:
         yield
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        raise
     except OSError as error:
         raise SecimError(f"cannot write {path}: {error.strerror or error}") from None
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path beside `path`, which takes its place if the block ends well."""
-    scratch = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    """Yield a scratch path, whose file takes the place of `path` if the block ends well.
+
+    The file keeps its permissions, and a symbolic link goes on pointing to it. A pipe or a device
+    cannot be replaced, so its own path is yielded.
+    """
     with explaining_write_errors(path):
-        try:
+        if _DESCRIPTOR.fullmatch(path.as_posix()) or (path.exists() and not path.is_file()):
+            yield path
+            return
+        target = Path(os.path.realpath(path))
+        with _scratch_beside(target) as scratch:
             yield scratch
-            with scratch.open("rb+") as written:
-                os.fsync(written.fileno())
-            scratch.replace(path)
-        finally:
-            scratch.unlink(missing_ok=True)
+            _flush(scratch)
+            with suppress(OSError):  # There is no old file, or the file system has no permissions.
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
 
 
 def write_text(path: Path, text: str) -> None:
     """Replace a file's content with UTF-8 text, atomically."""
     with replacing(path) as scratch:
         scratch.write_bytes(text.encode())
+
+
+def write_new(path: Path, content: bytes) -> None:
+    """Write a file atomically where there is none."""
+    with explaining_write_errors(path), _scratch_beside(path) as scratch:
+        scratch.write_bytes(content)
+        _flush(scratch)
+        path.touch(exist_ok=False)
+        scratch.replace(path)
+
+
+def remove_scratch_files(folder: Path) -> None:
+    """Delete what a killed `replacing` left in a folder to which no other process is writing."""
+    for file in folder.iterdir():
+        if _SCRATCH.fullmatch(file.name):
+            file.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -52,3 +123,18 @@ def locked(path: Path, refusal: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def _scratch_beside(path: Path) -> Iterator[Path]:
+    # The name leaves out that of the file, which may be as long as the file system allows.
+    scratch = path.with_name(f".partial-{uuid4().hex}")
+    try:
+        yield scratch
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _flush(path: Path) -> None:
+    with path.open("rb+") as written:
+        os.fsync(written.fileno())

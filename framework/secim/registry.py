@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
-from importlib.metadata import entry_points
+from importlib.metadata import Distribution, entry_points
 from pathlib import Path
 from types import ModuleType
 
@@ -45,11 +45,13 @@ class Registry:
     def __init__(self, files: Iterable[Path | str] = ()) -> None:
         self.files = tuple(dict.fromkeys(Path(file).resolve() for file in files))
         self.broken: dict[str, str] = {}
+        self.distributions: dict[type[Component], Distribution] = {}
+        """For each installed component, the distribution that offers it."""
         self._offers: dict[str, dict[str, list[Offer]]] = {
             kind: defaultdict(list) for kind in HOOKS
         }
         for entry in entry_points(group="secim"):
-            self._add(entry.name, entry.load)
+            self._add(entry.name, entry.load, entry.dist)
         for file in self.files:
             self._add(str(file), partial(_import_file, file))
             if problem := self.broken.get(str(file)):
@@ -83,12 +85,16 @@ class Registry:
             raise InputError(_clash(by_name[name]))
         return by_name[name][0].component
 
-    def _add(self, plugin: str, load: Callable[[], object]) -> None:
+    def _add(
+        self, plugin: str, load: Callable[[], object], source: Distribution | None = None
+    ) -> None:
         try:
             components = _components_of(load(), plugin)
         except (Exception, SystemExit) as error:
             self.broken[plugin] = f"{type(error).__name__}: {error}"
         else:
+            if source is not None:
+                self.distributions |= dict.fromkeys(components, source)
             for component in components:
                 offers = self._offers[component.kind][component.name]
                 if all(offer.component is not component for offer in offers):

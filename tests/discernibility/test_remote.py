@@ -23,9 +23,10 @@ def forgetful(request, monkeypatch):
         if len(tasks) == request.param:
             remote._begun.clear()
         tasks.append(task)
-        return SimpleNamespace(result=lambda: task(*arguments))
+        return task(*arguments)
 
-    return remote.Remote(SimpleNamespace(submit=submit), Plain(), CLAUSES, jobs=1)
+    cluster = SimpleNamespace(submit=submit, result=lambda finished: finished)
+    return remote.Remote(cluster, Plain(), CLAUSES, jobs=1)
 
 
 def test_each_reduct_arrives_once_and_in_order(forgetful):

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import io
 import logging
 import os
 import sys
@@ -10,7 +9,7 @@ import sys
 import typer
 
 from secim.cli import apply, check, init, new_plugin, plugins, reducts, report, run, schema
-from secim.cli.console import NoteHandler, say
+from secim.cli.console import NoteHandler, say, standard_output_reserved
 from secim.errors import SecimError
 from secim.notes import log
 
@@ -42,12 +41,15 @@ def main() -> None:
     # appear and again at exit, would take a third of a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # A count of reducts can have more digits than Python prints by default.
+    sys.set_int_max_str_digits(0)
     # Parallelism comes from tasks and search parts, and idle BLAS threads only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="secim")
+        with standard_output_reserved():
+            app(prog_name="secim")
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        sys.exit(1)
     except SecimError as error:
         say(f"error: {error}")
         sys.exit(error.exit_status)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from secim.cli.console import say
+from secim.cli.console import results_only, say
 from secim.cli.options import Plugins
 from secim.cli.reading import reads_table
 from secim.errors import InputError
@@ -27,8 +27,11 @@ def apply(
     plugin: Plugins = None,
 ) -> None:
     """Keep a run's chosen columns, and its target, in a copy of a table. Values are untouched."""
+    from secim.files import require_writable
     from secim.registry import Registry
+    from secim.report.provenance import recorded_inputs
     from secim.results.result import Result
+    from secim.run_files import RUN_OUTPUTS
     from secim.table.reading import reader_for
     from secim.table.subsetting import copy_columns
 
@@ -38,5 +41,9 @@ def apply(
         raise InputError(
             f"selector {selector!r} failed in {run}, so it chose nothing: {chosen.error}"
         )
-    reader = reader_for(table, reading, Registry(plugin or ()))
-    say(copy_columns(table, reader, out, chosen.columns, keep=keep or (), target=result.target))
+    own = [run / name for name in RUN_OUTPUTS]
+    require_writable([out], [table, *(plugin or ()), *recorded_inputs(run), *own])
+    with results_only():
+        reader = reader_for(table, reading, Registry(plugin or ()))
+        columns = chosen.columns
+        say(copy_columns(table, reader, out, columns, keep=keep or (), target=result.target))

@@ -1,13 +1,65 @@
-"""Standard error, where progress, notes and errors go."""
+"""Standard output is for results. Progress, notes, errors and all else go to standard error."""
 
+import io
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from pathlib import Path
+from typing import NoReturn, TextIO
 
 from secim.report.text import printable
 
 _PREFIXES = {logging.WARNING: "note: ", logging.ERROR: "error: "}
+_STANDARD_OUTPUT = ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+
+
+@contextmanager
+def standard_output_reserved() -> Iterator[None]:
+    """Leave `sys.stdout` as the only way to standard output, and only within the block.
+
+    Descriptor 1, to which C libraries and child processes print, goes to standard error for good:
+    C writes out its buffers as late as the end of the process.
+    """
+    original = sys.stdout
+    if not isinstance(original, io.TextIOWrapper) or sys.stderr is None:
+        yield
+        return
+    buffering = 1 if original.line_buffering or original.write_through else -1
+    with os.fdopen(os.dup(1), "w", buffering, original.encoding, "backslashreplace") as results:
+        os.dup2(2, 1)
+        sys.stdout = results
+        try:
+            yield
+        finally:
+            sys.stdout = sys.stderr
+
+
+def results_only() -> AbstractContextManager[TextIO]:
+    """A context for running plugins, in which `print` writes to standard error."""
+    return redirect_stdout(sys.stderr)
+
+
+def output_path(path: Path | None) -> Path | None:
+    """The path itself; or if it names standard output, the path that leads there now."""
+    if path is not None and path.as_posix() in _STANDARD_OUTPUT:
+        return Path(f"/dev/fd/{sys.stdout.fileno()}")
+    return path
+
+
+def exit_at_once(message: str, status: int) -> NoReturn:
+    """End the process with a message, after which no thread that still runs can print."""
+    # An orderly exit would release the semaphores of the helpers. If they were left, the process
+    # that tracks them would print a warning after this one has ended.
+    if multiprocessing_util := sys.modules.get("multiprocessing.util"):
+        multiprocessing_util._run_finalizers(0)
+    with os.fdopen(os.dup(2), "w", encoding=sys.stderr.encoding) as last:
+        nowhere = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(nowhere, 1)
+        os.dup2(nowhere, 2)
+        print(message, file=last)
+    os._exit(status)
 
 
 def say(message: str) -> None:

@@ -7,6 +7,7 @@ import typer
 
 from secim.authoring.new_files import create, require_absent
 from secim.authoring.spelling import shell_word
+from secim.cli.console import results_only
 from secim.report.text import printable
 
 
@@ -23,7 +24,8 @@ def new_plugin(
     """Write a working plugin package, with an entry point and tests, to start from."""
     from secim.authoring.scaffold import Scaffold
 
-    scaffold = Scaffold.of(name, kind)
+    with results_only():
+        scaffold = Scaffold.of(name, kind)
     folder = out or Path(scaffold.project)
     require_absent(folder)
     create(scaffold.files(folder))

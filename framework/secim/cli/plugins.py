@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from secim.cli.console import results_only
 from secim.cli.options import Plugins
 
 _WIDEST = 120
@@ -28,7 +29,8 @@ def plugins(
     from secim.authoring.catalogue import details, note_broken, overview, refuse_clashes
     from secim.registry import Registry
 
-    registry = Registry(files or ())
+    with results_only():
+        registry = Registry(files or ())
     note_broken(registry)
     width = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
     if name is not None:

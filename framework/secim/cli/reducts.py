@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from secim.cli.console import say
+from secim.cli.console import output_path, results_only, say
 from secim.cli.options import Jobs, Json, Plugins, Scheduler
 from secim.cli.reading import reads_table
 from secim.errors import InputError, require_columns
+from secim.files import require_writable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -120,16 +121,20 @@ def reducts(
     if cost:
         given["costs"] = _costs(cost)
     question = _question(given)
-    _refuse_to_overwrite(file, out, report)
-    registry = Registry(plugin or ())
-    chosen = ReductSolver.named(solver, registry)
-    start = time.monotonic()
-    source: Any = file
-    if not is_clause_file(file):
-        source, target = _table(file, reading, registry, given)
-    elif for_tables := [key for key in ("keys", "ignore") if key in given] + list(reading):
-        raise InputError(f"--{for_tables[0]} is for a table, but {file} holds clauses")
+    page = output_path(report)
+    if out is not None:
+        given["out"] = output_path(out)
+    require_writable([given.get("out"), page], [file, *(plugin or ())])
     with ExitStack() as stack:
+        stack.enter_context(results_only())
+        registry = Registry(plugin or ())
+        chosen = ReductSolver.named(solver, registry)
+        start = time.monotonic()
+        source: Any = file
+        if not is_clause_file(file):
+            source, target = _table(file, reading, registry, given)
+        elif for_tables := [key for key in ("keys", "ignore") if key in given] + list(reading):
+            raise InputError(f"--{for_tables[0]} is for a table, but {file} holds clauses")
         cluster = None
         if scheduler:
             from secim.cluster import connect
@@ -152,9 +157,9 @@ def reducts(
         print(json.dumps(views.as_json(answer, seconds_reading)))
     else:
         print(views.as_text(answer, _noun(question, given), out))
-    if report:
+    if page:
         _write_report(
-            report,
+            page,
             file,
             answer,
             narrowed=question == "dynamic" or any(key in given for key in _NARROWING[:-1]),
@@ -241,14 +246,6 @@ def _noun(question: str, given: dict[str, Any]) -> str:
     kinds |= {"approximate": "approximate"} if given.get("approximate") else {"greedy": "greedy"}
     words = [word for key, word in kinds.items() if key in given]
     return " ".join([*words, "key" if "keys" in given else "reduct"])
-
-
-def _refuse_to_overwrite(file: Path, *outputs: Path | None) -> None:
-    for output in filter(None, outputs):
-        if output.exists() and file.exists() and output.samefile(file):
-            raise InputError(f"{output} is the input itself; write to another file")
-        if not output.parent.is_dir():
-            raise InputError(f"{output} cannot be written: there is no folder {output.parent}")
 
 
 def _write_report(path: Path, file: Path, answer: Any, *, narrowed: bool) -> None:

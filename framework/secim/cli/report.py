@@ -19,23 +19,7 @@ def report(
     ] = False,
 ) -> None:
     """Rebuild a run's report.html from its folder, and save its figures and table for a thesis."""
-    from secim.files import explaining_write_errors, write_text
-    from secim.report.exports import as_latex, as_markdown
-    from secim.report.page import REPORT_FILE, write_report
-    from secim.report.tables import tables_of
+    from secim.report.page import write_report
 
-    built = write_report(run)
-    honest = tables_of(built.result)[0]
-    exports: dict[Path, str] = {}
-    if svg:
-        with explaining_write_errors(figures := run / "figures"):
-            figures.mkdir(exist_ok=True)
-        exports |= {figures / f"{name}.svg": chart.svg for name, chart in built.charts.items()}
-    if markdown:
-        exports[run / "scores.md"] = as_markdown(honest)
-    if latex:
-        exports[run / "scores.tex"] = as_latex(honest)
-    for path, text in exports.items():
-        write_text(path, text)
-    for path in [run / REPORT_FILE, *exports]:
+    for path in write_report(run, svg=svg, markdown=markdown, latex=latex):
         print(printable(str(path)))

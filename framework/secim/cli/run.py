@@ -1,17 +1,16 @@
 """``secim run``."""
 
-import os
 import sys
 from collections import Counter
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from secim.cli.console import progress_bar, say
+from secim.cli.console import exit_at_once, progress_bar, results_only, say
 from secim.cli.options import Jobs, Json, Plugins, Scheduler
 from secim.errors import InputError
+from secim.files import require_apart
 from secim.notes import collecting_notes
 
 
@@ -28,19 +27,16 @@ def run(
     plugins: Plugins = None,
 ) -> None:
     """Compare selectors, with scores from rows that selection never saw."""
-    from secim.registry import Registry
     from secim.running import runner
-    from secim.spec.loading import read_toml, validated
 
-    # A slip in the last spec should not wait for the first one's run.
-    for spec in specs[1:]:
-        with collecting_notes():
-            validated(read_toml(spec), Registry(plugins or ()), str(spec))
+    folders = _folders(specs, out)
+    if len(specs) > 1:
+        with results_only():
+            _check_all(specs, folders, plugins or [])
     failed = False
-    for spec, folder in zip(specs, _folders(specs, out), strict=True):
+    for spec, folder in zip(specs, folders, strict=True):
         try:
-            # What a plugin prints must not end up in the JSON.
-            with progress_bar(spec.name) as progress, redirect_stdout(sys.stderr):
+            with progress_bar(spec.name) as progress, results_only():
                 result = runner.run(
                     spec,
                     out=folder,
@@ -51,9 +47,8 @@ def run(
                     progress=progress,
                 )
         except KeyboardInterrupt:
-            say("Interrupted. Finished work is saved: run the same command to go on.")
             # A task may be deep in compiled code, which an orderly exit would have to survive.
-            os._exit(130)
+            exit_at_once("Interrupted. Finished work is saved: run the same command to go on.", 130)
         if as_json:
             print(result.to_json(), flush=True)
         else:
@@ -65,6 +60,21 @@ def run(
         say(f"Saved in {folder}" + (f"; open {folder / 'report.html'}" if report else ""))
         failed |= bool(result.failed)
     raise typer.Exit(1 if failed else 0)
+
+
+def _check_all(specs: list[Path], folders: list[Path], plugins: list[Path]) -> None:
+    """Find a slip in the last spec, or a run that would replace another's input, before any run."""
+    from secim.registry import Registry
+    from secim.running.folder import inputs_of, require_usable
+    from secim.spec.loading import read_toml, validated
+
+    registry, inputs = Registry(plugins), []
+    for spec in specs:
+        with collecting_notes():
+            inputs += inputs_of(validated(read_toml(spec), registry, str(spec)), spec, plugins)
+    require_apart(folders)
+    for folder in folders:
+        require_usable(folder, inputs)
 
 
 def _folders(specs: list[Path], out: Path | None) -> list[Path]:

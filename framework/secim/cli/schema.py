@@ -2,6 +2,7 @@
 
 import json
 
+from secim.cli.console import results_only
 from secim.cli.options import Plugins
 
 
@@ -11,7 +12,9 @@ def schema(plugins: Plugins = None) -> None:
     from secim.authoring.json_schema import spec_schema
     from secim.registry import Registry
 
-    registry = Registry(plugins or ())
-    note_broken(registry)
-    refuse_clashes(registry)
-    print(json.dumps(spec_schema(registry), indent=1))
+    with results_only():
+        registry = Registry(plugins or ())
+        note_broken(registry)
+        refuse_clashes(registry)
+        document = spec_schema(registry)
+    print(json.dumps(document, indent=1))

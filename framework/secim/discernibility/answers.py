@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from itertools import chain, islice
 from typing import TYPE_CHECKING, overload
@@ -18,6 +20,15 @@ if TYPE_CHECKING:
     import polars as pl
 
 Names = tuple[str, ...]
+
+
+def in_full(count: int) -> str:
+    """A count with commas. By itself, Python refuses to print more than 4,300 digits.
+
+    >>> in_full(2**70)
+    '1,180,591,620,717,411,303,424'
+    """
+    return f"{Decimal(count):,}"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -80,7 +91,14 @@ class ColumnSets(Answer):
         columns = pl.Series("columns", list(map(list, self)), dtype=pl.List(pl.String))
         return pl.DataFrame([columns.list.len().alias("size"), columns])
 
+    def __bool__(self) -> bool:
+        return self.count > 0
+
     def __len__(self) -> int:
+        if self.count > sys.maxsize:
+            raise OverflowError(
+                f"Python's len() cannot return {in_full(self.count)}: use the attribute `count`"
+            )
         return self.count
 
     def __iter__(self) -> Iterator[Names]:
@@ -98,7 +116,7 @@ class ColumnSets(Answer):
         rest = ["..."] if 0 < len(shown) < self.count else []
         state = "" if self.complete else f", stopped by {self.stopped}"
         sets = f": {', '.join(shown + rest)}" if shown else ""
-        return f"<{self.count:,} {type(self).__name__}{state}{sets}>"
+        return f"<{in_full(self.count)} {type(self).__name__}{state}{sets}>"
 
     @property
     def _sizes(self) -> list[int]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -31,6 +33,8 @@ from secim.discernibility.solver import ReductSolver
 from secim.discernibility.source import ClauseSource
 from secim.discernibility.watch import StoppedError, Watch
 from secim.errors import InputError, unknown
+from secim.files import require_writable
+from secim.forking import require_working_polars
 from secim.notes import note
 
 if TYPE_CHECKING:
@@ -57,6 +61,8 @@ class Discernibility:
     - `timeout`: seconds for each question; `effort`: steps of work, the same on any machine. These
       and Ctrl-C give what was found so far, with ``complete`` false.
 
+    Threads may share one: their questions take turns.
+
     >>> table = Discernibility({"a": [0, 0, 1], "b": [0, 1, 1], "c": [5, 6, 6]}, [0, 1, 0])
     >>> table.reducts()
     <2 Reducts: ('a', 'b'), ('a', 'c')>
@@ -81,6 +87,14 @@ class Discernibility:
         self._means = options_of(Means, {"jobs": jobs, "timeout": timeout, "effort": effort})
         self._cluster, self._progress = cluster, progress
         self._source = _source(X, y, options_of(Rules, rules))
+        self._inputs = [Path(X).resolve()] if isinstance(X, str | PathLike) else []
+        self._turn = threading.RLock()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_turn"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _turn=threading.RLock())
 
     @property
     def columns(self) -> Names:
@@ -96,14 +110,16 @@ class Discernibility:
         - `limit`: at most this many. Without it or `out`, a listing stops at 100,000.
         """
         asked = options_of(Question, question)
-        reducts = self._asking().reducts(asked, _path(out))
+        with self._asking() as asking:
+            reducts = asking.reducts(asked, self._output(out))
         _note_stop(reducts, asked.limit)
         return reducts
 
     def count(self, **question: Any) -> Reducts:
         """Count the reducts, by size and by column, without listing them. Takes what `reducts`
         takes."""
-        return self._asking().reducts(options_of(Question, question), None, count=True)
+        with self._asking() as asking:
+            return asking.reducts(options_of(Question, question), None, count=True)
 
     def stream(self, **question: Any) -> Iterator[Names]:
         """The reducts one by one, in bounded memory. Takes what `reducts` takes.
@@ -111,25 +127,31 @@ class Discernibility:
         At a timeout it raises `StoppedError`, so that a part is never mistaken for the whole.
         """
         asked = options_of(Question, question)
-        return self._one_by_one(Enquiry(self._source, self._asking().search, asked, asked.limit))
+        with self._asking() as asking:
+            return self._one_by_one(Enquiry(self._source, asking.search, asked, asked.limit))
 
     def overview(self) -> Answer:
         """The core and the number of conflicting rows, with no search for reducts."""
-        return self._asking().overview()
+        with self._asking() as asking:
+            return asking.overview()
 
     def core(self) -> Names:
         """The columns that every reduct holds."""
-        return tuple(self.columns[place] for place in self._source.core(self._asking().watch))
+        with self._asking() as asking:
+            return tuple(self.columns[place] for place in self._source.core(asking.watch))
 
     def clauses(self, *, limit: int | None = None, out: File = None) -> ColumnSets:
         """The minimised discernibility function: the column sets that every reduct must meet."""
-        clauses = self._asking().clauses(options_of(Question, {"limit": limit}).limit, _path(out))
+        asked = options_of(Question, {"limit": limit})
+        with self._asking() as asking:
+            clauses = asking.clauses(asked.limit, self._output(out))
         _note_stop(clauses, limit)
         return clauses
 
     def check(self, columns: str | Iterable[str]) -> Verdict:
         """Whether these columns are a reduct; if not, a pair of rows or a column that shows it."""
-        return self._asking().check([columns] if isinstance(columns, str) else columns)
+        with self._asking() as asking:
+            return asking.check([columns] if isinstance(columns, str) else columns)
 
     def greedy(
         self, heuristic: Heuristic = "johnson", *, approximate: float = 0.0, out: File = None
@@ -143,7 +165,8 @@ class Discernibility:
         first. With `approximate`, that share of the pairs, or of the rows, may stay undiscerned.
         """
         greed = options_of(Greed, {"heuristic": heuristic, "approximate": approximate})
-        return self._asking().greedy(greed, _path(out))
+        with self._asking() as asking:
+            return asking.greedy(greed, self._output(out))
 
     def dynamic(self, *, out: File = None, **options: Any) -> Reducts:
         """The reducts that are also reducts of many subsamples, the most stable first.
@@ -154,18 +177,34 @@ class Discernibility:
         """
         plan = options_of(Subsampling, _taken(options, Subsampling.model_fields))
         asked = options_of(Question, options)
-        reducts = self._asking().dynamic(asked, plan, _path(out))
+        with self._asking() as asking:
+            reducts = asking.dynamic(asked, plan, self._output(out))
         _note_stop(reducts, asked.limit)
         return reducts
 
-    def _asking(self) -> Asking:
-        watch = Watch(self._means.timeout, self._means.effort, self._progress)
+    @contextmanager
+    def _asking(self) -> Iterator[Asking]:
+        """One question's turn with the clauses, which it may add to. Its timeout starts here."""
         jobs = self._means.jobs or vars(numba.config)["NUMBA_DEFAULT_NUM_THREADS"]
-        return Asking(self._source, Search(self._solver, watch, jobs, self._cluster))
+        with self._turn:
+            watch = Watch(self._means.timeout, self._means.effort, self._progress)
+            yield Asking(self._source, Search(self._solver, watch, jobs, self._cluster))
+
+    def _output(self, file: File) -> Path | None:
+        path = None if file is None else Path(file)
+        require_writable([path], self._inputs)
+        return path
 
     def _one_by_one(self, enquiry: Enquiry) -> Iterator[Names]:
+        batches = enquiry.reducts()
         try:
-            for batch in enquiry.reducts():
+            while True:
+                # An enquiry has its own copy of the clauses from its first batch on, so other
+                # questions may take their turns between batches.
+                with self._turn:
+                    batch = next(batches, None)
+                if batch is None:
+                    return
                 listing = Listing()
                 listing.add(batch)
                 yield from listing.named(self.columns)
@@ -207,15 +246,12 @@ def _source(X: Any, y: Any, rules: Rules) -> ClauseSource:
         return read_clauses(Path(X))
     from secim.discernibility.coding import decision_table
 
+    require_working_polars()
     return TableClauses(decision_table(X, y, rules), rules.route)
 
 
 def _taken(options: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
     return {key: options.pop(key) for key in keys if key in options}
-
-
-def _path(file: File) -> Path | None:
-    return None if file is None else Path(file)
 
 
 def _note_stop(answer: Answer, limit: int | None) -> None:

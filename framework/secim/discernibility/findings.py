@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 
 from secim.arrays import Masks
+from secim.discernibility.answers import in_full
 from secim.discernibility.lines import LineWriter
 from secim.discernibility.listing import Listing
 from secim.discernibility.solver import Tally
 from secim.discernibility.watch import Watch, uninterrupted
-from secim.errors import InputError, SecimError
+from secim.files import replacing
 
 
 class Findings:
@@ -29,21 +31,17 @@ class Findings:
             self._add(tally)
 
     def keep(self, batches: Iterable[Masks], out: Path | None = None) -> None:
-        """List the sets, or write them to the file `out`."""
+        """List the sets, or write them to the file `out`, which a failure leaves as it was."""
         if out is None:
             self.listing = Listing()
             return self._pour(batches, self.listing)
-        try:
-            file = out.open("wb")
-        except OSError as error:
-            raise InputError(f"out: {out} cannot be written: {error.strerror}") from None
-        try:
-            with file:
-                return self._pour(batches, LineWriter(file, self.columns))
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise SecimError(f"{out} is unfinished: {error.strerror}") from None
+        with ExitStack() as stack:
+            file = stack.enter_context(stack.enter_context(replacing(out)).open("wb"))
+            with self._watch.keeping_findings():
+                self._pour(batches, LineWriter(file, self.columns))
+            with uninterrupted():
+                stack.close()
+        return None
 
     def _pour(self, batches: Iterable[Masks], sink: Listing | LineWriter) -> None:
         for batch in filter(len, batches):
@@ -54,4 +52,4 @@ class Findings:
 
     def _add(self, tally: Tally) -> None:
         self.tally += tally
-        self._watch.news = f"{self.tally.total:,} {self._noun} so far"
+        self._watch.news = f"{in_full(self.tally.total)} {self._noun} so far"

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from secim.arrays import Masks
+from secim.cluster import Cluster
 from secim.discernibility.clauses import Clauses
 from secim.discernibility.search import part_tallies, wanted_batches
 from secim.discernibility.solver import Query, ReductSolver, Tally
@@ -53,7 +54,7 @@ _begun: dict[str, dict[Query, _Progress]] = {}
 class Remote:
     """One search on a cluster."""
 
-    client: Client
+    cluster: Cluster
     solver: ReductSolver
     clauses: Any
     """A future, so that the clauses travel to each worker once."""
@@ -78,26 +79,28 @@ class Remote:
                 delivered = total
 
     def _ask(self, task: Callable[..., Any], worker: str | None, *arguments: Any) -> Any:
-        place = {"workers": [worker], "allow_other_workers": True} if worker else {}
-        arguments = (self.search, self.solver, self.clauses, *arguments)
-        return self.client.submit(task, *arguments, pure=False, **place).result()
+        arguments = (self.search, self.solver, *arguments, self.clauses)
+        return self.cluster.result(self.cluster.submit(task, *arguments, worker=worker))
 
 
 @contextmanager
 def remotely(client: Client, solver: ReductSolver, clauses: Clauses) -> Iterator[Remote]:
     """Send the clauses to the workers, and have them forget the search afterwards."""
+    cluster = Cluster(client, [solver])
+    cluster.require_usable()
     # Two requests for each thread, so that none idles while an answer travels.
-    jobs = 2 * max(1, sum(client.nthreads().values()))
-    remote = Remote(client, solver, client.submit(Clauses, clauses.masks, clauses.n_columns), jobs)
+    jobs = 2 * max(1, cluster.count_threads())
+    remote = Remote(cluster, solver, cluster.share(clauses), jobs)
     try:
         yield remote
     finally:
-        with suppress(OSError):
-            client.run(_forget, remote.search, on_error="ignore")
+        if client.status == "running":
+            with suppress(OSError):
+                client.run(_forget, remote.search, on_error="ignore")
 
 
 def _list(
-    search: str, solver: ReductSolver, clauses: Clauses, part: Query, delivered: int
+    search: str, solver: ReductSolver, part: Query, delivered: int, clauses: Clauses
 ) -> tuple[Masks, str, bool]:
     progress = _begun.setdefault(search, {}).pop(part, None)
     if progress is None or progress.passed > delivered:
@@ -113,7 +116,7 @@ def _list(
 
 
 def _count(
-    search: str, solver: ReductSolver, clauses: Clauses, part: Query
+    search: str, solver: ReductSolver, part: Query, clauses: Clauses
 ) -> tuple[Tally | None, str, bool]:
     progress = _begun.setdefault(search, {}).pop(part, None)
     progress = progress or _Progress(part_tallies(solver, clauses, part))

@@ -73,7 +73,7 @@ class Tally:
     @property
     def total(self) -> int:
         """How many reducts there are."""
-        return int(self.by_size.sum())
+        return sum(self.by_size[self.by_size != 0].tolist())
 
     def __add__(self, other: Tally) -> Tally:
         return Tally(self.by_size + other.by_size, self.by_column + other.by_column)

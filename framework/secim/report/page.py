@@ -6,17 +6,16 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from secim.files import write_text
 from secim.report import focus
+from secim.report.exports import as_latex, as_markdown
 from secim.report.figures import scores, selections
 from secim.report.figures.canvas import Chart
-from secim.report.provenance import Provenance
+from secim.report.provenance import Provenance, recorded_inputs
 from secim.report.rendering import render
 from secim.report.steps import steps_table
 from secim.report.tables import TextTable, tables_of
 from secim.results.result import Result
-
-REPORT_FILE = "report.html"
+from secim.run_files import FIGURES, LATEX_FILE, MARKDOWN_FILE, REPORT_FILE, RunFiles
 
 _MOST_ROWS = 20
 _MOST_SELECTIONS = 12
@@ -82,11 +81,20 @@ class Report:
         return charts
 
 
-def write_report(folder: Path) -> Report:
-    """Write ``report.html`` in a run folder, from what the folder holds."""
+def write_report(
+    folder: Path, *, svg: bool = False, markdown: bool = False, latex: bool = False
+) -> list[Path]:
+    """Write ``report.html`` and the chosen exports in a run folder, and return their paths."""
     report = Report.load(folder)
-    write_text(folder / REPORT_FILE, report.html())
-    return report
+    texts = {REPORT_FILE: report.html()}
+    if svg:
+        texts |= {f"{FIGURES}/{name}.svg": chart.svg for name, chart in report.charts.items()}
+    if markdown:
+        texts[MARKDOWN_FILE] = as_markdown(tables_of(report.result)[0])
+    if latex:
+        texts[LATEX_FILE] = as_latex(tables_of(report.result)[0])
+    RunFiles(folder, recorded_inputs(folder)).write(texts)
+    return [folder / name for name in texts]
 
 
 def _remarks(result: Result) -> dict[str, dict[str, list[str]]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 import tomli
@@ -47,3 +48,16 @@ class Provenance(Record):
             return f"secim.run({SPEC_FILE!r}, frame{plugins})"
         options = [word for file in self.plugins for word in ("--plugin", file)]
         return shlex.join(["secim", "run", SPEC_FILE, *options])
+
+
+def recorded_inputs(folder: Path) -> list[Path]:
+    """The files that the run in a folder read, as far as the folder still records them."""
+    files: list[Path] = []
+    unreadable = (OSError, ValueError, KeyError, TypeError)
+    with suppress(*unreadable):
+        spec = tomli.loads((folder / SPEC_FILE).read_text(encoding="utf-8"))
+        files.append(folder / spec["data"]["path"])
+    with suppress(*unreadable):
+        record = json.loads((folder / RUN_FILE).read_bytes())
+        files += [folder / file for file in (*record["plugins"], *record.get("inputs", ()))]
+    return files

@@ -5,11 +5,9 @@ from __future__ import annotations
 import ast
 import hashlib
 import json
-import platform
 import sys
 import sysconfig
 from collections.abc import Iterator
-from importlib.metadata import version
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
@@ -22,8 +20,7 @@ from secim.components import Component
 from secim.running.plan import Plan
 from secim.running.tasks import Task
 from secim.table.table import Table
-
-_LIBRARIES = ("secim", "numba", "numpy", "polars", "scikit-learn", "scipy")
+from secim.versions import library_versions
 
 
 class Fingerprints:
@@ -32,7 +29,7 @@ class Fingerprints:
     def __init__(self, plan: Plan) -> None:
         self._leak = plan.spec.checks.leak
         self._packages: dict[str, str] = {}
-        self.versions = {"python": platform.python_version()} | {n: version(n) for n in _LIBRARIES}
+        self.versions = library_versions()
         self.data = table_digest(plan.study.table)
         study = _digest(
             self.versions,

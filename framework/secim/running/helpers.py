@@ -10,6 +10,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import import_module
@@ -27,18 +28,18 @@ from secim.results.outcome import Outcome
 from secim.running.evaluation import evaluate
 from secim.running.plan import Plan
 from secim.running.tasks import Task, perform
+from secim.running.threads import ONE_THREAD, count_cores
 
 _BYTES_A_PROCESS = 400 << 20
 _COPIES_A_TASK = 3
-_ONE_THREAD = {
-    f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMBA")
-} | {"VECLIB_MAXIMUM_THREADS": "1", "POLARS_MAX_THREADS": "1"}
+# These two libraries read their setting once, so only a new process can be given it.
+_ENVIRONMENT = ONE_THREAD | {"NUMBA_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1"}
 
 
 def default_jobs(plan: Plan) -> int:
     """As many cores as there are, or as memory has room for."""
     a_task = _BYTES_A_PROCESS + _COPIES_A_TASK * plan.study.table.features.bytes_as_numbers
-    return int(np.clip(psutil.virtual_memory().available // a_task, 1, joblib.cpu_count()))
+    return int(np.clip(psutil.virtual_memory().available // a_task, 1, count_cores()))
 
 
 @contextmanager
@@ -70,6 +71,8 @@ class Helper:
         self._arguments = saved, plugins
         self._executor = self._new_executor()
         self._dismissed = False
+        # Without it, a process could start just after `dismiss` has looked for one to kill.
+        self._lock = threading.Lock()
 
     def serve(self, work: Callable[[Callable[[list[Task]], list[Outcome]]], None]) -> None:
         """Start the process and, once it has loaded the plan, work."""
@@ -77,26 +80,35 @@ class Helper:
             # The process inherits this, and so leaves Ctrl-C to its parent.
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         # A helper that cannot load the plan, whose classes may live in a notebook, just stays out.
-        if self._executor.submit(_perform_all, *self._arguments, []).exception() is None:
+        if self._submit([]).exception() is None:
             work(self._perform_all)
 
     def dismiss(self) -> None:
         """Kill the process, whatever it is doing."""
-        self._dismissed = True
-        self._executor.shutdown(kill_workers=True)
+        with self._lock:
+            self._dismissed = True
+            self._executor.shutdown(kill_workers=True)
+
+    def _submit(self, tasks: list[Task]) -> Future[list[Outcome]]:
+        with self._lock:
+            future: Future[list[Outcome]] = self._executor.submit(
+                _perform_all, *self._arguments, tasks
+            )
+        return future
 
     def _perform_all(self, tasks: list[Task]) -> list[Outcome]:
         try:
-            return list(self._executor.submit(_perform_all, *self._arguments, tasks).result())
+            return self._submit(tasks).result()
         except loky.BrokenProcessPool:
-            if not self._dismissed:
-                self._executor = self._new_executor()
+            with self._lock:
+                if not self._dismissed:
+                    self._executor = self._new_executor()
             error = "its process died, perhaps for lack of memory. Try fewer --jobs"
             return [Outcome(error=error)] * len(tasks)
 
     def _new_executor(self) -> loky.ProcessPoolExecutor:
         settings = {"initializer": _settle_in, "initargs": (os.getpid(), self._arguments[0].parent)}
-        return loky.ProcessPoolExecutor(1, env=_ONE_THREAD, **settings)
+        return loky.ProcessPoolExecutor(1, env=_ENVIRONMENT, **settings)
 
 
 def _settle_in(parent: int, folder: Path) -> None:
@@ -108,6 +120,7 @@ def _settle_in(parent: int, folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
         os._exit(1)
 
+    os.dup2(2, 1)
     sys.stdout = sys.stderr
     threading.Thread(target=leave_with_parent, daemon=True).start()
 

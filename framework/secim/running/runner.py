@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from secim.errors import InputError
+from secim.forking import require_working_polars
 from secim.notes import log, note
 from secim.registry import Registry, installed
 from secim.report.text import counted
@@ -52,12 +53,15 @@ def run(
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs: should be 1 or more, or None for all cores, not {jobs}")
+    require_working_polars()
     registry = Registry(plugins) if plugins else installed()
     plan = make_plan(spec, data, registry)
     with ExitStack() as stack:
         folder = None
         if out is not None:
-            folder = stack.enter_context(RunFolder.opened(Path(out), plan, registry.files))
+            spec_file = None if isinstance(spec, Mapping) else Path(spec)
+            opened = RunFolder.opened(Path(out), plan, registry.files, spec_file)
+            folder = stack.enter_context(opened)
         outcomes = _outcomes(plan, folder, jobs, scheduler, registry, progress)
         result = summarise(plan, outcomes, baseline_scores(plan))
         if folder:

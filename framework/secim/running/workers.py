@@ -6,6 +6,7 @@ only if the run will last, and each joins in when it is ready: a short run never
 
 from __future__ import annotations
 
+import multiprocessing
 import threading
 import time
 from collections import deque
@@ -21,6 +22,7 @@ from secim.experiment.scorer import abandoned
 from secim.results.outcome import Outcome
 from secim.running.plan import Plan
 from secim.running.tasks import Task, perform
+from secim.running.threads import one_thread, openmp_limited
 
 _SECONDS_TO_LOAD_A_HELPER = 3.0
 _SECONDS_A_BATCH = 0.1
@@ -31,15 +33,14 @@ def run_locally(
 ) -> Generator[tuple[Task, Outcome]]:
     """Yield each task with its outcome, as they finish. This thread stays free for Ctrl-C."""
     board = _Board(tasks)
-    pools = ThreadpoolController()
     with ExitStack() as stack:
-        # Parallelism comes from tasks. One thread each also makes sums the same for any --jobs.
-        stack.enter_context(pools.limit(limits=1))
+        pools = stack.enter_context(one_thread())
         stack.callback(board.close)
         board.employ(partial(_work_here, board, plan, pools))
         while board.pending and board.seconds_ahead < _SECONDS_TO_LOAD_A_HELPER:
             yield from board.outcomes(until=time.monotonic() + 0.1)
-        if board.pending and jobs != 1:
+        # A daemonic process, such as a worker of a multiprocessing pool, may not have children.
+        if board.pending and jobs != 1 and not multiprocessing.current_process().daemon:
             from secim.running.helpers import helpers_for
 
             for helper in stack.enter_context(helpers_for(plan, jobs, len(board.pending), plugins)):
@@ -48,9 +49,9 @@ def run_locally(
 
 
 def _work_here(board: _Board, plan: Plan, pools: ThreadpoolController) -> None:
-    pools.select(user_api="openmp").limit(limits=1)  # OpenMP keeps a limit for each thread.
     abandoned.set(board.closed)
-    board.work(lambda batch: [perform(plan, task) for task in batch])
+    with openmp_limited(pools):
+        board.work(lambda batch: [perform(plan, task) for task in batch])
 
 
 class _Board:
