@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 from dataclasses import dataclass
 from pathlib import Path
@@ -103,6 +104,30 @@ def test_it_runs_the_lesson_and_finds_reducts(source, request, root, tmp_path):
     assert sorted(found["reducts"]) == [["Weight", "Cylinder"], ["Weight", "Size"]]
 
 
+def test_an_upgrade_that_changes_one_constant_gets_new_machine_code(from_git, repository, tmp_path):
+    script = """
+import numpy as np, secim
+
+class Probe(secim.Selector):
+    name = "probe"
+
+    def select(self, data):
+        tree = secim.Model.named("tree").fit(data)
+        print(tree.kept.branches["column"].min(), *tree.predict(data.X).argmax(axis=1))
+        return secim.Selection(())
+
+secim.Select(Probe()).fit(np.c_[0:4, 0:4].astype(float), [0, 0, 1, 1])
+"""
+    # The column number that marks a leaf: one file defines it, and kernels in two others use it.
+    assert from_git.run("python", "-c", script, cwd=tmp_path) == "-1 0 0 1 1\n"
+    assert list(from_git.path("purelib").rglob("predictors.*.nbc"))
+    upgrade = shutil.copytree(repository, tmp_path / "upgrade")
+    file = upgrade / "plugins/secim_plugins/models/trees/choosing.py"
+    file.write_text(file.read_text().replace("\nLEAF = -1\n", "\nLEAF = -7\n"))
+    from_git.install(upgrade)
+    assert from_git.run("python", "-c", script, cwd=tmp_path) == "-7 0 0 1 1\n"
+
+
 def test_the_wheel_ships_its_types(from_wheel, root):
     stubs = [path.relative_to(root / "framework") for path in root.glob("framework/**/*.pyi")]
     for file in ["secim/py.typed", "secim_plugins/py.typed", "secim/__init__.pyi", *stubs]:
@@ -127,6 +152,14 @@ def test_generated_plugins_install_pass_their_tests_and_run(from_wheel, root, tm
     )
     result = json.loads(from_wheel.run("secim", "run", "study.toml", "--json", cwd=tmp_path))
     assert [len(row["columns"]) for row in result["results"]] == [26, 4]
+
+    versions = json.loads((tmp_path / "runs/study/run.json").read_text())["versions"]
+    page = (tmp_path / "runs/study/report.html").read_text(encoding="utf-8")
+    for kind, project in zip(names, projects, strict=True):
+        declared = tomllib.loads((project / "pyproject.toml").read_text())["project"]["version"]
+        is_used = kind != "solver"
+        assert (versions.get(project.name) == declared) == is_used
+        assert (f"<dt>{project.name}</dt><dd>{declared}</dd>" in page) == is_used
 
     cars = [root / "specs/data/cars.csv", "--solver", "branching", "--json"]
     found = json.loads(from_wheel.run("secim", "reducts", *cars, cwd=tmp_path))

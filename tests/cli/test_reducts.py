@@ -149,7 +149,9 @@ def test_ctrl_c_keeps_whole_lines_and_counts_them(tmp_path):
     np.savetxt(table, cells, "%d", ",", header=",".join(f"c{n}" for n in range(150)), comments="")
     command = [sys.executable, "-m", "secim", "reducts", table, "--out", out, "--json"]
     with subprocess.Popen([*command, "--timeout", "120"], stdout=subprocess.PIPE) as process:
-        while process.poll() is None and not (out.exists() and out.stat().st_size):
+        while process.poll() is None and not any(
+            scratch.stat().st_size for scratch in tmp_path.glob(".partial-*")
+        ):
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)
         document = json.loads(process.stdout.read())

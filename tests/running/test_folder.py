@@ -5,6 +5,7 @@ import errno
 import json
 import logging
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -174,6 +175,12 @@ def test_a_folder_of_format_1_opens(root):
     again = secim.run(root / "tests/fixtures/run-format-1/spec.toml")
     assert [row.splits for row in again.results] == [row.splits for row in result.results]
     assert round(result["sarmalayici"].inflation, 4) == 0.0833
+
+
+def test_run_json_names_the_outside_package_of_a_model(run, tmp_path):
+    run(spec_of(model={"use": "sklearn", "estimator": "lightgbm.LGBMClassifier"}))
+    record = json.loads((tmp_path / "run/run.json").read_text())
+    assert record["versions"]["lightgbm"] == version("lightgbm")
 
 
 def test_a_folder_of_a_later_format_is_refused(tmp_path):

@@ -1,5 +1,6 @@
 """Saving a frame in the format that a file's ending names, with no value changed."""
 
+import io
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -44,7 +45,9 @@ def _write_text(frame: pl.DataFrame, path: Path, separator: str) -> None:
 
 
 def _write_parquet(frame: pl.DataFrame, path: Path) -> None:
-    frame.write_parquet(path)
+    # Through memory, so that a full disk raises OSError and not the library's own error.
+    frame.write_parquet(content := io.BytesIO())
+    path.write_bytes(content.getbuffer())
 
 
 def _write_workbook(frame: pl.DataFrame, path: Path) -> None:
@@ -56,7 +59,7 @@ def _write_workbook(frame: pl.DataFrame, path: Path) -> None:
             f"a sheet holds {SHEET_ROWS:,} rows and {SHEET_COLUMNS:,} columns, but the table has "
             f"{frame.height:,} and {frame.width:,}. Write .csv or .parquet"
         )
-    with path.open("wb") as file, xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+    with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
         sheet = book.add_worksheet()
         patterns = {pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss", pl.Time: "hh:mm:ss"}
         formats = {kind: book.add_format({"num_format": each}) for kind, each in patterns.items()}
@@ -71,6 +74,7 @@ def _write_workbook(frame: pl.DataFrame, path: Path) -> None:
                         f"row {row} of column {column.name!r} is longer than the "
                         f"{CELL_CHARACTERS:,} characters of a sheet's cell. Write .csv or .parquet"
                     )
+    path.write_bytes(content.getbuffer())
 
 
 def _require_single_values(frame: pl.DataFrame) -> None:
