@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 from importlib.metadata import version
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,8 +16,29 @@ from secim.registry import installed
 from tests.cluster import local_cluster
 from tests.studies import mixed_frame, spec_of, timeless
 
-PLUGIN = Path(__file__).parent / "running/slow_plugin.py"
 CELLS = np.random.default_rng(0).integers(3, size=(100, 150))
+
+PLUGIN = """
+import time
+from pathlib import Path
+import secim
+
+class Gated(secim.Selector):
+    "After its first selection, it waits for a file."
+
+    name = "gated"
+    folder: Path
+
+    def select(self, data):
+        while (self.folder / "begun").exists() and not (self.folder / "go").exists():
+            time.sleep(0.01)
+        (self.folder / "begun").touch()
+        return secim.Selection(data.columns[:2])
+
+@secim.hookimpl
+def secim_selectors():
+    return [Gated]
+"""
 
 # What Python does on Windows with a path from Linux, and the other way round.
 FOREIGN_PATHS = """
@@ -43,15 +63,16 @@ def cluster(tmp_path):
 def ask(tmp_path):
     """Run a study or list reducts, here or on a cluster; call `midway` once, after a first part."""
     mixed_frame().write_csv(tmp_path / "t.csv")
+    (plugin := tmp_path / "gated.py").write_text(PLUGIN)
 
     def study(address, midway):
         def progress(done, total):
             if done == 1:
                 midway()
+                (tmp_path / "go").touch()
 
-        model = {"use": "slow", "marks": tmp_path / "marks", "pause": 0.3 if address else 0}
-        spec = spec_of(data={"path": tmp_path / "t.csv"}, model=model)
-        options = {"plugins": [PLUGIN], "progress": progress, "report": False, "jobs": 1}
+        spec = spec_of({"it": {"use": "gated", "folder": tmp_path}}, {"path": tmp_path / "t.csv"})
+        options = {"plugins": [plugin], "progress": progress, "report": False, "jobs": 1}
         result = secim.run(spec, scheduler=address, out=address and tmp_path / "run", **options)
         return timeless(json.loads(result.to_json()))
 
@@ -129,7 +150,7 @@ def test_a_worker_with_other_versions_is_refused(cluster, ask, tmp_path, monkeyp
             ask(what, cluster.address)
         for name in names:
             assert re.search(f"{name} [^,]*0.0.7[^,]* has {version(name)}", str(refusal.value))
-    assert not (tmp_path / "marks").exists()
+    assert not (tmp_path / "begun").exists()
 
 
 def test_a_worker_that_joins_later_is_checked_too(cluster, ask, tmp_path, monkeypatch):

@@ -31,7 +31,7 @@ def require_apart(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
         for file in inputs:
             if is_same_file(output, file):
                 raise InputError(
-                    f"cannot write {output}: it is the input {file}. "
+                    f"cannot write {output}: it is the input itself, {file}. "
                     "Name another place for the output"
                 )
         for other in outputs[:place]:
