@@ -2,6 +2,8 @@
 
 import os
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -138,6 +140,15 @@ def test_a_solver_that_fails_leaves_the_old_file(project):
 def test_reducts_can_go_to_standard_output(cli, root):
     done = cli("reducts", root / "specs/data/cars.csv", "--out", "/dev/stdout")
     assert done.stdout.startswith("Weight Size\nWeight Cylinder\n")
+
+
+def test_standard_output_may_be_a_file_with_content(root, tmp_path):
+    (log := tmp_path / "log").write_text("old\n")
+    command = ["-m", "secim", "reducts", root / "specs/data/cars.csv", "--out", "/dev/stdout"]
+    with log.open("r+") as output:
+        output.seek(0, os.SEEK_END)
+        subprocess.run([sys.executable, *command], stdout=output, check=True)
+    assert log.read_text().startswith("old\nWeight Size\nWeight Cylinder\nTarget")
 
 
 def test_a_pipe_is_written_to_and_stays_a_pipe(tmp_path):

@@ -1,6 +1,7 @@
 """The ``secim`` command. Each subcommand parses, calls and prints, and imports late."""
 
 import atexit
+import errno
 import gc
 import logging
 import os
@@ -49,6 +50,11 @@ def main() -> None:
         with standard_output_reserved():
             app(prog_name="secim")
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        sys.exit(1)
+    except OSError as error:
+        if error.errno != errno.ENOSPC:
+            raise
+        say(f"error: cannot write {error.filename or 'the output'}: {error.strerror}")
         sys.exit(1)
     except SecimError as error:
         say(f"error: {error}")

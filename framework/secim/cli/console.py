@@ -27,13 +27,15 @@ def standard_output_reserved() -> Iterator[None]:
         yield
         return
     buffering = 1 if original.line_buffering or original.write_through else -1
-    with os.fdopen(os.dup(1), "w", buffering, original.encoding, "backslashreplace") as results:
-        os.dup2(2, 1)
-        sys.stdout = results
-        try:
-            yield
-        finally:
-            sys.stdout = sys.stderr
+    sys.stdout = results = os.fdopen(
+        os.dup(1), "w", buffering, original.encoding, "backslashreplace"
+    )
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout = sys.stderr
+        results.close()
 
 
 def results_only() -> AbstractContextManager[TextIO]:

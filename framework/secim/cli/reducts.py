@@ -1,7 +1,9 @@
 """``secim reducts``: the reducts of a table, or of a file of clauses."""
 
 import json
+import os
 import re
+import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -153,6 +155,8 @@ def reducts(
         if source is file:
             say(f"{file}: clauses over {len(table.columns):,} columns")
         answer = _ask(table, question, given)
+    if given.get("out") != out and sys.stdout.seekable():
+        sys.stdout.seek(0, os.SEEK_END)  # The sets went to the same file.
     if as_json:
         print(json.dumps(views.as_json(answer, seconds_reading)))
     else:

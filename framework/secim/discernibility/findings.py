@@ -36,7 +36,8 @@ class Findings:
             self.listing = Listing()
             return self._pour(batches, self.listing)
         with ExitStack() as stack:
-            file = stack.enter_context(stack.enter_context(replacing(out)).open("wb"))
+            # Appending, because standard output may lead to a file that has content.
+            file = stack.enter_context(stack.enter_context(replacing(out)).open("ab"))
             with self._watch.keeping_findings():
                 self._pour(batches, LineWriter(file, self.columns))
             with uninterrupted():
