@@ -22,12 +22,13 @@ FIGURES = "figures"
 TABLE_FILES = ("scores.csv", "columns.csv", "splits.csv")
 MANIFEST_FILE = ".written.json"
 
-RUN_OUTPUTS = (RESULT_FILE, SPEC_FILE, RUN_FILE, *TABLE_FILES, REPORT_FILE, MANIFEST_FILE)
+_RESULTS = (RESULT_FILE, SPEC_FILE, RUN_FILE, *TABLE_FILES)
+RUN_OUTPUTS = (*_RESULTS, REPORT_FILE, MANIFEST_FILE)
 """What a run writes. The other files come from ``secim report``."""
 
 _CHARTS = ("scores", "gains", "claims", "sizes", "frequencies", "leaks", "permutations")
-_EXPORTS = (
-    *(MARKDOWN_FILE, LATEX_FILE),
+_VIEWS = (
+    *(REPORT_FILE, MARKDOWN_FILE, LATEX_FILE),
     *(f"{FIGURES}/{chart}.svg" for chart in (*_CHARTS, "path-[0-9]")),
 )
 
@@ -40,12 +41,12 @@ class RunFiles:
 
     def paths(self) -> list[Path]:
         """The files that a run may write, move or delete."""
-        return [self._folder / name for name in (*RUN_OUTPUTS, *self._exports())]
+        return [self._folder / name for name in (*RUN_OUTPUTS, *self._views())]
 
     def write(self, texts: Mapping[str, str]) -> None:
         """Write files, in order. A file of the user's in such a place is first renamed."""
         require_apart((self._folder / name for name in texts), self._inputs)
-        manifest = self._manifest() or {}
+        manifest = self._manifest()
         for name, text in texts.items():
             path, digest = self._folder / name, _digest(text.encode())
             with explaining_write_errors(path):
@@ -62,8 +63,8 @@ class RunFiles:
 
     def remove_views(self) -> None:
         """Delete the report and the exports, except those that the user has changed."""
-        manifest = self._manifest() or {}
-        for name in (REPORT_FILE, *self._exports()):
+        manifest = self._manifest()
+        for name in self._views():
             with explaining_write_errors(path := self._folder / name):
                 if _digest_of(path) in manifest.get(name, ()):
                     path.unlink()
@@ -71,25 +72,28 @@ class RunFiles:
 
     def move_to(self, other: Path) -> None:
         """Move the run's files to another folder, the result first and the manifest last."""
-        for name in (RESULT_FILE, *self._exports(), *RUN_OUTPUTS[1:]):
+        for name in (*_RESULTS, *self._views(), MANIFEST_FILE):
             if os.path.lexists(path := self._folder / name):
                 (other / name).parent.mkdir(exist_ok=True)
                 shutil.move(path, other / name)
                 self._remove_emptied(path.parent)
 
-    def _exports(self) -> list[str]:
-        """The exports that the manifest lists; without one, all files that have such names."""
-        found = (file for pattern in _EXPORTS for file in self._folder.glob(pattern))
-        names = [file.relative_to(self._folder).as_posix() for file in found]
+    def _views(self) -> list[str]:
+        """The report and the exports that are there, less those that secim never wrote."""
         manifest = self._manifest()
-        return [name for name in names if manifest is None or name in manifest]
+        return [name for name in self._named_as_views() if name in manifest]
 
-    def _manifest(self) -> dict[str, list[str]] | None:
+    def _named_as_views(self) -> list[str]:
+        found = (file for pattern in _VIEWS for file in self._folder.glob(pattern))
+        return [file.relative_to(self._folder).as_posix() for file in found]
+
+    def _manifest(self) -> dict[str, list[str]]:
         """For each file's name, the digests of the contents that secim may have left there."""
         with suppress(OSError, ValueError, AttributeError, TypeError):
             saved = json.loads((self._folder / MANIFEST_FILE).read_bytes())
             return {name: list(map(str, digests)) for name, digests in saved.items()}
-        return None
+        # With no record, a view moves with its result, but is never replaced or deleted.
+        return {name: [] for name in self._named_as_views()}
 
     def _remove_emptied(self, folder: Path) -> None:
         if folder != self._folder:

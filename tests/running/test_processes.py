@@ -21,6 +21,20 @@ from tests.studies import mixed_frame, spec_of, timeless
 PLUGIN = Path(__file__).with_name("slow_plugin.py")
 KILLS = int(os.environ.get("SECIM_KILLS", "3"))
 
+# The thread that sends tasks to a helper holds semaphores, and nothing waits for it to end.
+BUSY_MACHINE = """
+import time
+from joblib.externals.loky.backend.queues import Queue
+import secim
+
+feed = Queue._feed
+Queue._feed = staticmethod(lambda *arguments: (feed(*arguments), time.sleep(3600)))
+
+@secim.hookimpl
+def secim_models():
+    return []
+"""
+
 
 class Job:
     """A spec whose model is slow enough to interrupt, and its undisturbed result."""
@@ -102,9 +116,11 @@ def test_a_killed_search_resumes_from_inside(tmp_path):
     assert len(job.fits()) < job.n_fits * 2 / 3
 
 
-def test_ctrl_c_stops_tasks_that_would_run_for_long_and_leaves_no_helper(tmp_path):
+@pytest.mark.parametrize("is_busy", [False, True])
+def test_ctrl_c_stops_tasks_that_would_run_for_long_and_leaves_no_helper(tmp_path, is_busy):
     job = Job(tmp_path, pause=3600)
-    process = job.start("--jobs", "2")
+    (tmp_path / "busy.py").write_text(BUSY_MACHINE)
+    process = job.start("--jobs", "2", *["--plugin", "busy.py"] * is_busy)
     job.wait_for(process, lambda fits: len(set(fits)) == 2)
     busy = [psutil.Process(int(pid)) for pid in job.fits()]
     process.send_signal(signal.SIGINT)
@@ -125,6 +141,15 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_is_killed(tmp_path, d
     job.wait_for(process, lambda fits: len(fits) > job.n_fits // 4 and set(fits) == pids)
     dask_cluster.workers[0].kill()
     assert job.result(process) == job.expected
+
+
+def test_ctrl_c_ends_a_run_on_a_cluster(tmp_path, dask_cluster):
+    job = Job(tmp_path, pause=3600)
+    process = job.start("--scheduler", dask_cluster.address)
+    job.wait_for(process, len)
+    process.send_signal(signal.SIGINT)
+    _, errors = process.communicate(timeout=60)
+    assert (process.returncode, "Traceback" in errors) == (130, False)
 
 
 def test_no_scheduler_is_a_clear_error(cli, root):

@@ -13,6 +13,8 @@ from secim.errors import InputError
 from secim.files import require_apart
 from secim.notes import collecting_notes
 
+_INTERRUPTED = "Interrupted. Finished work is saved: run the same command to go on."
+
 
 def run(
     specs: Annotated[list[Path], typer.Argument(metavar="SPEC...", help="TOML specs.")],
@@ -35,20 +37,21 @@ def run(
             _check_all(specs, folders, plugins or [])
     failed = False
     for spec, folder in zip(specs, folders, strict=True):
-        try:
-            with progress_bar(spec.name) as progress, results_only():
-                result = runner.run(
-                    spec,
-                    out=folder,
-                    report=report,
-                    jobs=jobs,
-                    scheduler=scheduler,
-                    plugins=plugins or (),
-                    progress=progress,
-                )
-        except KeyboardInterrupt:
-            # A task may be deep in compiled code, which an orderly exit would have to survive.
-            exit_at_once("Interrupted. Finished work is saved: run the same command to go on.", 130)
+        with results_only():
+            try:
+                with progress_bar(spec.name) as progress:
+                    result = runner.run(
+                        spec,
+                        out=folder,
+                        report=report,
+                        jobs=jobs,
+                        scheduler=scheduler,
+                        plugins=plugins or (),
+                        progress=progress,
+                    )
+            except KeyboardInterrupt:
+                # A task may be deep in compiled code, which an orderly exit would have to survive.
+                exit_at_once(_INTERRUPTED, 130)
         if as_json:
             print(result.to_json(), flush=True)
         else:
