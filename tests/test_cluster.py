@@ -12,11 +12,12 @@ from distributed import Client
 
 import secim
 from secim import cluster as clusters
+from secim.discernibility import relay
 from secim.registry import installed
 from tests.cluster import local_cluster
 from tests.studies import mixed_frame, spec_of, timeless
 
-CELLS = np.random.default_rng(0).integers(3, size=(100, 150))
+CELLS = np.random.default_rng(0).integers(3, size=(100, 640))
 
 PLUGIN = """
 import time
@@ -60,8 +61,11 @@ def cluster(tmp_path):
 
 
 @pytest.fixture
-def ask(tmp_path):
+def ask(tmp_path, monkeypatch):
     """Run a study or list reducts, here or on a cluster; call `midway` once, after a first part."""
+    # Few reducts are then fetched ahead, so that most of the search is still to do at `midway`.
+    monkeypatch.setattr(relay, "_MOST_BYTES", 1)
+    monkeypatch.setattr(relay, "_AHEAD_OF_READER", 1)
     mixed_frame().write_csv(tmp_path / "t.csv")
     (plugin := tmp_path / "gated.py").write_text(PLUGIN)
 

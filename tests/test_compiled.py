@@ -29,6 +29,9 @@ from knobs import VALUE
 def step(_):
     return types.int64(), lambda context, *_: context.get_constant(types.int64, VALUE)
 """
+LATE_IMPORT = INTRINSIC.replace("from knobs import VALUE\n", "").replace(
+    "    return", "    from knobs import VALUE\n    return"
+)
 OVERLOAD = """
 from numba.extending import overload
 from knobs import VALUE
@@ -62,6 +65,7 @@ ROUTES = {
     "default": ("import helper", "helper.step()", KERNEL.format("value=knobs.VALUE", "value")),
     "comprehension": ("from knobs import VALUE", "sum([VALUE for _ in range(1)])", ""),
     "intrinsic": ("from helper import step", "step()", INTRINSIC),
+    "late import": ("from helper import step", "step()", LATE_IMPORT),
     "overload": ("from helper import step", "step()", OVERLOAD),
     "closure": ("from helper import step", "step()", FACTORY),
 }

@@ -6,6 +6,7 @@ called. So the digest follows each name that the kernel uses, in whichever modul
 
 from __future__ import annotations
 
+import dis
 import hashlib
 import inspect
 import sys
@@ -78,11 +79,12 @@ class _Walk:
         code = function.__code__
         yield from (self._source(code.co_filename), code)
         yield from (function.__defaults__, function.__kwdefaults__)
-        names = list(dict.fromkeys(_names_in(code)))
+        names = list(dict.fromkeys(name for each in _with_nested(code) for name in each.co_names))
         used = [function.__globals__[name] for name in names if name in function.__globals__]
         for cell in function.__closure__ or ():
             with suppress(ValueError):  # The variable is not assigned yet.
                 used.append(cell.cell_contents)
+        used += _imported_by(function)
         # In `module.name`, the attribute is among the names too.
         modules = []
         for value in used:
@@ -132,11 +134,25 @@ def _is_defined_by_user(name: str, member: object) -> bool:
     return inspect.isfunction(member) or not name.startswith(("__", "_abc_"))
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _with_nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from _with_nested(constant)
+
+
+def _imported_by(function: FunctionType) -> Iterator[ModuleType]:
+    """The modules that are imported in a function's body, as those of an intrinsic may be."""
+    for code in _with_nested(function.__code__):
+        if dis.opmap["IMPORT_NAME"] in code.co_code[::2]:
+            steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+            # An import follows the two constants that give its level and its names.
+            for level, names, step in zip(steps, steps[1:], steps[2:], strict=False):
+                if step.opname == "IMPORT_NAME":
+                    with suppress(ImportError):
+                        yield __import__(
+                            step.argval, function.__globals__, None, names.argval, level.argval
+                        )
 
 
 def _overloads() -> dict[int, list[Any]]:
