@@ -20,6 +20,6 @@ def test_a_selectors_seconds_leave_out_the_compiling_of_its_kernels(monkeypatch)
             return secim.Selection(data.columns[:1])
 
     elapsed = []
-    monkeypatch.setattr("secim.clock.time", SimpleNamespace(monotonic=lambda: sum(elapsed)))
+    monkeypatch.setattr("secim.clock.time", SimpleNamespace(perf_counter=lambda: sum(elapsed)))
     row = secim.run(spec_of({"it": Compiling()}), mixed_frame(), jobs=1)["it"]
     assert row.seconds == pytest.approx(2 * len(row.splits))

@@ -22,7 +22,7 @@ class _Clock:
         if "numba" in sys.modules:
             pause_for_numba()
         with self._lock:
-            return (self._paused_at if self._depth else time.monotonic()) - self._skipped
+            return (self._paused_at if self._depth else time.perf_counter()) - self._skipped
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -36,13 +36,13 @@ class _Clock:
     def pause(self) -> None:
         with self._lock:
             if not self._depth:
-                self._paused_at = time.monotonic()
+                self._paused_at = time.perf_counter()
             self._depth += 1
 
     def resume(self) -> None:
         with self._lock:
             if self._depth == 1:
-                self._skipped += time.monotonic() - self._paused_at
+                self._skipped += time.perf_counter() - self._paused_at
             self._depth = max(0, self._depth - 1)
 
 

@@ -76,7 +76,7 @@ def test_effort_stops_at_the_same_point_every_time():
 
 
 def test_compiling_does_not_count_against_a_timeout(monkeypatch):
-    monkeypatch.setattr(time, "monotonic", lambda: now)
+    monkeypatch.setattr(time, "perf_counter", lambda: now)
     now = 0
     watch = Watch(timeout=1)
     with event.trigger_event("numba:compile"):
