@@ -20,11 +20,12 @@ from secim.errors import InputError, require_columns
 from secim.experiment.metrics import aim_of_metric, metric_named
 from secim.experiment.study import Study
 from secim.filtering import Filter
+from secim.forking import require_working_polars
 from secim.notes import note
 from secim.options import Options, explained
 from secim.spec.splits import MOST_FOLDS
 from secim.table.assembly import assemble
-from secim.table.frames import as_frame, is_arrow, is_frame
+from secim.table.frames import as_frame, holds_numbers, is_arrow, is_frame
 from secim.table.kinds import Aim
 from secim.table.positions import positions_of
 
@@ -115,6 +116,8 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, groups: Any = None, times: Any = None) -> Self:
         """Select on these rows. `X`, `y`, `groups` and `times` match by position."""
+        if not all(isinstance(each, np.ndarray) and holds_numbers(each.dtype) for each in (X, y)):
+            require_working_polars()
         with explained():
             settings = _Settings(**{key: getattr(self, key) for key in _Settings.model_fields})
         model = self._model()

@@ -42,7 +42,7 @@ def apply(
             f"selector {selector!r} failed in {run}, so it chose nothing: {chosen.error}"
         )
     own = [run / name for name in RUN_OUTPUTS]
-    require_writable([out], [table, *(plugin or ()), *recorded_inputs(run), *own])
+    require_writable([out], [*(plugin or ()), *recorded_inputs(run), *own])
     with results_only():
         reader = reader_for(table, reading, Registry(plugin or ()))
         columns = chosen.columns

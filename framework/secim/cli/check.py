@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from secim.cli.console import results_only
 from secim.cli.options import Plugins
 from secim.errors import listed
 from secim.notes import collecting_notes
@@ -19,7 +20,7 @@ def check(
     from secim.running.plan import make_plan
     from secim.running.tasks import workload
 
-    with collecting_notes():
+    with results_only(), collecting_notes():
         plan = make_plan(spec, None, Registry(plugins or ()))
     selections, fits = workload(plan)
     checks = plan.spec.checks

@@ -8,6 +8,7 @@ import typer
 from secim.authoring.examples import EXAMPLES, example_files
 from secim.authoring.new_files import create, require_absent
 from secim.authoring.spelling import shell_word
+from secim.cli.console import results_only
 from secim.cli.options import Plugins
 from secim.cli.reading import reads_table
 from secim.errors import InputError, listed
@@ -58,8 +59,11 @@ def init(
         from secim.authoring.starter import starter_spec
         from secim.registry import Registry
 
-        registry = Registry(plugins or ())
-        text = starter_spec(table, target, reading, spec.parent, registry, task, categorical or ())
+        with results_only():
+            registry = Registry(plugins or ())
+            text = starter_spec(
+                table, target, reading, spec.parent, registry, task, categorical or ()
+            )
         files = {spec: text.encode()}
     else:
         raise InputError("give a table, as in: secim init data.csv --target COL; or --example ders")

@@ -8,6 +8,7 @@ import polars as pl
 from secim.cells.grid import cast_all
 from secim.components import Reader
 from secim.errors import InputError, listed, unknown
+from secim.files import require_writable
 from secim.notes import collecting_notes, note
 from secim.report.text import counted
 from secim.table.reading import read_frame
@@ -27,9 +28,8 @@ def copy_columns(
 
     Cells stay as the source spells them. Returns a line that says what was read and written.
     """
+    require_writable([out], [source])
     write = writer_for(out)
-    if out.exists() and source.exists() and out.samefile(source):
-        raise InputError(f"--out: {out} is the table that is being read. Name another file")
     frame = read_frame(source, reader, verbatim=True)
     columns = {column.name: column for column in frame.get_columns()}
     targets = [target] if target in columns else []

@@ -17,16 +17,12 @@ FIRST_SHEET_YEAR = 1901
 
 
 def writer_for(path: Path, *, semicolons: bool = False) -> Callable[[pl.DataFrame], None]:
-    """A function that writes a frame there atomically. A bad path is refused now, not then."""
+    """A function that writes a frame there atomically. A bad ending is refused now, not then."""
     write = _WRITERS.get(path.suffix.lower())
     if write is None:
         raise InputError(f"{path}: the name should end in one of {listed(_WRITERS)}")
     if semicolons:
         write = partial(_write_text, separator=";")
-    if path.is_dir():
-        raise InputError(f"{path}: this is a folder, not a file")
-    if not path.parent.is_dir():
-        raise InputError(f"{path}: there is no folder {path.parent}")
 
     def write_atomically(frame: pl.DataFrame) -> None:
         with replacing(path) as temporary:
