@@ -159,7 +159,7 @@ def test_levels_whose_codes_have_equal_class_means_are_found(name):
 @across(but(SCALE_FREE, *having("preserve")))
 def test_noise_with_many_levels_does_not_rank_first(name, classes):
     X, y = numbers(classes)
-    cities = np.random.default_rng(0).integers(20, size=N_ROWS).astype(str)
+    cities = np.char.add("c", np.random.default_rng(0).integers(20, size=N_ROWS).astype(str))
     assert select(named(name), {"city": cities, **X}, y).columns[0] == "signal"
 
 

@@ -126,7 +126,7 @@ def test_every_solver_answers_from_tables(solver, table, rng):
 @given(tables(), randoms)
 def test_row_order_column_order_and_spelling_change_nothing(route, table, rng):
     rows = rng.sample(range(len(table.rows)), len(table.rows))
-    spelling = {0: "z", 1: "a", 2: "", None: None}
+    spelling = {0: "z", 1: "a", 2: "a b", None: None}
     X = {name: [spelling[table.rows[row][c]] for row in rows] for c, name in enumerate(table.names)}
     y = table.classes and [-table.classes[row] for row in rows]
     rules = {"preserve": table.preserve, "missing": table.missing, "route": route}

@@ -21,7 +21,9 @@ def test_a_sound_table_gets_no_note_even_when_sorted_by_its_target(classes):
     assert notes(mixed_frame(200, 0, classes).with_columns(income=income).sort("y")) == ""
 
 
-@pytest.mark.parametrize("values", [ROWS + 1000, ROWS * 77 % 200, ROWS.astype(str)])
+@pytest.mark.parametrize(
+    "values", [ROWS + 1000, ROWS * 77 % 200, np.char.add("r", ROWS.astype(str))]
+)
 def test_an_id_like_column(values):
     assert "column 'it': a different value" in notes(mixed_frame(200).with_columns(it=values))
 

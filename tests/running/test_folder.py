@@ -171,7 +171,7 @@ def test_a_failing_selector_is_named_and_the_others_finish(run, tmp_path, caplog
 def test_a_folder_of_format_1_opens(root):
     result = secim.Result.load(root / "tests/fixtures/run-format-1")
     saved = json.loads((root / "tests/fixtures/run-format-1/result.json").read_text("utf-8"))
-    assert json.loads(result.to_json()) == saved
+    assert result.model_dump(mode="json", exclude_unset=True) == saved
     again = secim.run(root / "tests/fixtures/run-format-1/spec.toml")
     assert [row.splits for row in again.results] == [row.splits for row in result.results]
     assert round(result["sarmalayici"].inflation, 4) == 0.0833

@@ -114,8 +114,8 @@ def test_a_gap_in_a_lone_column_keeps_its_row(source):
 @pytest.mark.parametrize(
     ("out", "chosen", "message"),
     [
-        ("in.csv", CHOSEN, "is the table that is being read"),
-        ("link.csv", CHOSEN, "is the table that is being read"),
+        ("in.csv", CHOSEN, "it is the input itself"),
+        ("link.csv", CHOSEN, "it is the input itself"),
         ("out.doc", CHOSEN, "should end in one of .csv, .tsv, .parquet, .xlsx"),
         ("nowhere/out.csv", CHOSEN, "there is no folder"),
         ("out.csv", ["Price", "age"], "lacks 2 .*'Price', 'age'\n.*Did you mean 'price'"),

@@ -102,7 +102,9 @@ def _samples(task: Task, model: Model | None, metric: str | None) -> Iterator[Sa
         "exact copies of a column": table(numbers[[0, 1, 1, 1]]),
         "a column equal to the target": table([*numbers[:2], y]),
         "a single column": table(numbers[1:2]),
-        "a text column that differs in every row": table([*numbers[:2], list(map(str, steps))]),
+        "a text column that differs in every row": table(
+            [*numbers[:2], [f"row {step}" for step in steps]]
+        ),
         "huge and tiny numbers": table([numbers[0] * 1e12, numbers[1] / 1e12, numbers[2] + 1e9]),
         "rows in groups": table(numbers[:4], groups=steps // 3),
         "rows in order of time": table(numbers[:4], times=steps),

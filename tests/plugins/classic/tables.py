@@ -23,7 +23,8 @@ def _with(column):
 
 def _levels(n_classes):
     X, y = ordinary(n_classes=n_classes)
-    levels = {f"level{each}": np.digitize(X[:, each], [-1, 0, 1]).astype(str) for each in (0, 4)}
+    words = np.array(list("abcd"))
+    levels = {f"level{each}": words[np.digitize(X[:, each], [-1, 0, 1])] for each in (0, 4)}
     return {**levels, "flag": X[:, 1] > 0, **{f"x{each}": X[:, each] for each in (2, 5, 6)}}, y
 
 

@@ -135,6 +135,7 @@ class Panel:
     def label(self, across: str, up: str | None = None) -> None:
         """Name the axes. Both labels are level, and have the figure's whole width."""
         box = self.axes.get_position()
+        across = on_one_line(across, box.x1 * WIDTH)
         self._figure.text(box.x1, box.y0 - 24 / self._height, across, ha="right", color=GREY)
         if up is not None:
             self._heading(up, 27, color=GREY)
