@@ -24,7 +24,7 @@ from benchmarks.harness import print_table, race
 from benchmarks.selecting import HEADER, SHAPES, against, classes, codes, is_regression
 from secim.testing import training_data
 
-MOST_RELIEF_ROWS = 20_000
+MAX_RELIEF_ROWS = 20_000
 """The peer compares all pairs of rows, which takes it many minutes beyond this."""
 
 
@@ -106,7 +106,7 @@ def mrmr(X, y, _categorical):
 
 
 def relieff(X, y, _categorical):
-    if is_regression(y) or len(X) > MOST_RELIEF_ROWS:
+    if is_regression(y) or len(X) > MAX_RELIEF_ROWS:
         return None
     peer = fast_select.ReliefF(n_neighbors=10, backend="cpu", n_jobs=1)
     return by_score(lambda: peer.fit(X, y).feature_importances_)
@@ -121,7 +121,7 @@ ON_NUMBERS = {
     "mann-whitney": (mann_whitney, {"use": "mann-whitney"}),
     "mutual-info": (neighbour_information, {"use": "mutual-info"}),
     "mrmr": (mrmr, {"use": "mrmr", "form": "quotient"}),
-    "relieff": (relieff, {"use": "relieff", "samples": MOST_RELIEF_ROWS}),
+    "relieff": (relieff, {"use": "relieff", "samples": MAX_RELIEF_ROWS}),
     "chi2, with binning": (after_binning(chi2), {"use": "chi2", "bins": 10}),
     "binned mutual-info, with binning": (after_binning(binned_information), BINNED),
 }

@@ -11,8 +11,8 @@ import numpy as np
 import polars as pl
 
 from benchmarks.harness import print_table, race
-from secim.registry import installed
-from secim.table.reading import read_frame, reader_for
+from secim.api.reading import read_frame, reader_for
+from secim.api.registry import installed
 
 LESSON = Path(__file__).parent.parent / "specs/data/ders.csv"
 

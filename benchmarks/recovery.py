@@ -13,7 +13,7 @@ import polars as pl
 
 import secim
 from benchmarks.harness import print_table, public_data, runs_on_the_cpu_clock
-from secim.registry import installed
+from secim.api.registry import installed
 
 MADELON = [
     28,

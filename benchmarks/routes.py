@@ -15,7 +15,7 @@ import secim
 from benchmarks.harness import print_table, public_data, race
 
 ROUTES = ("auto", "pairs", "sampled")
-MOST_STEPS = 60
+MAX_STEPS = 60
 """Forced on millions of reducts, the sampled route is stopped here, and shows as `inf`."""
 
 
@@ -24,7 +24,7 @@ def measure(known):
     count = partial(secim.find_reducts, frame, frame.columns[-1], count=True, jobs=1)
     count()
     contenders = {route: partial(count, route=route) for route in ROUTES}
-    contenders["sampled"] = partial(count, route="sampled", effort=MOST_STEPS)
+    contenders["sampled"] = partial(count, route="sampled", effort=MAX_STEPS)
     results = race(*contenders.values(), rounds=9, patience=0.3)
     for _, found in results:
         expected = int(known["clauses"]), int(known["reducts"])

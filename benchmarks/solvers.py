@@ -17,7 +17,7 @@ from pathlib import Path
 import secim
 from benchmarks.harness import print_table, race
 from benchmarks.solver_inputs import HEADLINE, OTHERS, public_files, random_files
-from secim.discernibility import Discernibility
+from secim.reducts import Discernibility
 
 LONG_RUN = 30
 """If SHD's first variant is stopped after this many seconds, its second is not tried."""

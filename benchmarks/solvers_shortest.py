@@ -9,7 +9,7 @@ from pysat.examples.hitman import Hitman
 
 from benchmarks.harness import print_table, race
 from benchmarks.solver_inputs import public_files
-from secim.discernibility import Discernibility
+from secim.reducts import Discernibility
 
 
 def hitman(clauses):

@@ -11,7 +11,7 @@ import polars as pl
 
 import secim
 from benchmarks.harness import print_table, public_data, race
-from secim.discernibility import Discernibility
+from secim.reducts import Discernibility
 from secim_plugins.solvers.bitset.search import Search
 from secim_plugins.solvers.expansion import Terms
 

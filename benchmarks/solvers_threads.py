@@ -7,7 +7,7 @@ import time
 
 from benchmarks.harness import print_table, race
 from benchmarks.solver_inputs import HEADLINE, public_files
-from secim.discernibility import Discernibility
+from secim.reducts import Discernibility
 
 
 def measure(path):

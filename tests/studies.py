@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from secim.registry import installed
+from secim.api.registry import installed
 
 SELECTORS = [offer.component.name for offer in installed().offers("selector")]
 MODELS = [offer.component.name for offer in installed().offers("model")]

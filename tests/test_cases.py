@@ -12,9 +12,9 @@ import polars as pl
 import pytest
 
 import secim
+from secim.api.registry import installed
 from secim.notes import collecting_notes
-from secim.registry import installed
-from secim.running.plan import make_plan
+from secim.study.plan import make_plan
 from secim.testing import training_data
 from tests.studies import SELECTORS, mixed_frame, quick, spec_of
 

@@ -5,7 +5,7 @@ import gzip
 import polars as pl
 import pytest
 
-from secim.registry import HOOKS, installed
+from secim.api.registry import HOOKS, installed
 from secim.testing import check_model, check_reader, check_selector, check_solver
 from tests.studies import quick
 

@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 import secim
-from secim.running import workers
+from secim.study import workers
 from tests.studies import mixed_frame, spec_of
 
 SPECS = Path(__file__).parent.parent / "specs"

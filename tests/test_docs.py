@@ -23,7 +23,7 @@ import pytest
 import tomli
 from markdown_it import MarkdownIt
 
-from secim.authoring.reference import reference
+from tools.make_reference import reference
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -109,7 +109,7 @@ def test_relative_links_resolve(page):
 
 def test_the_reference_is_up_to_date():
     written = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
-    assert written == reference(), "run: python -m secim.authoring.reference > docs/reference.md"
+    assert written == reference(), "run: python -m tools.make_reference > docs/reference.md"
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-MOST_NAMES_LISTED = 40
+MAX_NAMES_LISTED = 40
 
 
 class SecimError(Exception):
@@ -18,24 +18,24 @@ class InputError(SecimError, ValueError):
     exit_status = 2
 
 
-def listed(names: Iterable[str], most: int = MOST_NAMES_LISTED) -> str:
+def join_names(names: Iterable[str], most: int = MAX_NAMES_LISTED) -> str:
     """Join names with commas, counting those past the first `most`."""
     names = list(names)
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
 
 
-def unknown(what: str, name: str, known: Iterable[str]) -> str:
+def unknown_name_message(what: str, name: str, known: Iterable[str]) -> str:
     """Say that `name` is no known `what`, with the nearest name and the allowed ones.
 
-    >>> unknown("model", "tre", ["tree", "knn"])
+    >>> unknown_name_message("model", "tre", ["tree", "knn"])
     "unknown model 'tre'. Did you mean 'tree'? Allowed: tree, knn"
     """
     known = list(known)
     by_folded = {candidate.casefold(): candidate for candidate in known}
     nearest = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.5)
     hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
-    return f"unknown {what} {name!r}.{hint} Allowed: {listed(known) or 'none'}"
+    return f"unknown {what} {name!r}.{hint} Allowed: {join_names(known) or 'none'}"
 
 
 def require_columns(key: str, names: Iterable[str], columns: Iterable[str]) -> None:
@@ -43,4 +43,4 @@ def require_columns(key: str, names: Iterable[str], columns: Iterable[str]) -> N
     known = dict.fromkeys(columns)
     for name in names:
         if name not in known:
-            raise InputError(f"{key}: {unknown('column', name, known)}")
+            raise InputError(f"{key}: {unknown_name_message('column', name, known)}")

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails, InitErrorDetails
 
-from secim.errors import InputError, unknown
+from secim.errors import InputError, unknown_name_message
 
 Place = tuple[str | int, ...]
 
@@ -31,7 +31,7 @@ class Options(BaseModel):
         if isinstance(given, Mapping):
             for key, value in given.items():
                 if key not in cls.model_fields:
-                    raise error_at([key], unknown("key", str(key), cls.model_fields))
+                    raise error_at([key], unknown_name_message("key", str(key), cls.model_fields))
                 # pydantic would read `k = true` as 1.
                 if isinstance(value, bool) and not _takes_booleans(cls, key):
                     raise error_at([key], f"cannot be {str(value).lower()}")
@@ -64,7 +64,7 @@ def _error(causes: list[tuple[Place, str]]) -> ValidationError:
 
 
 @contextmanager
-def explained(source: str = "") -> Iterator[None]:
+def validation_errors(source: str = "") -> Iterator[None]:
     """Turn pydantic's errors into an `InputError` with a line for each: source, key, cause."""
     try:
         yield
@@ -88,7 +88,7 @@ def _cause(details: ErrorDetails) -> str:
         case "missing":
             return "this key is required"
         case "literal_error" if isinstance(given, str):
-            return unknown("value", given, details["ctx"]["expected"].split("'")[1::2])
+            return unknown_name_message("value", given, details["ctx"]["expected"].split("'")[1::2])
         case "model_type" | "dict_type":
             return f"should be a table, not {given!r}"
         case "tuple_type" | "list_type":

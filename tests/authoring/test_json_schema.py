@@ -9,10 +9,10 @@ from jsonschema import Draft7Validator
 from pydantic import BaseModel, ConfigDict, Field
 
 import secim
-from secim.authoring.description import options_of
+from secim.api.description import options_of
+from secim.api.registry import Registry
 from secim.authoring.json_schema import spec_schema
-from secim.registry import Registry
-from secim.spec.loading import validated
+from secim.study.spec.loading import validated
 from tests.studies import SELECTORS, quick
 
 DATA = 'data.path = "t.csv"\ndata.target = "y"\n'

@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import secim
-from secim.authoring.spelling import toml_value
+from secim.api.registry import installed
 from secim.authoring.starter import starter_spec
-from secim.registry import installed
-from secim.running.plan import make_plan
+from secim.authoring.toml_text import toml_value
+from secim.study.plan import make_plan
 from tests.studies import mixed_frame
 
 ROWS = np.arange(120)

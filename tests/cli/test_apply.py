@@ -1,7 +1,7 @@
 import pytest
 
 from secim import Result
-from secim.results.result import RESULT_FILE
+from secim.study.result import RESULT_FILE
 
 
 @pytest.fixture(autouse=True)

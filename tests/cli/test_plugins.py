@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from secim.registry import HOOKS, installed
+from secim.api.registry import HOOKS, installed
 
 SPREAD = '''
 import secim

@@ -137,7 +137,7 @@ def test_clause_files(tmp_path, text, expected):
 
 
 def test_a_wrong_plugin_fails_the_command(cli, cars, root):
-    plugin = root / "tests/discernibility/solvers.py"
+    plugin = root / "tests/reducts/solvers.py"
     done = cli("reducts", cars, "--plugin", plugin, "--solver", "forgetful", status=1)
     assert "missing: {Weight, Size}" in done.stderr
     assert not done.stdout

@@ -12,7 +12,7 @@ import polars as pl
 import pytest
 
 import secim
-from secim.registry import installed
+from secim.api.registry import installed
 from tests.studies import MODELS, SELECTORS, quick, spec_of
 
 RECORD = Path(__file__).with_name("results.json")
@@ -66,7 +66,7 @@ def of_model(name, kind):
 
 def of_solver(name, kind):
     frame = table(kind)[:14].with_columns(pl.col("y") > 0)
-    frame = frame.select(*frame.columns[:-1][:14], "y")
+    frame = frame.select(*frame.columns[:-1][:10], "y")
     found = secim.find_reducts(frame, "y", solver=name, discretise="quantile", bins=3, jobs=1)
     return {"core": found.core, "count": found.count, "first": sorted(found)[:5]}
 

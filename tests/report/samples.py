@@ -4,8 +4,8 @@ import json
 
 import tomli_w
 
-from secim.experiment.selection import Step
-from secim.results.result import Result, SelectorResult, SplitResult, Verdict
+from secim.api.selection import Step
+from secim.study.result import Result, SelectorResult, SplitResult, Verdict
 
 AWKWARD = [
     "<script>window.ran=1</script>",

@@ -7,7 +7,7 @@ import pytest
 
 from secim.report.page import write_report
 from secim.report.reduct_page import write_reduct_page
-from secim.report.text import printable
+from secim.text import printable
 from tests.report import samples
 from tests.report.browser import chromium
 

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from secim.report.exports import as_latex, as_markdown
 from secim.report.tables import TextTable
-from secim.report.text import printable
+from secim.text import printable
 from tests.report.samples import AWKWARD
 
 NAMES = [*AWKWARD, "*a* `b` ~~c~~", "[a](b) ![c](d)", "50% #1 \\", "a\nb", "*", "a,,b !` ''"]

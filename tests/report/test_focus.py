@@ -1,7 +1,7 @@
 """What is drawn of a large result."""
 
-from secim.report import focus
-from secim.results.result import Verdict
+from secim.report import row_limits as focus
+from secim.study.result import Verdict
 from tests.report.samples import result, row, wide
 
 

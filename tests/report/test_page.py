@@ -12,7 +12,7 @@ import pytest
 
 import secim
 from secim.report.page import Report
-from secim.results.result import SelectorResult, Verdict
+from secim.study.result import SelectorResult, Verdict
 from tests.report.samples import AWKWARD, awkward, result, row, saved, search, wide
 
 COLUMNS = list("abcde")

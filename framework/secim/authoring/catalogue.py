@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 
-from secim.authoring.description import options_of, paragraphs_of
-from secim.errors import InputError, unknown
+from secim.api.description import options_of, paragraphs_of
+from secim.api.registry import HOOKS, Offer, Registry
+from secim.errors import InputError, unknown_name_message
 from secim.notes import note
-from secim.registry import HOOKS, Offer, Registry
-from secim.report.text import printable
+from secim.text import printable
 
 
 def names(registry: Registry) -> list[str]:
@@ -49,7 +49,7 @@ def details(registry: Registry, name: str, width: int) -> str:
     """The help and options of each component of this name, whatever its kind."""
     named = [offer for offer in _offers(registry) if offer.component.name == name]
     if not named:
-        raise InputError(unknown("component", name, names(registry)))
+        raise InputError(unknown_name_message("component", name, names(registry)))
     for offer in named:
         registry.find(offer.component.kind, name)  # It refuses a name that two plugins claim.
     return "\n\n".join("\n".join(_page(offer, width)) for offer in named)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from secim.errors import InputError, unknown
+from secim.errors import InputError, unknown_name_message
 
 EXAMPLES = {
     "ders": ("ders.toml", "ders-sizinti.toml", "gurultu.py", "data/ders.csv", "data/README.md"),
@@ -13,7 +13,7 @@ EXAMPLES = {
 def example_files(name: str, folder: Path) -> dict[Path, bytes]:
     """An example's files, at their places in `folder`."""
     if name not in EXAMPLES:
-        raise InputError(unknown("example", name, EXAMPLES))
+        raise InputError(unknown_name_message("example", name, EXAMPLES))
     package = Path(__file__).parents[1]
     # An editable install has no copies, but runs from the checkout.
     specs = package / "specs" if (package / "specs").is_dir() else package.parents[1] / "specs"

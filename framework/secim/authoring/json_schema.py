@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from secim.authoring.description import Option, Schema, options_of, paragraphs_of
+from secim.api.description import Option, Schema, options_of, paragraphs_of
+from secim.api.metric import METRICS
+from secim.api.registry import HOOKS, Registry
 from secim.errors import SecimError
-from secim.experiment.metrics import METRICS
 from secim.notes import note
 from secim.options import Options
-from secim.registry import HOOKS, Registry
-from secim.spec.data import Data
-from secim.spec.schema import ALL, Checks, Spec
-from secim.spec.splits import SPLITS, KFold
+from secim.study.spec.data import Data
+from secim.study.spec.schema import ALL, Checks, Spec
+from secim.study.spec.splits import SPLITS, KFold
 
 
 @dataclass(frozen=True)

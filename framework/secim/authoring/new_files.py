@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from secim.errors import InputError
-from secim.files import explaining_write_errors, write_new
+from secim.io.files import explaining_write_errors, write_new
 
 
 def require_absent(path: Path) -> None:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import jinja2
 
+from secim.api.registry import HOOKS, installed
 from secim.errors import InputError
-from secim.registry import HOOKS, installed
 
 _NAME = re.compile(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*")
 

@@ -9,21 +9,21 @@ from typing import Any, cast, get_args
 
 import numpy as np
 
-from secim.authoring.effort import quick_study
-from secim.authoring.spelling import toml_value
+from secim.api.reading import read_frame, reader_for
+from secim.api.registry import Registry
+from secim.authoring.starter_defaults import quick_study
 from secim.authoring.survey import Survey
-from secim.errors import InputError, listed, require_columns, unknown
+from secim.authoring.toml_text import toml_value
+from secim.data.frames import summary
+from secim.data.kinds import TaskName
+from secim.data.table import Table
+from secim.errors import InputError, join_names, require_columns, unknown_name_message
 from secim.notes import log, note
-from secim.registry import Registry
-from secim.table.frames import summary
-from secim.table.kinds import Aim
-from secim.table.reading import read_frame, reader_for
-from secim.table.table import Table
 
 _COMMENT_COLUMN = 32
 _UNBALANCED = 3
 """From this ratio of the largest class to the smallest, accuracy flatters a lazy model."""
-_FEWEST_ROWS_A_CLASS = 10
+_MIN_ROWS_A_CLASS = 10
 """With fewer, a metric that needs every class cannot be had in each inner fold."""
 
 
@@ -40,19 +40,19 @@ def starter_spec(
 
     `reading` holds the reader's options. The target is by default the last column.
     """
-    if task is not None and task not in get_args(Aim):
-        raise InputError(f"--task: {unknown('value', task, get_args(Aim))}")
+    if task is not None and task not in get_args(TaskName):
+        raise InputError(f"--task: {unknown_name_message('value', task, get_args(TaskName))}")
     frame = read_frame(path, reader_for(path, reading, registry), categorical=categorical)
     require_columns("--categorical", categorical, frame.columns)
     if target is None:
         target = frame.columns[-1]
         note(f"the target is taken to be the last column, {target!r}. Name another with --target")
-    survey = Survey.of(frame, target, cast("Aim | None", task), categorical)
+    survey = Survey.of(frame, target, cast("TaskName | None", task), categorical)
     table = survey.table
     read = summary(len(table), table.features.kinds, target)
     log.info("%s: %s (%s)", path, read, table.target_described)
     if survey.ids:
-        note(f"the spec ignores what looks like an id: {listed(map(repr, survey.ids))}")
+        note(f"the spec ignores what looks like an id: {join_names(map(repr, survey.ids))}")
     if survey.group:
         note(f"the spec keeps rows that share {survey.group!r} together, and scores on new ones")
     for column in survey.possible_groups[:1]:
@@ -81,7 +81,7 @@ def _metric(table: Table) -> tuple[str, str]:
     if not table.classes:
         return "r2", "or mean_absolute_error, in the target's units"
     sizes = np.bincount(table.y)
-    if sizes.max() < _UNBALANCED * sizes.min() or sizes.min() < _FEWEST_ROWS_A_CLASS:
+    if sizes.max() < _UNBALANCED * sizes.min() or sizes.min() < _MIN_ROWS_A_CLASS:
         return "accuracy", "or another of scikit-learn's names"
     reason = (
         f"not accuracy, since one class has only {100 * sizes.min() / len(table):.2g}% of the rows"

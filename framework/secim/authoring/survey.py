@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from secim.data.build import assemble
+from secim.data.diagnostics.identifiers import groupings, id_like
+from secim.data.kinds import Kind, TaskName
+from secim.data.table import Table
 from secim.errors import InputError, require_columns
-from secim.experiment.identifiers import groupings, id_like
-from secim.table.assembly import assemble
-from secim.table.kinds import Aim, Kind
-from secim.table.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class Survey:
 
     @classmethod
     def of(
-        cls, frame: pl.DataFrame, target: str, aim: Aim | None, categorical: Sequence[str]
+        cls, frame: pl.DataFrame, target: str, task: TaskName | None, categorical: Sequence[str]
     ) -> Survey:
         """Look at the columns beside the target. Refuse a table with nothing to learn from."""
         require_columns("--target", [target], frame.columns)
@@ -38,7 +38,7 @@ class Survey:
         plain = [column for column in others if not column.dtype.is_nested()]
         if not plain:
             raise InputError(f"there is no column to select from beside the target {target!r}")
-        table = assemble(pl.DataFrame(plain), frame[target], aim=aim, categorical=categorical)
+        table = assemble(pl.DataFrame(plain), frame[target], task=task, categorical=categorical)
         if (table.y == table.y[0]).all():
             raise InputError(f"every row has the same {target!r}. Name another with --target")
         features = table.features

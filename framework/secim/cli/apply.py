@@ -27,13 +27,13 @@ def apply(
     plugin: Plugins = None,
 ) -> None:
     """Keep a run's chosen columns, and its target, in a copy of a table. Values are untouched."""
-    from secim.files import require_writable
-    from secim.registry import Registry
+    from secim.api.reading import reader_for
+    from secim.api.registry import Registry
+    from secim.io.files import require_writable
     from secim.report.provenance import recorded_inputs
-    from secim.results.result import Result
-    from secim.run_files import RUN_OUTPUTS
-    from secim.table.reading import reader_for
-    from secim.table.subsetting import copy_columns
+    from secim.study.export import copy_columns
+    from secim.study.result import Result
+    from secim.study.run_files import RUN_OUTPUTS
 
     result = Result.load(run)
     chosen = result[selector]

@@ -7,18 +7,18 @@ import typer
 
 from secim.cli.console import results_only
 from secim.cli.options import Plugins
-from secim.errors import listed
+from secim.errors import join_names
 from secim.notes import collecting_notes
-from secim.report.text import counted, printable
+from secim.text import counted, printable
 
 
 def check(
     spec: Annotated[Path, typer.Argument(help="A TOML spec.")], plugins: Plugins = None
 ) -> None:
     """Validate a spec and its table, and show the plan, without fitting anything."""
-    from secim.registry import Registry
-    from secim.running.plan import make_plan
-    from secim.running.tasks import workload
+    from secim.api.registry import Registry
+    from secim.study.jobs import workload
+    from secim.study.plan import make_plan
 
     with results_only(), collecting_notes():
         plan = make_plan(spec, None, Registry(plugins or ()))
@@ -32,8 +32,8 @@ def check(
         ("Metric", plan.study.metric.name),
         ("Model", plan.study.model.name),
         ("Split", plan.design),
-        ("Selectors", listed(plan.spec.selectors)),
-        ("Checks", listed(extra) or "none"),
+        ("Selectors", join_names(plan.spec.selectors)),
+        ("Checks", join_names(extra) or "none"),
         (
             "Work",
             f"{counted(selections, 'selection')} and {counted(fits, 'model fit')} to score them",

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import NoReturn, TextIO
 
-from secim.report.text import printable
+from secim.text import printable
 
 _PREFIXES = {logging.WARNING: "note: ", logging.ERROR: "error: "}
 _STANDARD_OUTPUT = ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")

@@ -7,12 +7,12 @@ import typer
 
 from secim.authoring.examples import EXAMPLES, example_files
 from secim.authoring.new_files import create, require_absent
-from secim.authoring.spelling import shell_word
+from secim.authoring.toml_text import shell_word
 from secim.cli.console import results_only
 from secim.cli.options import Plugins
 from secim.cli.reading import reads_table
-from secim.errors import InputError, listed
-from secim.report.text import printable
+from secim.errors import InputError, join_names
+from secim.text import printable
 
 
 @reads_table
@@ -42,7 +42,7 @@ def init(
         str | None,
         typer.Option(
             metavar="NAME",
-            help=f"Write an example with its data instead: {listed(EXAMPLES)}.",
+            help=f"Write an example with its data instead: {join_names(EXAMPLES)}.",
             autocompletion=lambda: list(EXAMPLES),
         ),
     ] = None,
@@ -56,8 +56,8 @@ def init(
     elif table is not None:
         spec = out or Path(f"{Path(table.name.removesuffix('.gz')).stem}.toml")
         require_absent(spec)
+        from secim.api.registry import Registry
         from secim.authoring.starter import starter_spec
-        from secim.registry import Registry
 
         with results_only():
             registry = Registry(plugins or ())
@@ -69,5 +69,5 @@ def init(
         raise InputError("give a table, as in: secim init data.csv --target COL; or --example ders")
     create(files)
     loading = [f"--plugin {shell_word(plugin)}" for plugin in plugins or ()]
-    print(printable(f"Wrote {listed(map(str, files))}"))
+    print(printable(f"Wrote {join_names(map(str, files))}"))
     print(printable(" ".join(["Next: secim run", shell_word(next(iter(files))), *loading])))

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 from secim.authoring.new_files import create, require_absent
-from secim.authoring.spelling import shell_word
+from secim.authoring.toml_text import shell_word
 from secim.cli.console import results_only
-from secim.report.text import printable
+from secim.text import printable
 
 
 def new_plugin(

@@ -12,8 +12,8 @@ _WIDEST = 120
 
 
 def _names(incomplete: str) -> list[str]:
+    from secim.api.registry import installed
     from secim.authoring.catalogue import names
-    from secim.registry import installed
 
     return [name for name in names(installed()) if name.startswith(incomplete)]
 
@@ -26,8 +26,8 @@ def plugins(
     files: Plugins = None,
 ) -> None:
     """List the selectors, models, solvers and readers, or show the options of one."""
+    from secim.api.registry import Registry
     from secim.authoring.catalogue import details, note_broken, overview, refuse_clashes
-    from secim.registry import Registry
 
     with results_only():
         registry = Registry(files or ())

@@ -15,13 +15,13 @@ from secim.cli.console import output_path, results_only, say
 from secim.cli.options import Jobs, Json, Plugins, Scheduler
 from secim.cli.reading import reads_table
 from secim.errors import InputError, require_columns
-from secim.files import require_writable
+from secim.io.files import require_writable
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from secim.discernibility import Answer, Discernibility
-    from secim.registry import Registry
+    from secim.api.registry import Registry
+    from secim.reducts import Answer, Discernibility
 
 _NARROWING = ("shortest", "costs", "max_size", "hold", "avoid", "limit")
 _SUBSAMPLING = ("samples", "fraction", "min_stability", "seed")
@@ -113,11 +113,11 @@ def reducts(
     given = {
         key: value for key, value in locals().items() if value is not None and value is not False
     }
+    from secim.api.registry import Registry
+    from secim.api.solver import ReductSolver
     from secim.cli.status import showing_status
-    from secim.discernibility import Discernibility
-    from secim.discernibility.options import Rules, is_clause_file
-    from secim.discernibility.solver import ReductSolver
-    from secim.registry import Registry
+    from secim.reducts import Discernibility
+    from secim.reducts.options import EncodingOptions, is_clause_file
     from secim.report import reducts as views
 
     if cost:
@@ -139,10 +139,10 @@ def reducts(
             raise InputError(f"--{for_tables[0]} is for a table, but {file} holds clauses")
         cluster = None
         if scheduler:
-            from secim.cluster import connect
+            from secim.parallel.dask import connect
 
             cluster = stack.enter_context(connect(scheduler, registry))
-        rules: dict[str, Any] = {key: given.get(key) for key in Rules.model_fields}
+        rules: dict[str, Any] = {key: given.get(key) for key in EncodingOptions.model_fields}
         means: dict[str, Any] = {
             "solver": chosen,
             "jobs": jobs,
@@ -206,8 +206,8 @@ def _table(
     """Read the table, say what was read, and give it with its target's name."""
     import polars as pl
 
-    from secim.table.frames import kind_of, summary
-    from secim.table.reading import read_frame, reader_for
+    from secim.api.reading import read_frame, reader_for
+    from secim.data.frames import kind_of, summary
 
     if "keys" in given and "target" in given:
         raise InputError("--target does not go with --keys")

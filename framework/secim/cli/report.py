@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from secim.report.text import printable
+from secim.text import printable
 
 
 def report(

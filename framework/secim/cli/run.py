@@ -10,7 +10,7 @@ import typer
 from secim.cli.console import exit_at_once, progress_bar, results_only, say
 from secim.cli.options import Jobs, Json, Plugins, Scheduler
 from secim.errors import InputError
-from secim.files import require_apart
+from secim.io.files import require_apart
 from secim.notes import collecting_notes
 
 _INTERRUPTED = "Interrupted. Finished work is saved: run the same command to go on."
@@ -29,7 +29,7 @@ def run(
     plugins: Plugins = None,
 ) -> None:
     """Compare selectors, with scores from rows that selection never saw."""
-    from secim.running import runner
+    from secim import runner
 
     folders = _folders(specs, out)
     if len(specs) > 1:
@@ -67,9 +67,9 @@ def run(
 
 def _check_all(specs: list[Path], folders: list[Path], plugins: list[Path]) -> None:
     """Find a slip in the last spec, or a run that would replace another's input, before any run."""
-    from secim.registry import Registry
-    from secim.running.folder import inputs_of, require_usable
-    from secim.spec.loading import read_toml, validated
+    from secim.api.registry import Registry
+    from secim.study.run_folder import inputs_of, require_usable
+    from secim.study.spec.loading import read_toml, validated
 
     registry, inputs = Registry(plugins), []
     for spec in specs:

@@ -8,9 +8,9 @@ from secim.cli.options import Plugins
 
 def schema(plugins: Plugins = None) -> None:
     """Print a JSON Schema of specs, with which an editor completes and checks every key."""
+    from secim.api.registry import Registry
     from secim.authoring.catalogue import note_broken, refuse_clashes
     from secim.authoring.json_schema import spec_schema
-    from secim.registry import Registry
 
     with results_only():
         registry = Registry(plugins or ())

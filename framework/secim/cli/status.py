@@ -12,7 +12,7 @@ from secim.cli.console import say
 if TYPE_CHECKING:
     from rich.status import Status
 
-    from secim.discernibility.watch import Watch
+    from secim.parallel.budget import Budget
 
 _FIRST_ON_A_TERMINAL = 1.0
 _REFRESH_SECONDS = 0.2
@@ -20,13 +20,13 @@ _FIRST_IN_A_LOG = 30.0
 
 
 @contextmanager
-def showing_status() -> Iterator[Callable[[Watch], None]]:
+def showing_status() -> Iterator[Callable[[Budget], None]]:
     """A callback for a watch. A terminal gets a live line; a log gets a line ever more rarely."""
     is_terminal = sys.stderr.isatty()
     due = _FIRST_ON_A_TERMINAL if is_terminal else _FIRST_IN_A_LOG
     status: Status | None = None
 
-    def show(watch: Watch) -> None:
+    def show(watch: Budget) -> None:
         nonlocal due, status
         if watch.elapsed < due:
             return

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from secim.report.tables import TextTable
-from secim.report.text import printable
+from secim.text import printable
 
 _ROWS_ON_A_PAGE = 40
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|$&~^@:{}]")

@@ -2,9 +2,9 @@
 
 from jinja2 import Environment
 
-from secim.errors import listed
+from secim.errors import join_names
 from secim.report.tables import tables_of
-from secim.results.result import Result
+from secim.study.result import Result
 
 _TEMPLATE = """
 <div class="tex2jax_ignore mathjax_ignore">
@@ -32,4 +32,4 @@ _TEMPLATE = """
 def as_html(result: Result) -> str:
     """The verdict, the tables, the selections and the notes, with users' text escaped."""
     template = Environment(autoescape=True, trim_blocks=True).from_string(_TEMPLATE)
-    return template.render(result=result, tables=tables_of(result), listed=listed)
+    return template.render(result=result, tables=tables_of(result), join_names=join_names)

@@ -6,21 +6,21 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from secim.report import focus
+from secim.report import row_limits as focus
 from secim.report.exports import as_latex, as_markdown
 from secim.report.figures import scores, selections
 from secim.report.figures.canvas import Chart
 from secim.report.provenance import Provenance, recorded_inputs
 from secim.report.rendering import render
-from secim.report.steps import steps_table
+from secim.report.search_path import steps_table
 from secim.report.tables import TextTable, tables_of
-from secim.results.result import Result
-from secim.run_files import FIGURES, LATEX_FILE, MARKDOWN_FILE, REPORT_FILE, RunFiles
+from secim.study.result import Result
+from secim.study.run_files import FIGURES, LATEX_FILE, MARKDOWN_FILE, REPORT_FILE, RunFiles
 
-_MOST_ROWS = 20
-_MOST_SELECTIONS = 12
-_MOST_COLUMNS = 30
-_MOST_PATHS = 6
+_MAX_ROWS = 20
+_MAX_SELECTIONS = 12
+_MAX_COLUMNS = 30
+_MAX_PATHS = 6
 
 
 class Report:
@@ -30,14 +30,14 @@ class Report:
         self.result = result
         self.provenance = provenance
         everything = result.results[0]
-        self.scored = focus.leading(result, _MOST_ROWS)
-        self.claiming = focus.leading(result, _MOST_ROWS, lambda row: row.claimed is not None)
-        self.leaking = focus.leading(result, _MOST_ROWS, lambda row: row.leak is not None)
-        self.shuffled = focus.leading(result, _MOST_ROWS, lambda row: row.shuffled)
-        self.searches = focus.leading(result, _MOST_PATHS, lambda row: row.optimistic_path)
-        self.selections = focus.leading(result, _MOST_SELECTIONS, lambda row: row is not everything)
-        self.frontier = focus.frontier(result, _MOST_SELECTIONS)
-        self.columns, self.n_picked = focus.commonest_columns(self.selections.rows, _MOST_COLUMNS)
+        self.scored = focus.leading(result, _MAX_ROWS)
+        self.claiming = focus.leading(result, _MAX_ROWS, lambda row: row.claimed is not None)
+        self.leaking = focus.leading(result, _MAX_ROWS, lambda row: row.leak is not None)
+        self.shuffled = focus.leading(result, _MAX_ROWS, lambda row: row.shuffled)
+        self.searches = focus.leading(result, _MAX_PATHS, lambda row: row.optimistic_path)
+        self.selections = focus.leading(result, _MAX_SELECTIONS, lambda row: row is not everything)
+        self.frontier = focus.frontier(result, _MAX_SELECTIONS)
+        self.columns, self.n_picked = focus.commonest_columns(self.selections.rows, _MAX_COLUMNS)
         self.charts = self._draw()
         """By the stem of the file that each is saved in."""
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import tomli
 
 from secim.errors import InputError
-from secim.results.outcome import Record
-from secim.results.result import RUN_FILE, SPEC_FILE
+from secim.study.outcome import Record
+from secim.study.result import RUN_FILE, SPEC_FILE
 
 
 class Provenance(Record):

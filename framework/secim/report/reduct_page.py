@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from secim.files import write_text
+from secim.io.files import write_text
 from secim.report.figures import reducts
 from secim.report.rendering import render
 from secim.report.tables import TextTable
 
-_MOST_COLUMNS = 30
+_MAX_COLUMNS = 30
 _EXACT_BELOW = 10**24
 
 
@@ -44,7 +44,7 @@ def write_reduct_page(
     total = sum(sizes.values())
     used = [name for name in columns if by_column.get(name)]
     holding = {name: by_column[name] for name in sorted(used, key=lambda name: -by_column[name])}
-    drawn = {name: holding[name] / total for name in list(holding)[:_MOST_COLUMNS]}
+    drawn = {name: holding[name] / total for name in list(holding)[:_MAX_COLUMNS]}
     page = render(
         "reducts.html",
         source=source,

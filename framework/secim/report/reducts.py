@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from secim.discernibility.answers import Answer, ColumnSets, Reducts, Verdict
-from secim.errors import listed
-from secim.report.text import printable
+from secim.errors import join_names
+from secim.reducts.results import Answer, ColumnSets, Reducts, Verdict
+from secim.text import printable
 
 _SETS_SHOWN = 10
 _NAMES_SHOWN = 60
@@ -129,11 +129,11 @@ def _verdict(verdict: Verdict) -> str:
 
 
 def _names(names: Iterable[str], none: str = "(no columns)") -> str:
-    return listed(map(_quoted, names), _NAMES_SHOWN) or none
+    return join_names(map(_quoted, names), _NAMES_SHOWN) or none
 
 
 def _pairs(counts: Mapping[Any, int]) -> str:
-    return listed((f"{_quoted(str(key))} ({n:,})" for key, n in counts.items()), _COUNTS_SHOWN)
+    return join_names((f"{_quoted(str(key))} ({n:,})" for key, n in counts.items()), _COUNTS_SHOWN)
 
 
 def _quoted(name: str) -> str:

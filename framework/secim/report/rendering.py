@@ -6,8 +6,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from secim.errors import listed
-from secim.report.text import counted, figure, printable
+from secim.errors import join_names
+from secim.text import counted, format_score, printable
 
 
 def render(template: str, **values: Any) -> str:
@@ -26,7 +26,11 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         optimized=False,  # A page is filled in once, so folding constants only costs time.
     )
-    environment.filters |= {"counted": counted, "figure": figure, "listed": listed}
+    environment.filters |= {
+        "counted": counted,
+        "format_score": format_score,
+        "join_names": join_names,
+    }
     environment.filters["number"] = "{:,}".format
     return environment
 

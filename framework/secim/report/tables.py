@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from secim.report.text import figure
-from secim.results.result import Interval, Result, SelectorResult
+from secim.study.result import Interval, Result, SelectorResult
+from secim.text import format_score
 
 
 @dataclass(frozen=True)
@@ -24,24 +24,24 @@ Cells = dict[str, Callable[[SelectorResult], str]]
 
 _HONEST: Cells = {
     "Columns": lambda row: "failed" if row.columns is None else f"{len(row.columns):,}",
-    "Train": lambda row: figure(row.train),
-    "Test": lambda row: figure(row.test),
+    "Train": lambda row: format_score(row.train),
+    "Test": lambda row: format_score(row.test),
     "95% interval": lambda row: _range(row.interval),
-    "Gain": lambda row: figure(row.gain, signed=True),
+    "Gain": lambda row: format_score(row.gain, signed=True),
     "Gain interval": lambda row: _range(row.gain_interval, signed=True),
     "Stability": lambda row: "" if row.stability is None else f"{row.stability:z.2f}",
-    "p-value": lambda row: figure(row.p_value),
+    "p-value": lambda row: format_score(row.p_value),
 }
 _CLAIMS: Cells = {
-    "Claimed": lambda row: figure(row.claimed),
-    "Honest test": lambda row: figure(row.test_of_claim),
-    "Inflation": lambda row: figure(row.inflation, signed=True),
+    "Claimed": lambda row: format_score(row.claimed),
+    "Honest test": lambda row: format_score(row.test_of_claim),
+    "Inflation": lambda row: format_score(row.inflation, signed=True),
 }
 _LEAKS: Cells = {
-    "Leaky train": lambda row: figure(row.leaky_train),
-    "Leaky test": lambda row: figure(row.leaky_test),
-    "Honest test": lambda row: figure(row.test),
-    "Leak": lambda row: figure(row.leak, signed=True),
+    "Leaky train": lambda row: format_score(row.leaky_train),
+    "Leaky test": lambda row: format_score(row.leaky_test),
+    "Honest test": lambda row: format_score(row.test),
+    "Leak": lambda row: format_score(row.leak, signed=True),
 }
 
 
@@ -49,7 +49,7 @@ def tables_of(result: Result) -> list[TextTable]:
     """The honest scores; then, apart from them, the selectors' claims and the leak check."""
     direction = "" if result.greater_is_better else ", lower is better"
     honest = _table(f"Honest scores ({result.metric}{direction})", _HONEST, result.results)
-    baseline = {"Selector": "baseline", "Test": figure(result.baseline)}
+    baseline = {"Selector": "baseline", "Test": format_score(result.baseline)}
     honest.rows.insert(0, [baseline.get(heading, "") for heading in honest.header])
     claiming = [row for row in result.results if row.claimed is not None]
     leaking = [row for row in result.results if row.leak is not None]
@@ -74,4 +74,4 @@ def _table(
 
 
 def _range(interval: Interval | None, signed: bool = False) -> str:
-    return " to ".join(figure(end, signed) for end in interval or ())
+    return " to ".join(format_score(end, signed) for end in interval or ())

@@ -11,10 +11,10 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from secim.errors import listed
+from secim.errors import join_names
 from secim.report.tables import TextTable, tables_of
-from secim.report.text import printable
-from secim.results.result import Result
+from secim.study.result import Result
+from secim.text import printable
 
 _COLUMNS_SHOWN = 15
 _PLAIN_WIDTH = 100
@@ -46,7 +46,7 @@ def _parts(result: Result, width: int) -> Iterator[RenderableType]:
     chosen.add_column(overflow="fold", max_width=width // 3)
     chosen.add_column(overflow="fold")
     for row in result.results[1:]:
-        columns = listed(row.columns or (), _COLUMNS_SHOWN) or "(no column)"
+        columns = join_names(row.columns or (), _COLUMNS_SHOWN) or "(no column)"
         chosen.add_row(_text(row.name), _text("(failed)" if row.error else columns))
     yield _text("Selections", "bold")
     yield chosen

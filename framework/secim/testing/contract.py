@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
-from secim.authoring.description import options_of
-from secim.components import Component
+from secim.api.component import Component
+from secim.api.description import options_of
 from secim.errors import InputError
 from secim.notes import collecting_notes
 

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from secim.api.component import Model
+from secim.api.model import Subset
+from secim.api.training import Fold, TrainingData
 from secim.arrays import FloatArray
-from secim.components import Model
-from secim.experiment.training import Fold, TrainingData
-from secim.prediction import Subset
-from secim.table.kinds import Task
-from secim.testing.awkward import left_unchanged, samples
+from secim.data.kinds import Task
 from secim.testing.contract import NOT_REPEATABLE, Given, case, checked, require
+from secim.testing.edge_cases import left_unchanged, samples
 
 
 def check_model(model: Given[Model], *, tolerance: float = 1e-6) -> None:
@@ -84,7 +84,7 @@ def _check_subsets(model: Model, fold: Fold, tolerance: float) -> None:
     agree = partial(_agree, data=train, tolerance=tolerance)
     for batch in _batches(len(train.columns)):
         predictions = fast.predict(batch)
-        _check_scores(predictions, (len(batch), len(fold.truth)), "subsets, rows", train)
+        _check_scores(predictions, (len(batch), len(fold.y_true)), "subsets, rows", train)
         for subset, predicted in zip(batch, predictions, strict=True):
             kept = fold.keep(subset)
             refitted = model.fit(kept.train).predict(kept.validation.X)

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from secim.components import Reader
-from secim.errors import InputError, listed
-from secim.table.frames import kind_of
-from secim.table.reading import read_frame
+from secim.api.component import Reader
+from secim.api.reading import read_frame
+from secim.data.frames import kind_of
+from secim.errors import InputError, join_names
 from secim.testing.contract import Given, case, checked, require
 
 
@@ -63,7 +63,7 @@ def _check_frame(reader: Reader, path: Path, expected: pl.DataFrame | None) -> p
         kind_of(name, dtype)
     with_nan = [each.name for each in frame if each.dtype.is_float() and each.is_nan().any()]
     require(
-        not with_nan, f"{listed(with_nan)}: a missing cell is null, not NaN. Use fill_nan(None)"
+        not with_nan, f"{join_names(with_nan)}: a missing cell is null, not NaN. Use fill_nan(None)"
     )
     require(expected is None or frame.equals(expected), f"it gave\n{frame}\ninstead of\n{expected}")
     require(frame.equals(reader.read(path)), "two reads gave different tables")

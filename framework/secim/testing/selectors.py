@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from secim.components import Model, Selector
-from secim.experiment.selection import Selection
-from secim.experiment.training import TrainingData
-from secim.testing.awkward import accepts, left_unchanged, samples
+from secim.api.component import Model, Selector
+from secim.api.selection import Selection
+from secim.api.training import TrainingData
 from secim.testing.contract import NOT_REPEATABLE, ContractError, Given, case, checked, require
+from secim.testing.edge_cases import accepts, left_unchanged, samples
 
 
 def check_selector(selector: Given[Selector], *, model: Given[Model] | None = None) -> None:

@@ -11,17 +11,17 @@ from itertools import combinations
 
 import numpy as np
 
+from secim.api.clauses import Clauses, sets_of
+from secim.api.solver import Query, ReductSolver
 from secim.arrays import Masks
-from secim.discernibility.clauses import Clauses, sets_of
-from secim.discernibility.reference import reference_reducts
-from secim.discernibility.solver import Query, ReductSolver
-from secim.errors import listed
+from secim.errors import join_names
+from secim.reducts.solving.reference import reference_reducts
 from secim.testing.contract import Given, case, checked, require
 
 Columns = tuple[int, ...]
 
-_MOST_COLUMNS = 8
-_MOST_COLUMNS_FOR_SYMPY = 6
+_MAX_COLUMNS = 8
+_MAX_COLUMNS_FOR_SYMPY = 6
 
 
 def check_solver(solver: Given[ReductSolver], *, examples: int = 200, seed: int = 0) -> None:
@@ -35,7 +35,7 @@ def check_solver(solver: Given[ReductSolver], *, examples: int = 200, seed: int 
     """
     solver, rng = checked(ReductSolver.named, solver), np.random.default_rng(seed)
     for example in range(examples):
-        n_used = (example * _MOST_COLUMNS + examples - 1) // examples
+        n_used = (example * _MAX_COLUMNS + examples - 1) // examples
         n_columns = n_used if example % 3 < 2 else int(rng.choice([64, 65, 128, 129, 200]))
         # The last position is where a mask's width is most easily got wrong.
         used = [*rng.permutation(n_columns - 1)[: n_used - 1].tolist(), n_columns - 1][:n_used]
@@ -102,7 +102,7 @@ def _reducts(sets: tuple[frozenset[int], ...]) -> list[Columns]:
             if not any(clause.isdisjoint(columns) for clause in sets)
             and not any(set(smaller) <= set(columns) for smaller in reducts)
         ]
-    if len(used) <= _MOST_COLUMNS_FOR_SYMPY:
+    if len(used) <= _MAX_COLUMNS_FOR_SYMPY:
         reference = reference_reducts(sets, max(used, default=0) + 1)
         assert sorted(reducts) == reference, f"brute force and SymPy disagree on {sets}"
     return reducts
@@ -151,7 +151,9 @@ def _compare(method: str, found: list[Columns], wanted: list[Columns]) -> None:
         "yields what is no wanted reduct:": set(found) - set(wanted),
         "repeats": {reduct for reduct, times in Counter(found).items() if times > 1},
     }
-    told = [f"{fault} {listed(map(str, sorted(sets)))}" for fault, sets in faults.items() if sets]
+    told = [
+        f"{fault} {join_names(map(str, sorted(sets)))}" for fault, sets in faults.items() if sets
+    ]
     require(not told, f"{method} {', and '.join(told)}. The answer is {wanted}")
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from secim.components import Model
-from secim.experiment.study import Study
-from secim.experiment.training import TrainingData
-from secim.table.assembly import assemble
-from secim.table.kinds import Aim
+from secim.api.component import Model
+from secim.api.training import TrainingData
+from secim.data.build import assemble
+from secim.data.kinds import TaskName
+from secim.study.study import Study
 
 
 def training_data(
@@ -16,7 +16,7 @@ def training_data(
     *,
     model: str | Mapping[str, Any] | Model | None = None,
     metric: str | None = None,
-    task: Aim | None = None,
+    task: TaskName | None = None,
     groups: Any = None,
     times: Any = None,
     inner_folds: int = 5,
@@ -26,6 +26,6 @@ def training_data(
 
     `X` is an array, a dict of columns, or a pandas or Polars frame.
     """
-    table = assemble(X, y, aim=task, groups=groups, times=times)
+    table = assemble(X, y, task=task, groups=groups, times=times)
     chosen = None if model is None else Model.named(model)
     return Study.of(table, chosen, metric, inner_folds).with_copies().training_data(seed)

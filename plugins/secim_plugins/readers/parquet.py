@@ -21,12 +21,12 @@ class Parquet(secim.Reader):
     endings = (".parquet", ".pq")
 
     def read(self, path: Path) -> pl.DataFrame:
-        with secim.faults_of(path):
+        with secim.reading_errors(path):
             frame = self.read_verbatim(path)
             return secim.cells.finite(frame, frame.columns, lambda row: f"row {row + 1}")
 
     def read_verbatim(self, path: Path) -> pl.DataFrame:
         from secim_plugins.readers.parsing.columnar import parquet_columns
 
-        with secim.faults_of(path, "Parquet"):
+        with secim.reading_errors(path, "Parquet"):
             return parquet_columns(path)

@@ -60,7 +60,7 @@ class SpelledReader(secim.Reader):
         return secim.cells.cast_all(self.read_declared(path, ()), pl.Categorical, pl.String)
 
     def read_declared(self, path: Path, categorical: Collection[str]) -> pl.DataFrame:
-        with secim.faults_of(path, self.expected):
+        with secim.reading_errors(path, self.expected):
             return secim.cells.typed(
                 self.cells(path, verbatim=False, categorical=categorical),
                 decimal=self.decimal,
@@ -70,7 +70,7 @@ class SpelledReader(secim.Reader):
             ).named()
 
     def read_verbatim(self, path: Path) -> pl.DataFrame:
-        with secim.faults_of(path, self.expected):
+        with secim.reading_errors(path, self.expected):
             return self.cells(path, verbatim=True, categorical=()).named()
 
 

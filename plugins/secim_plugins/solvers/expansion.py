@@ -5,7 +5,7 @@ from collections.abc import Generator
 import numpy as np
 
 import secim
-from secim.bits import popcount
+from secim.kernels.bits import popcount
 
 WORK_PER_YIELD = 30_000_000
 """In words compared."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import secim
 
-MOST_COLUMNS = 10
+MAX_COLUMNS = 10
 """SymPy takes seconds at this many columns, and several times longer for each one more."""
 
 
@@ -17,13 +17,13 @@ class Sympy(secim.ReductSolver):
     name = "sympy"
 
     def solve(self, clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Masks]:
-        from secim.discernibility import reference_reducts
+        from secim.reducts import reference_reducts
 
         sets = clauses.sets()
         n_used = len(set().union(*sets))
-        if n_used > MOST_COLUMNS:
+        if n_used > MAX_COLUMNS:
             raise secim.InputError(
-                f"solver 'sympy' handles clauses over at most {MOST_COLUMNS} columns, and these "
+                f"solver 'sympy' handles clauses over at most {MAX_COLUMNS} columns, and these "
                 f"have {n_used:,}. Use the solver 'bitset'"
             )
         yield clauses.pack(reference_reducts(sets, clauses.n_columns))

@@ -13,7 +13,7 @@ import secim
 if TYPE_CHECKING:
     from secim_plugins.solvers.expansion import Terms
 
-MOST_PART_COLUMNS = 20
+MAX_PART_COLUMNS = 20
 """Over this many columns no list can pass 184,756 terms, the largest antichain."""
 WORDS_PER_BATCH = 1 << 17
 WORDS_PER_CHECK = 1 << 25
@@ -52,11 +52,11 @@ class Partition(Expand):
     name = "partition"
 
     def solve_in(self, terms: Terms, clauses: secim.Clauses) -> Iterator[secim.Masks]:
-        from secim.discernibility import members_of
+        from secim.api.clauses import members_of
         from secim_plugins.solvers.expansion import are_needed
 
         masks = np.array(clauses.masks, order="C")
-        small_enough = min(_n_columns_in(masks) // 2, MOST_PART_COLUMNS)
+        small_enough = min(_n_columns_in(masks) // 2, MAX_PART_COLUMNS)
         nothing = clauses.pack([()])[0]
         waiting = [(nothing, nothing)]
         while waiting:

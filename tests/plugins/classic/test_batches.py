@@ -38,7 +38,7 @@ def batches(n_columns):
 def plain_score(data, subset):
     folds = [fold.keep(subset) for fold in data.folds()]
     predictions = [fold.train.fit().predict(fold.validation.X) for fold in folds]
-    truths = [fold.truth for fold in folds]
+    truths = [fold.y_true for fold in folds]
     scores = list(map(data.metric.score, truths, predictions))
     return np.average(scores, weights=list(map(len, truths)))
 

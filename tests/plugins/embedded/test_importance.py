@@ -55,7 +55,7 @@ def test_permutation_equals_a_plain_loop(metric):
             for column in range(8):
                 shuffled = X.copy()
                 shuffled[:, column] = X[shuffle, column]
-                before, after = (data.metric.score(fold.truth, predict(x)) for x in (X, shuffled))
+                before, after = (data.metric.score(fold.y_true, predict(x)) for x in (X, shuffled))
                 losses[column] += data.metric.sign * (before - after) / 10
     found = Importance(by="permutation", repeats=2).importances(data, TREE)
     np.testing.assert_allclose(found, losses, atol=1e-12)

@@ -1,10 +1,10 @@
 import polars as pl
 import pytest
 
-from secim.cells import cast_all
+from secim.api.reading import read_frame, reader_for
+from secim.api.registry import installed
+from secim.io.cells import cast_all
 from secim.notes import collecting_notes
-from secim.registry import installed
-from secim.table.reading import read_frame, reader_for
 
 
 @pytest.fixture

@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
-from secim import InputError, decoding
+from secim import InputError
+from secim.io import encoding as decoding
 
 CLEAN = """yaş,gelir,İl,tarih,sınıf
 34,1234.5,İzmir,2024-01-15,a

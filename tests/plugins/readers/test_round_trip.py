@@ -11,8 +11,8 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from secim.registry import installed
-from secim.running.plan import make_plan
+from secim.api.registry import installed
+from secim.study.plan import make_plan
 
 WORDS = ["İzmir", "New York", "a, b", "it's", 'say "hi"', "x;y", "50% off"]
 CELLS = {

@@ -4,7 +4,7 @@ import pytest
 import secim
 from secim.notes import collecting_notes
 from secim.testing import training_data
-from tests.discernibility import solvers
+from tests.reducts import solvers
 
 SELECTORS = [
     {"use": "reducts"},

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import secim
-from secim.registry import installed
+from secim.api.registry import installed
 from secim.testing import check_solver_on
 from tests.plugins.solvers.twin import listed, random_sets, reducts_of
 

@@ -75,7 +75,7 @@ def test_parts_share_out_the_reducts(shape, monkeypatch):
     monkeypatch.setattr(parts, "LEAST_PART_WORK", 0)
     monkeypatch.setattr(parts, "LEAST_BRANCH_WORK", 0)
     monkeypatch.setattr(parts, "ESTIMATES_PER_PART", 0)
-    monkeypatch.setattr(parts, "MOST_PARTS", 12)
+    monkeypatch.setattr(parts, "MAX_PARTS", 12)
     clauses, reducts = problem(shape)
     for query in queries(clauses, reducts):
         pieces = BITSET.parts(clauses, query)

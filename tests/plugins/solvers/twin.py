@@ -3,7 +3,7 @@
 import numpy as np
 
 import secim
-from secim.discernibility import sets_of
+from secim.api.clauses import sets_of
 
 
 def minimised(sets):
@@ -32,7 +32,7 @@ def random_sets(seed, n_used, n_clauses, sizes, n_columns):
     return minimised(each.tolist() for each in drawn)
 
 
-def listed(batches):
+def join_names(batches):
     return [reduct for batch in batches for reduct in sets_of(batch)]
 
 

@@ -8,13 +8,13 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from rich.cells import cell_len
 
-from secim.report.text import printable
+from secim.text import printable
 
 FONT = "DejaVu Sans"
 """It comes with Matplotlib, and is wide: what fits in it fits in the reader's font too."""
 FONT_SIZE = 9
 
-_MOST_CHARACTERS = 80
+_MAX_CHARACTERS = 80
 
 
 def width_of(text: str) -> float:
@@ -49,7 +49,7 @@ def _terse(name: str, width: float) -> str:
 
 
 def _head(text: str, width: float) -> str:
-    lengths = range(1, min(len(text), _MOST_CHARACTERS) + 1)
+    lengths = range(1, min(len(text), _MAX_CHARACTERS) + 1)
     return text[: bisect(lengths, width, key=lambda length: width_of(text[:length]))]
 
 

@@ -18,7 +18,7 @@ from secim.report.figures.canvas import (
     Panel,
     chart,
 )
-from secim.results.result import Interval, Result, SelectorResult
+from secim.study.result import Interval, Result, SelectorResult
 
 Rows = Sequence[SelectorResult]
 

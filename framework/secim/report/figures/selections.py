@@ -24,8 +24,8 @@ from secim.report.figures.canvas import (
 )
 from secim.report.figures.labels import on_one_line, width_of
 from secim.report.figures.scores import Rows, metric_label
-from secim.report.focus import family_of, ranked, size_of
-from secim.results.result import Result, SelectorResult
+from secim.report.row_limits import family_of, ranked, size_of
+from secim.study.result import Result, SelectorResult
 
 # No orange and no diamond: those mean optimistic.
 _FAMILY_MARKS = [

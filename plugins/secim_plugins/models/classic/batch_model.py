@@ -13,8 +13,8 @@ import numpy as np
 import secim
 from secim_plugins.models.classic.batches import Batch
 
-MOST_COLUMNS_HELD = 1024
-_MOST_CELLS_HELD = 1 << 21
+MAX_COLUMNS_HELD = 1024
+_MAX_CELLS_HELD = 1 << 21
 
 BatchPredictor: TypeAlias = Callable[[Batch], secim.FloatArray]
 """Gives predictions of shape (subsets, rows, classes or 1)."""
@@ -46,7 +46,7 @@ class _FoldPredictor(secim.SubsetPredictor):
         if not self.model.gains_from_batches(len(self.fold.train_rows), max(map(len, subsets))):
             return np.stack([self._refit(subset) for subset in subsets])
         batch, X = Batch.of(subsets), self.fold.data.X
-        if X.size <= _MOST_CELLS_HELD and X.shape[1] <= MOST_COLUMNS_HELD:
+        if X.size <= _MAX_CELLS_HELD and X.shape[1] <= MAX_COLUMNS_HELD:
             return self._held(batch)
         used, members = np.unique(batch.members, return_inverse=True)
         if 2 * len(used) > X.shape[1]:

@@ -14,10 +14,10 @@ from secim_plugins.models.classic.vectors import add_multiple, dot, set_multiple
 
 _TOLERANCE = 1e-14
 """The descent ends when a step promises to lower the loss by less than this share."""
-_MOST_STEPS = 2000
+_MAX_STEPS = 2000
 _REMEMBERED = 16
-_DENSE_AT_ONCE = 64
-_MOST_DENSE_CELLS = 1 << 22
+_DENSE_PER_BATCH = 64
+_MAX_DENSE_CELLS = 1 << 22
 
 
 @secim.kernel
@@ -31,11 +31,11 @@ def minimise(
     moves, turns = np.empty((_REMEMBERED, weights.size)), np.empty((_REMEMBERED, weights.size))
     lifetime = (3 if n_outputs == 1 else 12) + n_terms // 4 + n_terms**2 // (2 * n_rows)
     loss = evaluate(design, labels, penalty, weights, residuals, slopes)
-    for step in range(_MOST_STEPS):
+    for step in range(_MAX_STEPS):
         age = step % lifetime
         if age == 0:
-            affordable = step > 0 and weights.size * n_terms <= _MOST_DENSE_CELLS
-            dense = affordable or n_terms <= _DENSE_AT_ONCE
+            affordable = step > 0 and weights.size * n_terms <= _MAX_DENSE_CELLS
+            dense = affordable or n_terms <= _DENSE_PER_BATCH
             inverse = inverse_curvature(design, penalty, residuals, dense)
         uphill = _newton_direction(gradient, inverse, moves, turns, age)
         promise = dot(uphill, gradient)

@@ -16,7 +16,7 @@ from secim_plugins.models.classic.outputs import target_matrix
 from secim_plugins.models.classic.scaling import Scaling
 from secim_plugins.models.classic.sweep import scans_outwards, sweep
 
-_MOST_CHANGES = 8
+_MAX_CHANGES = 8
 """A subset that differs from its batch's parent in more columns is quicker alone."""
 
 
@@ -55,7 +55,7 @@ class _Neighbours(secim.Predictor):
     def predict_batch(self, queries: secim.FloatArray, batch: Batch) -> secim.FloatArray:
         """Send each subset by the quickest of three routes, which all give the same answer."""
         by_tree = self._suits_tree(batch, queries.shape[1])
-        alone = by_tree | (np.diff(batch.changes.edges) > _MOST_CHANGES)
+        alone = by_tree | (np.diff(batch.changes.edges) > _MAX_CHANGES)
         if not alone.any():
             return sweep(self.columns, queries, self.targets, self.k, batch)
         predictions = np.empty((len(batch), queries.shape[1], self.targets.shape[1]))

@@ -11,7 +11,7 @@ import numpy as np
 import secim
 from secim_plugins.models.classic.vectors import add_multiple, dot, helper
 
-_FACTORS_AT_ONCE = 64
+_FACTORS_PER_BATCH = 64
 
 
 @secim.kernel
@@ -136,8 +136,8 @@ def _decay(gap: float) -> float:
 def _sum_of_logs(totals: secim.FloatArray) -> float:
     """Each total lies between 1 and the number of classes, so short products cannot overflow."""
     logs = 0.0
-    for start in range(0, len(totals), _FACTORS_AT_ONCE):
-        factors, product = totals[start : start + _FACTORS_AT_ONCE], 1.0
+    for start in range(0, len(totals), _FACTORS_PER_BATCH):
+        factors, product = totals[start : start + _FACTORS_PER_BATCH], 1.0
         for place in range(len(factors)):
             product *= factors[place]
         logs += np.log(product)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 import secim
-from secim_plugins.models.classic.batch_model import MOST_COLUMNS_HELD
+from secim_plugins.models.classic.batch_model import MAX_COLUMNS_HELD
 from secim_plugins.models.classic.batches import Batch, shared_prefix
 from secim_plugins.models.classic.linear import linear_scores
 from secim_plugins.models.classic.vectors import add_multiple, dot, helper, set_multiple
@@ -26,7 +26,7 @@ def solve(gram: secim.FloatArray, penalty: float, right: secim.FloatArray) -> se
 
 def quicker_in_batches(n_rows: int, size: int) -> bool:
     """With many more columns than rows, a plain fit solves the smaller system of the rows."""
-    return size <= min(max(2 * n_rows, 128), MOST_COLUMNS_HELD)
+    return size <= min(max(2 * n_rows, 128), MAX_COLUMNS_HELD)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ class NormalEquations:
     @cached_property
     def _gram(self) -> secim.FloatArray:
         """The products of columns met so far, NaN for the rest; empty if there are too many."""
-        size = len(self.columns) if len(self.columns) <= MOST_COLUMNS_HELD else 0
+        size = len(self.columns) if len(self.columns) <= MAX_COLUMNS_HELD else 0
         return np.full((size, size), np.nan)
 
 

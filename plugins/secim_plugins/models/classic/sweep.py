@@ -22,7 +22,7 @@ from secim_plugins.models.classic.shortlist import (
 )
 from secim_plugins.models.classic.voting import TIED, comparing, rank, vote
 
-_FEWEST_DISTANCES, _MOST_DISTANCES = 1 << 17, 1 << 23
+_MIN_DISTANCES, _MAX_DISTANCES = 1 << 17, 1 << 23
 _WORTH_SORTING = 6
 _DOUBT = 2 * TIED
 """The share of the rows' squared lengths by which quick distances are distrusted."""
@@ -63,7 +63,7 @@ def sweep(
     asked = np.vstack([np.ones(n_queries), asked_squares, -2 * asked])
     reaches = known_squares.max() + asked_squares
     # Few queries at once keep their distances in the cache; many make the product efficient.
-    step = 1 + min(max(4 * known.size, _FEWEST_DISTANCES), _MOST_DISTANCES) // n_rows
+    step = 1 + min(max(4 * known.size, _MIN_DISTANCES), _MAX_DISTANCES) // n_rows
     buffer, room = np.empty((min(step, n_queries), n_rows)), Room.make(n_rows, k)
     predictions = np.empty((len(batch), n_queries, targets.shape[1]))
     job = training, room, batch.members, batch.edges, batch.changes

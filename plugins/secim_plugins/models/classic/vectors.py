@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import secim
 
-helper = secim.kernel(_nrt=False, fastmath={"contract"})
+helper = secim.kernel(inner=True, fastmath={"contract"})
 """For a kernel that allocates nothing. It counts no references, which costs more than a short
 loop does."""
 
@@ -21,7 +21,7 @@ def add_multiple(total: secim.FloatArray, factor: float, values: secim.FloatArra
         total[place] += factor * values[place]
 
 
-@secim.kernel(_nrt=False, fastmath={"reassoc", "contract"})
+@secim.kernel(inner=True, fastmath={"reassoc", "contract"})
 def dot(left: secim.FloatArray, right: secim.FloatArray) -> float:
     """The sum of products, over the length of `left`."""
     total = 0.0

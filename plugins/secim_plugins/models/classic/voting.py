@@ -8,7 +8,7 @@ TIED = 1e-9
 """Squared distances that differ by less than this share are equal but for rounding."""
 _FEW = 8
 
-comparing = secim.kernel(_nrt=False, fastmath={"contract", "nnan", "nsz"})
+comparing = secim.kernel(inner=True, fastmath={"contract", "nnan", "nsz"})
 """For a helper whose `min` and `max` never meet NaN, and so are one instruction each."""
 
 

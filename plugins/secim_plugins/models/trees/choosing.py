@@ -11,7 +11,7 @@ import numpy as np
 import secim
 from secim_plugins.models.trees.chance import draw
 from secim_plugins.models.trees.compiling import Indices, Record, Records, helper, integers
-from secim_plugins.models.trees.cutting import CUT, TIED_WITHIN, Rules, Scratch, find_cut
+from secim_plugins.models.trees.cutting import CUT, TIED_WITHIN, EncodingOptions, Scratch, find_cut
 from secim_plugins.models.trees.sorting import SortedColumns
 from secim_plugins.models.trees.targets import Node, Sample
 
@@ -50,7 +50,7 @@ def choose(
     table: SortedColumns,
     node: Node,
     sample: Sample,
-    rules: Rules,
+    rules: EncodingOptions,
     scratch: Scratch,
 ) -> int:
     """Record a subset's best cut, if it has one. Give the number of cells newly searched.

@@ -16,8 +16,8 @@ Record: TypeAlias = Any
 
 # These kernels allocate nothing, so they can do without reference counts, whose upkeep would cost
 # more than the work in a small node. Helpers are not called from Python and need no wrapper.
-entry = secim.kernel(_nrt=False, no_cfunc_wrapper=True)
-helper = secim.kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
+entry = secim.kernel(inner=True, no_cfunc_wrapper=True)
+helper = secim.kernel(inner=True, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
 
 
 def integers(*names: str) -> list[tuple[str, type]]:

@@ -11,7 +11,7 @@ import numpy as np
 
 import secim
 from secim_plugins.models.trees.compiling import Indices, Record, helper, integers
-from secim_plugins.models.trees.sorting import BITS_AT_ONCE, SortedColumns, sort_ranks
+from secim_plugins.models.trees.sorting import BITS_PER_BATCH, SortedColumns, sort_ranks
 from secim_plugins.models.trees.targets import Node, Sample, add_up
 
 LEAST_GAIN = 1e-9
@@ -21,7 +21,7 @@ CUT = np.dtype([("gain", np.float64), *integers("below", "above", "stamp")])
 """A column's best cut: its gain, or 0; the ranks on either side; at which visit it was found."""
 
 
-class Rules(NamedTuple):
+class EncodingOptions(NamedTuple):
     """How a tree grows."""
 
     max_depth: int
@@ -48,7 +48,7 @@ class Scratch(NamedTuple):
     @classmethod
     def of(cls, n_rows: int, n_outputs: int) -> Scratch:
         totals, side_totals = np.empty((2, n_outputs), np.int64)
-        rising, starts, lefts = np.empty((3, n_rows + BITS_AT_ONCE), np.uint32)
+        rising, starts, lefts = np.empty((3, n_rows + BITS_PER_BATCH), np.uint32)
         marks = np.zeros(n_rows // 64 + 1, np.uint64)
         return cls(totals, side_totals, marks, rising, starts, lefts, np.empty(n_rows))
 
@@ -60,7 +60,7 @@ def find_cut(
     column: int,
     node: Node,
     sample: Sample,
-    rules: Rules,
+    rules: EncodingOptions,
     scratch: Scratch,
 ) -> None:
     """Fill in the candidate cut with the greatest gain; on a tie, the lowest."""

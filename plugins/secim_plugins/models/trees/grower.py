@@ -10,7 +10,7 @@ import numpy as np
 
 import secim
 from secim_plugins.models.trees.choosing import Batch
-from secim_plugins.models.trees.cutting import Rules, Scratch
+from secim_plugins.models.trees.cutting import EncodingOptions, Scratch
 from secim_plugins.models.trees.growing import BRANCH, PROGRESS, VISIT, Asked, Kept, Walk, grow
 from secim_plugins.models.trees.sorting import SortedColumns
 from secim_plugins.models.trees.targets import Sample, Scale
@@ -39,7 +39,7 @@ class Grower:
         self.n_columns, self.n_outputs = len(data.columns), data.n_classes or 1
         limits = model.max_depth or len(rows), model.min_leaf, model.cuts or 0
         max_depth, min_leaf, cuts = (min(limit, len(rows)) for limit in limits)
-        self.rules = Rules(max_depth, min_leaf, cuts, model.bootstrap)
+        self.rules = EncodingOptions(max_depth, min_leaf, cuts, model.bootstrap)
         self.scale = Scale.of(data.y[rows], data.task, len(self.seeds))
         targets, weights = np.zeros((2, len(data.y)), np.int64)
         targets[rows] = np.rint((data.y[rows] - self.scale.origin) / self.scale.step)

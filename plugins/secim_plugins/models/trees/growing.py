@@ -16,7 +16,7 @@ import secim
 from secim_plugins.models.trees.chance import draw, seed_at
 from secim_plugins.models.trees.choosing import LEAF, Batch, choose, gather
 from secim_plugins.models.trees.compiling import Indices, Record, Records, entry, helper, integers
-from secim_plugins.models.trees.cutting import Rules, Scratch
+from secim_plugins.models.trees.cutting import EncodingOptions, Scratch
 from secim_plugins.models.trees.sorting import SortedColumns
 from secim_plugins.models.trees.targets import Node, Sample, node_of
 
@@ -75,7 +75,7 @@ def grow(
     batch: Batch,
     table: SortedColumns,
     sample: Sample,
-    rules: Rules,
+    rules: EncodingOptions,
     scratch: Scratch,
     asked: Asked,
     kept: Kept,

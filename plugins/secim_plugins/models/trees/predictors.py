@@ -14,9 +14,9 @@ from secim_plugins.models.trees.grower import Grower
 from secim_plugins.models.trees.growing import Kept
 from secim_plugins.models.trees.targets import Scale
 
-_ROWS_AT_ONCE = 1 << 11
+_ROWS_PER_BATCH = 1 << 11
 
-_SUBSETS_AT_ONCE = 256
+_SUBSETS_PER_BATCH = 256
 """Dividing a node's subsets by their choice takes quadratic time, and more would share no more."""
 
 
@@ -29,9 +29,9 @@ class FittedTrees(secim.Predictor):
 
     def predict(self, X: secim.FloatArray) -> secim.FloatArray:
         sums = np.zeros((len(X), self.kept.leaves.shape[1]))
-        moving, nodes = np.empty((2, _ROWS_AT_ONCE), np.uint32)
-        for start in range(0, len(X), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
+        moving, nodes = np.empty((2, _ROWS_PER_BATCH), np.uint32)
+        for start in range(0, len(X), _ROWS_PER_BATCH):
+            rows = slice(start, start + _ROWS_PER_BATCH)
             block = np.ascontiguousarray(X[rows], np.float64)
             block.flags.writeable = False  # Or each of the two kinds would be compiled.
             _add_predictions(self.kept, block, sums[rows], moving, nodes)
@@ -52,8 +52,8 @@ class SubsetTrees(secim.SubsetPredictor):
 
     def predict(self, subsets: Sequence[secim.Subset]) -> secim.FloatArray:
         parts = [
-            self.grower.predict(subsets[start : start + _SUBSETS_AT_ONCE], self.values)
-            for start in range(0, len(subsets), _SUBSETS_AT_ONCE)
+            self.grower.predict(subsets[start : start + _SUBSETS_PER_BATCH], self.values)
+            for start in range(0, len(subsets), _SUBSETS_PER_BATCH)
         ]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 import secim
-from secim.bits import lowest_bit, popcount
+from secim.kernels.bits import lowest_bit, popcount
 from secim_plugins.models.trees.compiling import Indices, helper
 
-BITS_AT_ONCE = 4
+BITS_PER_BATCH = 4
 """Reading this many bits whether or not a word has them avoids a branch that is hard to predict."""
 
-_CELLS_AT_ONCE = 1 << 15
+_CELLS_PER_BATCH = 1 << 15
 
 
 class SortedColumns(NamedTuple):
@@ -34,7 +34,7 @@ class SortedColumns(NamedTuple):
         n_rows, n_columns = X.shape
         rows, ranks = np.empty((2, n_columns, n_rows), np.uint32)
         table = cls(np.empty((n_columns, max(n_rows, 2))), rows, ranks, np.empty(n_columns, bool))
-        step = max(1, _CELLS_AT_ONCE // n_rows)
+        step = max(1, _CELLS_PER_BATCH // n_rows)
         for start in range(0, n_columns, step):
             table._fill(start, np.ascontiguousarray(X.T[start : start + step]))
         return table
@@ -60,7 +60,7 @@ def sort_ranks(ranks: Indices, rows: Indices, marks: secim.Masks, rising: Indice
     """Put the ranks of some rows in order, by setting a bit for each and reading the bits back.
 
     `marks` has a bit for each rank, and is all zero before and after. `rising` needs room for
-    `BITS_AT_ONCE` more than the rows.
+    `BITS_PER_BATCH` more than the rows.
     """
     if len(rows) * len(rows) < 4 * len(marks):
         # So few rows are quicker to place by counting the lower ranks.
@@ -78,7 +78,7 @@ def sort_ranks(ranks: Indices, rows: Indices, marks: secim.Masks, rising: Indice
         word, marks[place] = marks[place], 0
         at, found = found, found + popcount(word)
         while word:
-            for _ in range(BITS_AT_ONCE):
+            for _ in range(BITS_PER_BATCH):
                 rising[np.uint64(at)] = 64 * place + lowest_bit(word)
                 word &= word - np.uint64(1)
                 at += 1

@@ -19,7 +19,7 @@ BLANK_RUNS = (b"  ", b"\t", b"\n ", b" \n", b" \r")
 LARGE_BYTES = 10**9
 """A smaller text cannot hold too many cells."""
 BATCH_CELLS = 2_000_000
-FEWEST_SHORT_ROWS = 3
+MIN_SHORT_ROWS = 3
 Cells = tuple[pl.DataFrame, Callable[[int], int]]
 """A frame, and the line on which each of its rows starts."""
 
@@ -136,7 +136,7 @@ class Body:
         is_full = ~pl.Series(lines).is_in([record.line for record in short])
         full = frame.filter(is_full & frame.to_series(0).is_not_null())
         has_gaps = [column.has_nulls() for column in full.get_columns()]
-        is_habit = sum(len(cells) == frame.width - 1 for _, cells in short) >= FEWEST_SHORT_ROWS
+        is_habit = sum(len(cells) == frame.width - 1 for _, cells in short) >= MIN_SHORT_ROWS
         for record in short:
             lacking = has_gaps[len(record.cells) :]
             is_cut = record.line == lines[-1] and not self.text.endswith((b"\n", b"\r"))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from secim_plugins.readers.parsing.layout import Record
 
 JUDGED_COLUMNS = 200
-FEWEST_ROWS_COMPARED = 3
+MIN_ROWS_COMPARED = 3
 NO_VALUE = {"", *secim.spellings.GAPS, *secim.spellings.GAPS_AMONG_VALUES}
 
 
@@ -64,7 +64,7 @@ def is_header(first: Record, below: list[Record], usually_headed: bool) -> bool 
         return True
     if not usually_headed or (seen.recurring and not seen.novel):
         return False
-    is_compared = len(below) >= FEWEST_ROWS_COMPARED
+    is_compared = len(below) >= MIN_ROWS_COMPARED
     is_outlying = is_compared and seen.outliers * 2 > seen.values
     # Names seldom repeat. A word that does, and that no row below holds, is still a name.
     repeats_data = repeated and (seen.recurring or repeated - seen.novel)

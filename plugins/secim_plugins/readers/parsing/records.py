@@ -15,7 +15,7 @@ from secim_plugins.readers.parsing.remarks import MARKS
 SEPARATORS = "\t;|, "
 """Where several fit, the first wins: commas and spaces also stand inside numbers and names."""
 HEAD_CELLS = 100_000
-FEWEST_HEAD_ROWS = 8
+MIN_HEAD_ROWS = 8
 HEAD_BYTES = 1 << 20
 
 
@@ -81,7 +81,7 @@ def head_of(records: Iterator[Record]) -> Iterator[Record]:
         if is_filled(record):
             yield record
             n_rows, n_cells = n_rows + 1, n_cells + len(record.cells)
-            if n_rows == HEAD_ROWS or (n_cells > HEAD_CELLS and n_rows >= FEWEST_HEAD_ROWS):
+            if n_rows == HEAD_ROWS or (n_cells > HEAD_CELLS and n_rows >= MIN_HEAD_ROWS):
                 return
 
 

@@ -10,12 +10,12 @@ from pydantic import Field, PositiveInt
 import secim
 from secim_plugins.models.trees.forest import Forest
 from secim_plugins.selectors.embedded.ranking import best_of
-from secim_plugins.selectors.embedded.weighing import Weigher
+from secim_plugins.selectors.embedded.weighing import ImportanceSelector
 
-_FEWEST_SHADOWS = 5
+_MIN_SHADOWS = 5
 
 
-class Boruta(Weigher):
+class Boruta(ImportanceSelector):
     """Keep all the columns that matter more to a forest than shuffled copies do.
 
     Each round fits the model on the columns still in play and a shuffled shadow of each. A column
@@ -81,7 +81,7 @@ def _with_shadows(
     data: secim.TrainingData, playing: secim.IntArray, rng: np.random.Generator
 ) -> secim.TrainingData:
     """The shadows, then the columns: a tie that goes to the earlier column must not be a hit."""
-    shadows = np.resize(playing, max(len(playing), _FEWEST_SHADOWS))
+    shadows = np.resize(playing, max(len(playing), _MIN_SHADOWS))
     both = replace(data, validation=None).keep([*shadows.tolist(), *playing.tolist()])
     columns = both.X.T.copy()
     rng.permuted(columns[: len(shadows)], axis=1, out=columns[: len(shadows)])

@@ -6,13 +6,13 @@ from pydantic import Field, PositiveInt
 
 import secim
 from secim_plugins.selectors.embedded.ranking import best_of
-from secim_plugins.selectors.embedded.weighing import Weigher
+from secim_plugins.selectors.embedded.weighing import ImportanceSelector
 
 _ROUNDING = 1e-12
-_MOST_BY_DEFAULT = 20
+_MAX_BY_DEFAULT = 20
 
 
-class Importance(Weigher):
+class Importance(ImportanceSelector):
     """Keep the columns on which a model relies most.
 
     A column's score is its share of the total importance. With neither `k` nor `min_share`, it
@@ -34,7 +34,7 @@ class Importance(Weigher):
         least, most = self.min_share, self.k
         if least is None:
             # In a wide table, nearly half of the noise is above the mean.
-            least, most = 1 / len(shares), _MOST_BY_DEFAULT
+            least, most = 1 / len(shares), _MAX_BY_DEFAULT
         selection = best_of(data, shares, shares.clip(0) >= least - _ROUNDING, most)
         return selection.if_empty(
             f"none has {least:.3g} of the importance, and the largest share is {shares.max():.3g}"

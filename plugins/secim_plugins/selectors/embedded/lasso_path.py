@@ -16,7 +16,7 @@ _WEAKENING = 0.8
 _STEPS_IF_TALL, _STEPS_IF_WIDE = 32, 22
 """The last penalty is about a thousandth, or a hundredth, of the first."""
 
-_MOST_NEWTON_STEPS = 25
+_MAX_NEWTON_STEPS = 25
 _SLACK = 0.005
 """A logistic fit is done when no slope is further than this share of the penalty from optimal."""
 
@@ -79,7 +79,7 @@ class Problem:
         chances = expit(margins)
         slopes = (shares * (self.target - chances)) @ self.X
         for alpha in alphas:
-            for _ in range(_MOST_NEWTON_STEPS):
+            for _ in range(_MAX_NEWTON_STEPS):
                 if _is_optimal(fit.weights, slopes / alpha):
                     break
                 near = (fit.weights != 0) | (np.abs(slopes) > alpha * _WEAKENING)

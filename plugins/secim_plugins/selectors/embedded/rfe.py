@@ -10,10 +10,10 @@ from pydantic import Field, PositiveInt
 
 import secim
 from secim_plugins.selectors.embedded.ranking import best_of
-from secim_plugins.selectors.embedded.weighing import Weigher
+from secim_plugins.selectors.embedded.weighing import ImportanceSelector
 
 
-class Rfe(Weigher):
+class Rfe(ImportanceSelector):
     """Fit a model, drop its least important columns, and repeat.
 
     Without `k`, the whole elimination is tried in each inner fold, and the number of columns that

@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt
 import secim
 
 
-class Weigher(secim.Selector):
+class ImportanceSelector(secim.Selector):
     """A selector that ranks columns by their importance to a model."""
 
     model: secim.Model | None = Field(None, description="The model to ask; left out, the study's.")
@@ -40,14 +40,16 @@ class Weigher(secim.Selector):
         self, model: secim.Model, fold: secim.Fold, rng: np.random.Generator
     ) -> secim.FloatArray:
         predictor, metric = fold.train.fit(model), fold.data.metric
-        X, truth = fold.validation.X, fold.truth
+        X, y_true = fold.validation.X, fold.y_true
         # All columns get the same shuffles, so that luck favours none of them.
         shuffles = np.concatenate([rng.permutation(len(X)) for _ in range(self.repeats)])
         copies = np.tile(X, (self.repeats, 1))
 
         def scores() -> secim.FloatArray:
             predictions = predictor.predict(copies)
-            return metric.sign * metric.scores(truth, predictions.reshape(self.repeats, len(X), -1))
+            return metric.sign * metric.scores(
+                y_true, predictions.reshape(self.repeats, len(X), -1)
+            )
 
         intact, losses = scores(), np.zeros(X.shape[1])
         for position in np.flatnonzero(~fold.data.constant):

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt
 import secim
 from secim_plugins.models.trees.tree import Cuts, Tree
 
-_CELLS_AT_ONCE = 1 << 20
+_CELLS_PER_BATCH = 1 << 20
 
 
 class GiniGain(secim.Filter):
@@ -26,7 +26,7 @@ class GiniGain(secim.Filter):
         from secim_plugins.models.trees.grower import Grower
 
         stump = Tree(max_depth=1, min_leaf=self.min_leaf, cuts=self.cuts)
-        positions, step = range(len(data.columns)), max(1, _CELLS_AT_ONCE // len(data.y))
+        positions, step = range(len(data.columns)), max(1, _CELLS_PER_BATCH // len(data.y))
         blocks = (data.keep(positions[start : start + step]) for start in positions[::step])
         gains = np.concatenate([Grower(stump, block).root_gains() for block in blocks])
         # Gains that differ only by rounding must tie.

@@ -11,7 +11,7 @@ from pydantic import Field, PositiveInt
 import secim
 
 if TYPE_CHECKING:
-    from secim.discernibility import Answer
+    from secim.reducts import Answer
 
 Answered = TypeVar("Answered", bound="Answer")
 
@@ -48,7 +48,7 @@ class RoughSelector(secim.Selector):
 
     def table(self, data: secim.TrainingData, **means: Any) -> secim.Discernibility:
         """The training rows, ready for questions. Tasks run side by side, so it has one thread."""
-        from secim.discernibility import DecisionTable
+        from secim.reducts import DecisionTable
 
         classes = data.y
         if not data.n_classes:

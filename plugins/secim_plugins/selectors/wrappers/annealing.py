@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
-from secim_plugins.selectors.wrappers.stochastic import Flags, Stochastic, best_first
+from secim_plugins.selectors.wrappers.stochastic import Population, Stochastic, best_first
 
 _COOLING = 100
 """The first temperature over the last."""
@@ -26,7 +26,7 @@ class Annealing(Stochastic):
         0.5, description="The first temperature, as a multiple of the spread of the first scores."
     )
 
-    def explore(self, flags: Flags) -> None:
+    def explore(self, flags: Population) -> None:
         current = flags.initial(1)
         score, spread = flags.score(current)[0], 0.0
         for step in range(self.steps):

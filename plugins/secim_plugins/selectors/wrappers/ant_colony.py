@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from secim_plugins.selectors.wrappers.stochastic import Flags, Stochastic, best_first
+from secim_plugins.selectors.wrappers.stochastic import Population, Stochastic, best_first
 
 
 class AntColony(Stochastic):
@@ -24,7 +24,7 @@ class AntColony(Stochastic):
         0.2, gt=0, le=1, description="The share of the pheromone that each round replaces."
     )
 
-    def explore(self, flags: Flags) -> None:
+    def explore(self, flags: Population) -> None:
         trails = flags.initial(self.ants)
         scores, floor = flags.score(trails), 0.5 / flags.width
         pheromone = np.full(flags.width, trails.mean())

@@ -6,7 +6,7 @@ import secim
 from secim_plugins.selectors.wrappers.search import Search
 from secim_plugins.selectors.wrappers.sequential import Sequential, additions, removals
 
-MOST_COLUMNS = 500
+MAX_COLUMNS = 500
 
 
 class Backward(Sequential):
@@ -29,10 +29,10 @@ class Backward(Sequential):
 
     def check_width(self, n_columns: int) -> None:
         width = len({*self.keep, *self.start}) if self.start else n_columns
-        if width > MOST_COLUMNS:
+        if width > MAX_COLUMNS:
             raise secim.InputError(
                 f"backward would score up to {width**2 // 2:,} large subsets of {width:,} columns; "
-                f"its limit is {MOST_COLUMNS} columns. Put a filter before it in a chain, give it "
+                f"its limit is {MAX_COLUMNS} columns. Put a filter before it in a chain, give it "
                 "a smaller start, or use forward"
             )
 

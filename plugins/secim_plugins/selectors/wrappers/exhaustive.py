@@ -7,13 +7,13 @@ from itertools import accumulate, combinations, islice
 
 import secim
 from secim_plugins.selectors.wrappers.search import Search, without
-from secim_plugins.selectors.wrappers.wrapper import Capped
+from secim_plugins.selectors.wrappers.wrapper import BoundedWrapper
 
-MOST_SUBSETS = 200_000
+MAX_SUBSETS = 200_000
 _BATCH = 4096
 
 
-class Exhaustive(Capped):
+class Exhaustive(BoundedWrapper):
     """Score every subset, the small ones first, and take the best.
 
     Past 200,000 subsets (17 columns, or 3 of 100) it refuses, unless it is given a `budget`.
@@ -27,9 +27,9 @@ class Exhaustive(Capped):
         most = min(self.k or self.most_columns(n_columns), n_columns)
         sizes = range(most if self.k else max(n_kept, 1), most + 1)
         totals = accumulate(math.comb(n_columns - n_kept, size - n_kept) for size in sizes)
-        if self.budget is None and any(total > MOST_SUBSETS for total in totals):
+        if self.budget is None and any(total > MAX_SUBSETS for total in totals):
             raise secim.InputError(
-                f"{n_columns:,} columns have more than {MOST_SUBSETS:,} subsets of "
+                f"{n_columns:,} columns have more than {MAX_SUBSETS:,} subsets of "
                 f"{'' if self.k else 'up to '}{most}, which is the limit of exhaustive. Lower "
                 f"{'k' if self.k else 'max_columns'}, put a filter before it in a chain, or give "
                 "it a budget"

@@ -5,10 +5,10 @@ from __future__ import annotations
 import secim
 from secim_plugins.selectors.wrappers.search import Search
 from secim_plugins.selectors.wrappers.sequential import Sequential, additions, removals
-from secim_plugins.selectors.wrappers.wrapper import Capped
+from secim_plugins.selectors.wrappers.wrapper import BoundedWrapper
 
 
-class Forward(Sequential, Capped):
+class Forward(Sequential, BoundedWrapper):
     """Append, round after round, the column that scores best with those chosen so far.
 
     With `k` it takes exactly that many columns. Otherwise it takes at least one, and stops at the

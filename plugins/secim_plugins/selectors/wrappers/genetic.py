@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from secim_plugins.selectors.wrappers.stochastic import Flags, Stochastic, best_first
+from secim_plugins.selectors.wrappers.stochastic import Population, Stochastic, best_first
 
 
 class Genetic(Stochastic):
@@ -23,7 +23,7 @@ class Genetic(Stochastic):
         0.8, ge=0, le=1, description="The share of children that gain, lose or swap a column."
     )
 
-    def explore(self, flags: Flags) -> None:
+    def explore(self, flags: Population) -> None:
         rng, living = flags.rng, flags.initial(self.population)
         for _ in range(self.generations):
             distinct = np.array(list({row.tobytes(): row for row in living}.values()))

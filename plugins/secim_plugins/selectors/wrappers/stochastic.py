@@ -9,11 +9,11 @@ import numpy as np
 
 import secim
 from secim_plugins.selectors.wrappers.search import Search
-from secim_plugins.selectors.wrappers.wrapper import Capped
+from secim_plugins.selectors.wrappers.wrapper import BoundedWrapper
 
 
 @dataclass(frozen=True, eq=False)
-class Flags:
+class Population:
     """Makes and scores arrays of shape (subsets, free columns), always of an allowed size."""
 
     search: Search
@@ -70,13 +70,13 @@ def best_first(flags: secim.BoolArray, scores: secim.FloatArray) -> secim.IntArr
     return np.lexsort((flags.sum(axis=1), -scores))
 
 
-class Stochastic(Capped):
+class Stochastic(BoundedWrapper):
     """A wrapper that explores at random, and returns the best subset that it met."""
 
     @abstractmethod
-    def explore(self, flags: Flags) -> None:
+    def explore(self, flags: Population) -> None:
         """Propose subsets to `flags.score`."""
 
     def search(self, search: Search) -> secim.Subset:
-        self.explore(Flags(search, search.scorer.data.rng()))
+        self.explore(Population(search, search.scorer.data.rng()))
         return search.path[-1]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from secim_plugins.selectors.wrappers.stochastic import Flags, Stochastic
+from secim_plugins.selectors.wrappers.stochastic import Population, Stochastic
 
 
 class Swarm(Stochastic):
@@ -21,7 +21,7 @@ class Swarm(Stochastic):
     own_pull: PositiveFloat = Field(2.0, description="The draw of a particle's own best subset.")
     swarm_pull: PositiveFloat = Field(2.0, description="The draw of the swarm's best subset.")
 
-    def explore(self, flags: Flags) -> None:
+    def explore(self, flags: Population) -> None:
         rng, places = flags.rng, flags.initial(self.particles)
         own_best, own_scores = places.copy(), flags.score(places)
         # At the limit, a particle that has settled still strays by about one column a move.

@@ -73,7 +73,7 @@ class Wrapper(secim.Selector):
         return range(max(n_kept, 1), most + 1)
 
 
-class Capped(Wrapper):
+class BoundedWrapper(Wrapper):
     """A wrapper whose subsets grow, up to a limit."""
 
     max_columns: PositiveInt | None = Field(

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 import secim
-from secim.discernibility import COST_TOLERANCE
+from secim.api.solver import COST_TOLERANCE
 from secim_plugins.solvers.bitset.search import Search
 
 WORK_PER_TURN = 3_000_000

@@ -3,7 +3,7 @@
 import numpy as np
 
 import secim
-from secim.bits import lowest_bit, popcount
+from secim.kernels.bits import lowest_bit, popcount
 from secim_plugins.solvers.bitset.state import ONE, Words, step
 
 ENOUGH_TO_COMPARE = 16

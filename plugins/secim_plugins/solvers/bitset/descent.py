@@ -39,7 +39,7 @@ _stage = secim.kernel(inline="always")
 """Pastes a function into `advance`: to compile it apart, with all the state, takes seconds more."""
 
 
-@secim.kernel(_nrt=False)
+@secim.kernel(inner=True)
 def advance(state: State, budget: int, enough: int) -> int:
     """Go on until `enough` families are found or `budget` work is done; return the work done."""
     at, pool = state.cursor[0], state.pool

@@ -3,7 +3,7 @@
 import numpy as np
 
 import secim
-from secim.bits import popcount
+from secim.kernels.bits import popcount
 from secim_plugins.solvers.bitset.state import ONE, ZERO, Families
 
 
@@ -40,7 +40,7 @@ def add_to_tally(
                     by_value[table, value] += with_bit
 
 
-@secim.kernel(_nrt=False)
+@secim.kernel(inner=True)
 def spell_out(found: Families, start: int, stop: int, reducts: secim.Masks) -> tuple[int, int]:
     """Fill `reducts` from the families from `start` on, using up their endings.
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 import secim
-from secim.bits import lowest_bit
-from secim.discernibility import sets_of
+from secim.api.clauses import sets_of
+from secim.kernels.bits import lowest_bit
 from secim_plugins.solvers.bitset.search import Search
 from secim_plugins.solvers.bitset.state import ONE, ZERO, step
 
@@ -20,7 +20,7 @@ def _leader(leaders: secim.IntArray, column: int) -> int:
     return column
 
 
-@secim.kernel(_nrt=False)
+@secim.kernel(inner=True)
 def _label(
     clauses: secim.Masks, leaders: secim.IntArray, joined: secim.Masks, labels: secim.IntArray
 ) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 
 import secim
-from secim.bits import lowest_bit
+from secim.kernels.bits import lowest_bit
 from secim_plugins.solvers.bitset.columns import bit_of
 from secim_plugins.solvers.bitset.lanes import any_set, load
 from secim_plugins.solvers.bitset.node import add_row, clear, meets, shared_by

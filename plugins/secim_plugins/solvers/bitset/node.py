@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import secim
-from secim.bits import lowest_bit, popcount
+from secim.kernels.bits import lowest_bit, popcount
 from secim_plugins.solvers.bitset.columns import bit_of
 from secim_plugins.solvers.bitset.lanes import any_set, filled, load, repeat, store
 from secim_plugins.solvers.bitset.pool import block_of, word_of

@@ -17,11 +17,11 @@ SETUP_WORK = 500_000
 LEAST_PART_WORK = 20_000_000
 ESTIMATES_PER_PART = 12
 """What one more part costs, in estimates: it needs two, and no thread searches meanwhile."""
-MOST_PARTS = 256
+MAX_PARTS = 256
 MANY_BRANCHES, LEAST_BRANCH_WORK = 32, 8 * SETUP_WORK
 """Dense tables have many branches, and even the first is a small share of the work. Below this
 mean work, setting each up as a part would cost more than threads gain."""
-MOST_CLAUSES_RECOUNTED = 8
+MAX_CLAUSES_RECOUNTED = 8
 """Each part counts the smaller independent groups afresh, so only tiny ones allow a split."""
 
 
@@ -37,14 +37,14 @@ class _Part(NamedTuple):
 def split(clauses: secim.Clauses, query: secim.Query) -> list[secim.Query]:
     """Take the first branches off the heaviest part, again and again."""
     *smaller, (largest, own_query) = independent(clauses, query)
-    if sum(len(group) for group, _ in smaller) > MOST_CLAUSES_RECOUNTED:
+    if sum(len(group) for group, _ in smaller) > MAX_CLAUSES_RECOUNTED:
         return [query]
     whole, spent = _weigh(largest, own_query, ())
     # Small parts even out the threads' loads, but there are more of them to weigh. The sum of the
     # two losses is least near this geometric mean.
     target = max(LEAST_PART_WORK, math.sqrt(ESTIMATES_PER_PART * spent * -whole.priority))
     parts = [whole]
-    while -parts[0].priority > target and len(parts) < MOST_PARTS and spent < SPLIT_BUDGET:
+    while -parts[0].priority > target and len(parts) < MAX_PARTS and spent < SPLIT_BUDGET:
         part = heapq.heappop(parts)
         for number, (piece, is_light) in enumerate(_pieces(part, target)):
             place = (*part.place, number)
@@ -62,7 +62,7 @@ def _pieces(part: _Part, target: float) -> Iterator[tuple[secim.Query, bool]]:
         yield replace(rest, hold=rest.hold.union(part.branches)), False
         return
     are_light = n_branches >= MANY_BRANCHES and -part.priority < target * n_branches / 8
-    for column in part.branches[: min(n_branches // 8, MOST_PARTS) if are_light else 1]:
+    for column in part.branches[: min(n_branches // 8, MAX_PARTS) if are_light else 1]:
         yield replace(rest, hold=rest.hold | {column}), are_light
         rest = replace(rest, avoid=rest.avoid | {column})
     yield rest, False

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import secim
-from secim.bits import lowest_bit, popcount
+from secim.kernels.bits import lowest_bit, popcount
 from secim_plugins.solvers.bitset.lanes import append, filled, load, store
 from secim_plugins.solvers.bitset.state import BLOCK, FULL, ONE, ZERO, Pool, Record, Words, step
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 import secim
-from secim.discernibility import COST_TOLERANCE, sets_of
+from secim.api.clauses import sets_of
+from secim.api.solver import COST_TOLERANCE
 from secim_plugins.solvers.bitset.descent import advance
 from secim_plugins.solvers.bitset.families import add_to_tally, spell_out
 from secim_plugins.solvers.bitset.state import (

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 import secim
 
-step = secim.kernel(_nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+step = secim.kernel(inner=True, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 """Compiles a piece of the search, which allocates nothing and which only other kernels call."""
 
 ZERO, ONE, FULL = np.uint64(0), np.uint64(1), ~np.uint64(0)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from secim.bits import popcount
+from secim.kernels.bits import popcount
 from secim_plugins.solvers.bitset.lanes import (
     any_set,
     append,
@@ -41,7 +41,7 @@ NONE, ALL = np.uint32(0), ~np.uint32(0)
 CHOSEN, CANDIDATES, WATCHED = range(3)
 STEMS, ENDINGS = range(2)
 
-MOST_CANDIDATES = 32
+MAX_CANDIDATES = 32
 LEAST_LOAD, LOAD_PER_CANDIDATE = 300, 25
 """A subtree is swept once it has this many rows, and this many more for each candidate short of
 the most. A larger one gains more from copies that shrink than from sharing a pass."""
@@ -51,10 +51,10 @@ UNCOVERED_LOAD = 5
 
 def new_sweep() -> Sweep:
     """Arrays large enough for any subtree that `suits_sweep`."""
-    n_rows = LEAST_LOAD + LOAD_PER_CANDIDATE * MOST_CANDIDATES
+    n_rows = LEAST_LOAD + LOAD_PER_CANDIDATE * MAX_CANDIDATES
     # The stack holds the children of at most one batch of nodes for each depth. Below them lies a
     # batch of nodes without candidates, which fill the spare lanes when few are waiting.
-    stack = np.empty((3, LANES * (MOST_CANDIDATES + 1) ** 2), np.uint32)
+    stack = np.empty((3, LANES * (MAX_CANDIDATES + 1) ** 2), np.uint32)
     stack[:, :LANES] = 0
     rows, stops = np.empty(BLOCK * n_rows + LANES, np.uint32), np.empty(n_rows, np.int64)
     return Sweep(rows, stops, stack, found=np.empty((2, 1000), np.uint32))
@@ -63,7 +63,7 @@ def new_sweep() -> Sweep:
 @step
 def suits_sweep(n_candidates: int, n_uncovered: int, n_critical: int) -> bool:
     """Whether a node's subtree is small enough."""
-    spare = MOST_CANDIDATES - n_candidates
+    spare = MAX_CANDIDATES - n_candidates
     rows = n_critical + UNCOVERED_LOAD * n_uncovered
     return spare >= 0 and rows <= LEAST_LOAD + LOAD_PER_CANDIDATE * spare
 
@@ -155,7 +155,7 @@ def run_sweep(
 ) -> Any:
     """Visit nodes, within `space` for families and `budget` for work; return how much of each."""
     stack, waiting, n_segments = sweep.stack, at.waiting, node.end - node.uncovered
-    last_depth = filled(np.uint32(min(max(at.max_size - node.size - 1, 0), MOST_CANDIDATES)))
+    last_depth = filled(np.uint32(min(max(at.max_size - node.size - 1, 0), MAX_CANDIDATES)))
     n_found = work = 0
     while waiting and n_found + LANES <= space and work < budget:
         chosen, candidates = load(stack[CHOSEN], waiting), load(stack[CANDIDATES], waiting)

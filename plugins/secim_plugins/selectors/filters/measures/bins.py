@@ -11,11 +11,11 @@ from pydantic import Field
 import secim
 from secim_plugins.selectors.filters.measures.columns import blocks, frozen
 
-MOST_DEFAULT_BINS = 10
+MAX_DEFAULT_BINS = 10
 BinCount = Annotated[int, Field(ge=2, le=256)]
 BINS_HELP = (
     "Cut numbers into this many bins of about equal size. By default it is the {root} root of the "
-    f"number of rows, up to {MOST_DEFAULT_BINS}, or the number of classes if that is more."
+    f"number of rows, up to {MAX_DEFAULT_BINS}, or the number of classes if that is more."
 )
 
 _BYTE = 256
@@ -73,7 +73,7 @@ def binned_by_class(data: secim.TrainingData) -> tuple[Codes, secim.IntArray]:
 
 
 def _default_bins(data: secim.TrainingData, root: int) -> int:
-    return max(2, data.n_classes, min(MOST_DEFAULT_BINS, int(len(data.y) ** (1 / root) + 0.5)))
+    return max(2, data.n_classes, min(MAX_DEFAULT_BINS, int(len(data.y) ** (1 / root) + 0.5)))
 
 
 def _classes(data: secim.TrainingData, bins: int) -> secim.IntArray:

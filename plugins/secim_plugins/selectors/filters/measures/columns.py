@@ -9,16 +9,16 @@ import numpy as np
 
 import secim
 
-_CELLS_AT_ONCE = 2**16
+_CELLS_PER_BATCH = 2**16
 _CELLS_IN_A_CACHE_LINE = 8
-_ROWS_AT_ONCE = 32
+_ROWS_PER_BATCH = 32
 
 
 def blocks(
     X: secim.FloatArray, positions: secim.IntArray
 ) -> Iterator[tuple[slice, secim.FloatArray]]:
     """Yield slices of `positions`, each with a copy of those columns: shape (columns, rows)."""
-    width = math.ceil(_CELLS_AT_ONCE / len(X) / _CELLS_IN_A_CACHE_LINE) * _CELLS_IN_A_CACHE_LINE
+    width = math.ceil(_CELLS_PER_BATCH / len(X) / _CELLS_IN_A_CACHE_LINE) * _CELLS_IN_A_CACHE_LINE
     for start in range(0, len(positions), width):
         part = slice(start, start + width)
         chosen = positions[part]
@@ -40,9 +40,9 @@ def ranks(block: secim.FloatArray) -> secim.FloatArray:
 @secim.kernel
 def _transposed(X: secim.FloatArray, positions: secim.IntArray) -> secim.FloatArray:
     block = np.empty((len(positions), len(X)))
-    for start in range(0, len(X), _ROWS_AT_ONCE):
+    for start in range(0, len(X), _ROWS_PER_BATCH):
         for place, position in enumerate(positions):
-            for row in range(np.uint64(start), np.uint64(min(start + _ROWS_AT_ONCE, len(X)))):
+            for row in range(np.uint64(start), np.uint64(min(start + _ROWS_PER_BATCH, len(X)))):
                 block[place, row] = X[row, position]
     return block
 

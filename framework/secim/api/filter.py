@@ -1,0 +1,80 @@
+"""The base of the selectors that score each column and keep the best."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterable
+from itertools import chain, islice
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from secim.api.component import Selector
+from secim.api.selection import Selection
+from secim.arrays import BoolArray, FloatArray, IntArray, lowest_tie, ranking
+
+if TYPE_CHECKING:
+    from secim.api.training import TrainingData
+
+DEFAULT_K = 10
+_LARGEST = np.finfo(np.float64).max
+
+
+class Filter(Selector):
+    """A selector that needs only `score`. Constant columns rank last, and ties keep table order."""
+
+    needs_numbers: ClassVar[bool] = True
+    """Whether to score a categorical column by the best of its 0/1 indicators, not by its codes."""
+
+    k: PositiveInt | None = Field(
+        None, description=f"Keep at most this many columns; {DEFAULT_K} if there is no other cut."
+    )
+    min_score: float | None = Field(None, description="Keep columns that score at least this.")
+
+    @abstractmethod
+    def score(self, data: TrainingData) -> FloatArray:
+        """One score for each column; higher is better."""
+
+    def select(self, data: TrainingData) -> Selection:
+        if not self.needs_numbers:
+            return self.cut(data, self.score(data))
+        scores = self.score(numbers := data.as_numbers())
+        if numbers is not data:
+            scores = data.indicators.fold_back(_checked(scores, numbers), np.fmax)
+        return self.cut(data, scores)
+
+    def passing(self, data: TrainingData, scores: FloatArray) -> BoolArray | None:
+        """Which columns clear the thresholds; None if there is no threshold."""
+        return None if self.min_score is None else scores >= lowest_tie(self.min_score)
+
+    def cut(
+        self,
+        data: TrainingData,
+        scores: FloatArray,
+        order: Callable[[IntArray], Iterable[int]] | None = None,
+    ) -> Selection:
+        """Keep the first `k` of the columns that pass. A NaN score counts as 0 and ranks last.
+
+        They go by falling score, unless `order` is given. That takes the positions of the passing
+        columns that vary, and yields those to keep, best first. It is read only as far as needed.
+        """
+        scores = _checked(scores, data)
+        void = data.constant | np.isnan(scores)
+        scores = np.where(void, 0.0, scores).clip(-_LARGEST, _LARGEST)
+        passing = self.passing(data, scores)
+        size = Selection.size(self.k, len(scores))
+        if passing is None:
+            passing, size = np.ones_like(void), size if self.k else DEFAULT_K
+        candidates = np.flatnonzero(passing & ~void)
+        ranked = order(candidates) if order else candidates[ranking(scores[candidates], size)]
+        kept = [int(each) for each in islice(chain(ranked, np.flatnonzero(passing & void)), size)]
+        reason = f"none passes the threshold, and the highest score is {scores.max():.4g}"
+        return Selection(data.names(kept), tuple(scores[kept])).if_empty(reason)
+
+
+def _checked(scores: FloatArray, data: TrainingData) -> FloatArray:
+    scores = np.asarray(scores, dtype=np.float64)
+    if scores.shape != (len(data.columns),):
+        raise ValueError(f"scores of shape {scores.shape} for {len(data.columns)} columns")
+    return scores

@@ -1,0 +1,144 @@
+"""The one scorer of column subsets, which every wrapper searches over."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Event
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from secim.api.model import Subset, SubsetPredictor
+from secim.api.selection import Selection, Step
+from secim.arrays import FloatArray, lowest_tie
+from secim.errors import SecimError
+from secim.notes import note
+
+if TYPE_CHECKING:
+    from secim.api.component import Model
+    from secim.api.training import CrossValidation, Fold, TrainingData
+
+_PREDICTIONS_PER_BATCH = 1 << 21
+
+abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+"""Set when nobody waits for this thread's work any more, as after Ctrl-C in a notebook."""
+
+
+class BudgetSpentError(Exception):
+    """A search asked for more subsets than its budget allows. Those that fitted were scored."""
+
+
+class SubsetScorer:
+    """Scores subsets by cross-validation on the training rows, and remembers each score.
+
+    A higher score is always better here: a loss is negated. Scores are rounded to twelve digits,
+    so that subsets which are equally good tie exactly. Get one from `TrainingData.scorer`.
+    """
+
+    def __init__(self, data: TrainingData, model: Model, budget: int | None = None) -> None:
+        self.data = data
+        self.model = model
+        self.budget = budget
+        self.archive: dict[Subset, float] = {}
+        """Every subset scored so far, in order."""
+
+    def score(self, subsets: Iterable[Sequence[int]]) -> FloatArray:
+        """Score a batch. A subset's order is the model's column order, so sort true sets.
+
+        The empty subset scores as the baseline. Repeats are free; past the budget, this raises
+        `BudgetSpentError`.
+        """
+        wanted = [tuple(subset) for subset in subsets]
+        new = [subset for subset in dict.fromkeys(wanted) if subset not in self.archive]
+        allowed = new if self.budget is None else new[: self.budget - len(self.archive)]
+        checkpoint = self.data.checkpoint
+        recalled = checkpoint.recall(allowed) if checkpoint else []
+        self.archive.update(zip(allowed, recalled, strict=False))
+        for batch in self._batches(allowed[len(recalled) :]):
+            if (event := abandoned.get()) and event.is_set():
+                raise KeyboardInterrupt
+            scores = self._evaluate(batch).tolist()
+            self.archive.update(zip(batch, scores, strict=True))
+            if checkpoint:
+                checkpoint.record(batch, scores)
+        if len(allowed) < len(new):
+            note(f"the search stopped at its budget of {self.budget:,} subsets")
+            raise BudgetSpentError
+        return np.array([self.archive[subset] for subset in wanted])
+
+    def best(self, among: Iterable[Subset] | None = None) -> Subset:
+        """The best of some scored subsets, or of all: on a tie the smaller, then the earlier."""
+        subsets = list(self.archive if among is None else among)
+        least = float(lowest_tie(max(map(self.archive.__getitem__, subsets))))
+        tied = (subset for subset in subsets if self.archive[subset] >= least)
+        return min(tied, key=lambda subset: (len(subset), subset))
+
+    def selection(self, subset: Sequence[int], path: Iterable[Subset] = ()) -> Selection:
+        """The result of a search that ended on `subset`, after moving through `path`."""
+        self.budget = None
+        self.score([subset])
+        by_size: dict[int, list[Subset]] = {}
+        for each in self.archive:
+            by_size.setdefault(len(each), []).append(each)
+        final = self._step(tuple(subset))
+        return Selection(
+            final.columns,
+            claimed=final.score,
+            path=tuple(map(self._step, path)),
+            best_by_size=tuple(self._step(self.best(by_size[size])) for size in sorted(by_size)),
+            model=self.model,
+        )
+
+    def _step(self, subset: Subset) -> Step:
+        return Step(self.data.names(subset), self.data.metric.sign * self.archive[subset])
+
+    @cached_property
+    def _validation(self) -> CrossValidation:
+        data = self.data.as_numbers() if self.model.needs_numbers else self.data
+        return data.cross_validation()
+
+    @cached_property
+    def _folds(self) -> list[_FoldPredictor]:
+        return [_FoldPredictor(fold, self.model) for fold in self._validation.folds]
+
+    def _batches(self, subsets: list[Subset]) -> Iterator[list[Subset]]:
+        """Batches that fit in memory; single subsets if each is a fit, so that each is saved."""
+        if subsets:
+            outputs = self._validation.rows_at_once * max(self.data.n_classes, 1)
+            size = max(1, _PREDICTIONS_PER_BATCH // outputs) if self._folds[0].fast else 1
+            yield from (subsets[start : start + size] for start in range(0, len(subsets), size))
+
+    def _evaluate(self, subsets: list[Subset]) -> FloatArray:
+        if self.model.needs_numbers and self.data.levels.any():
+            subsets = [self.data.indicators.of(subset) for subset in subsets]
+        scores = self._validation.scores(fold.predict(subsets) for fold in self._folds)
+        if not np.isfinite(scores).all():
+            raise SecimError(f"model {self.model.name!r} made predictions that cannot be scored")
+        return self.data.metric.signed_score(scores)
+
+
+@dataclass(frozen=True, eq=False)
+class _FoldPredictor:
+    fold: Fold
+    model: Model
+
+    @cached_property
+    def fast(self) -> SubsetPredictor | None:
+        y = self.fold.data.y[self.fold.train_rows]
+        return None if (y == y[0]).all() else self.model.subset_predictor(self.fold)
+
+    def predict(self, subsets: list[Subset]) -> FloatArray:
+        if () in subsets and len(subsets) > 1:
+            place = subsets.index(())
+            others = self.predict(subsets[:place] + subsets[place + 1 :])
+            return np.insert(others, place, self._refit(()), axis=0)
+        if subsets == [()] or self.fast is None:
+            return np.stack([self._refit(subset) for subset in subsets])
+        return self.fast.predict(subsets)
+
+    def _refit(self, subset: Subset) -> FloatArray:
+        fold = self.fold.keep(subset)
+        return fold.train.fit(self.model).predict(fold.validation.X)

@@ -1,0 +1,1 @@
+"""Tables as numbers: their columns, their target, and the encoder that training rows fit."""

@@ -1,0 +1,130 @@
+"""Putting a `Table` together from what users hand over."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from secim.arrays import FloatArray, IntArray
+from secim.data.column import Column, has_huge_integers
+from secim.data.encoder import take
+from secim.data.frames import (
+    array_column_names,
+    holds_numbers,
+    named_column,
+    named_columns,
+    with_typed_text,
+)
+from secim.data.kinds import Kind, TaskName
+from secim.data.table import Features, Table
+from secim.data.target import encode_target, rows_with_target
+from secim.errors import InputError
+from secim.notes import note
+
+
+def assemble(
+    X: Any,
+    y: Any,
+    *,
+    task: TaskName | None = None,
+    if_ambiguous: TaskName | None = None,
+    positive: object = None,
+    categorical: Collection[str] = (),
+    groups: Any = None,
+    times: Any = None,
+) -> Table:
+    """Encode columns and their target, matched by position. Rows with no target are left out.
+
+    Columns of text are typed as in a file. `categorical` may name the target too. Whole
+    numbers that could be classes or a quantity are refused, unless `if_ambiguous` says which.
+    """
+    features = _features(X, categorical)
+    n_rows = len(features.values)
+    target = _beside(n_rows, y, "y", spelled=categorical)
+    present = rows_with_target(target)
+    rows = np.flatnonzero(present)
+    declared = target.name in categorical
+    task = task or ("classification" if declared else None)
+    y, classes = encode_target(
+        target, rows, task, positive, declared=declared, if_ambiguous=if_ambiguous
+    )
+    if len(rows) < n_rows:
+        features = replace(features, values=take(features.values, rows))
+    if groups is not None:
+        groups = _group_codes(_beside(n_rows, groups, "groups", categorical=True), rows)
+    if times is not None:
+        times = _timestamps(_beside(n_rows, times, "times"), rows)
+    return Table(features, y, classes, present, groups, times)
+
+
+def _features(X: Any, categorical: Collection[str]) -> Features:
+    if not categorical and (names := _names_if_all_numbers(X)):
+        # Contiguous float64 is used as it is, with no copy.
+        values = np.asarray(X, dtype=np.float64)
+        values = values if values.flags.forc else np.ascontiguousarray(values)
+        return Features(values, names, (Kind.NUMERIC,) * len(names))
+    columns = with_typed_text(named_columns(X), categorical)
+    if not columns:
+        raise InputError("the table has no column to select from")
+    values, kinds = np.empty((len(next(iter(columns.values()))), len(columns)), order="F"), []
+    for position, (name, cells) in enumerate(columns.items()):
+        column = Column.of(cells, name, name in categorical)
+        values[:, position] = column.values
+        kinds.append(column.kind)
+    return Features(values, tuple(columns), tuple(kinds))
+
+
+def _names_if_all_numbers(X: Any) -> tuple[str, ...]:
+    """The column names of a matrix or a pandas frame of plain numbers; otherwise none."""
+    if getattr(X, "ndim", None) != 2:
+        return ()
+    if isinstance(X, np.ndarray):
+        plain = holds_numbers(X.dtype) and not has_huge_integers(X)
+        return array_column_names(X.shape[1]) if plain else ()
+    if not (hasattr(X, "iloc") and X.columns.is_unique):
+        return ()
+    dtypes = set(X.dtypes)
+    if not all(map(holds_numbers, dtypes)):
+        return ()
+    integers = (X.select_dtypes(dtype).to_numpy() for dtype in dtypes if dtype.kind in "iu")
+    return () if any(map(has_huge_integers, integers)) else tuple(map(str, X.columns))
+
+
+def _beside(
+    n_rows: int, given: Any, role: str, categorical: bool = False, spelled: Collection[str] = ()
+) -> Column:
+    """Encode one column. It keeps its spelling if it is `categorical`, or named in `spelled`."""
+    name, cells = named_column(given, role)
+    typed = with_typed_text({name: cells}, [name] if categorical else spelled)
+    column = Column.of(typed[name], name, categorical)
+    if len(column.values) != n_rows:
+        raise InputError(f"X has {n_rows:,} rows, but {role} has {len(column.values):,}")
+    return column
+
+
+def _group_codes(column: Column, rows: IntArray) -> IntArray:
+    values = column.values[rows].astype(np.float64)
+    if missing := np.count_nonzero(is_missing := np.isnan(values)):
+        note(
+            f"{missing:,} of {len(rows):,} rows have no {column.name!r}; each is a group by itself"
+        )
+        values[is_missing] = -1 - np.arange(missing)
+    # Numbered by first appearance, so that renaming the groups changes no fold.
+    _, first_rows, codes = np.unique(values, return_index=True, return_inverse=True)
+    return np.asarray(first_rows.argsort().argsort()[codes])
+
+
+def _timestamps(column: Column, rows: IntArray) -> FloatArray:
+    if column.kind is Kind.CATEGORICAL:
+        first = column.cell(rows[0])
+        raise InputError(
+            f"time needs dates or numbers, but {column.name!r} holds text, such as {first!r}. "
+            "Convert it first"
+        )
+    values = column.values[rows].astype(np.float64)
+    if gaps := int(np.isnan(values).sum()):
+        raise InputError(f"every row needs a time, but {gaps:,} have no {column.name!r}")
+    return values

@@ -1,0 +1,172 @@
+"""Finding columns that name a row, or the person or thing that several rows describe."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from secim.arrays import FloatArray, IntArray
+from secim.data.encoder import sample_rows, take
+from secim.data.kinds import Kind
+from secim.data.table import Features
+
+_MIN_ROWS = 20
+_MIN_GROUPS, _MANY_GROUPS = 5, 20
+_FEW_ROWS_A_GROUP, _MAX_ROWS_A_GROUP = 20, 50
+_MAX_EXAMINED, _COLUMNS_COMPARED = 20, 50
+
+_BEING = (
+    "patient|subject|subj|participant|respondent|person|individual|user|customer|client|student"
+    "|employee|donor|speaker|writer|animal|mouse|rat|hasta|denek|m[uü][sş]teri|[oö][gğ]renci"
+)
+_THING = (
+    "household|family|member|account|case|record|row|sample|order|invoice|serial|ticket|policy"
+    "|loan|device|session|unit|engine"
+)
+_NUMBERED = "id|no|nr|num|number|code|key|index|name|#"
+_BEING_NAME = re.compile(rf"({_BEING})( ?({_NUMBERED}|nbr))?|(p|sub|pat|usubj)id|mrn")
+_ID_NAME = re.compile(
+    rf"(.* )?(id|uid|uuid|no|nr|nbr|#)|id .*|({_THING}) ?({_NUMBERED})|household|family"
+    r"|key|index|row|rownames|unnamed 0"
+)
+_QUANTITY_NAME = re.compile(
+    r"\b(year|month|week|day|hour|minute|second|time|age|dose|score|rank|count|size|length|depth"
+    r"|distance|weight|height|temp|temperature|price|income|salary|amount|y[iı]l|ya[sş])s?\b"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """A column whose values repeat, and may tie several rows to one person or thing."""
+
+    column: str
+    values: FloatArray
+    is_plain: bool
+    """Whether its name or its rows leave little doubt."""
+
+
+def id_like(features: Features) -> list[str]:
+    """Columns that are different in nearly every row, and are text, a counter or named as an id."""
+    ids = []
+    for position in _whole_columns(features, _MIN_ROWS - 1):
+        name, values = features.columns[position], _present(features.values[:, position])
+        if features.kinds[position] is Kind.CATEGORICAL or _is_named_as_id(name):
+            least = 0.95
+        elif _is_narrow(values) and not _QUANTITY_NAME.search(_words(name)):
+            least = 0.99
+        else:
+            continue
+        if len(values) >= _MIN_ROWS and _count_levels(values) >= least * len(values):
+            ids.append(name)
+    return ids
+
+
+def groupings(columns: Features, features: Features) -> list[Grouping]:
+    """Those of `columns` that may name groups of the rows of `features`, the likeliest first."""
+    positions = list(_whole_columns(columns, _MIN_GROUPS))
+    positions.sort(key=lambda position: _doubt(columns, position))
+    found: list[Grouping] = []
+    examined = 0
+    for position in positions:
+        name, values = columns.columns[position], columns.values[:, position]
+        is_named, is_text = _is_named_as_id(name), columns.kinds[position] is Kind.CATEGORICAL
+        present = _present(values)
+        n_groups = _count_levels(present)
+        if not (is_named or n_groups >= _MANY_GROUPS):
+            continue
+        if (examined := examined + 1) > _MAX_EXAMINED:
+            break
+        size = len(present) / n_groups
+        if size == 1 or (size < 1.5 and not is_named):
+            continue
+        is_plain = _is_plain_by_name(name, is_text, n_groups, size) or (
+            n_groups >= _MANY_GROUPS and _rows_are_alike(name, values, is_text, features)
+        )
+        if is_plain or is_named or (is_text and size <= _MAX_ROWS_A_GROUP):
+            found.append(Grouping(name, values, is_plain))
+    return sorted(found, key=lambda grouping: not grouping.is_plain)
+
+
+def _words(name: str) -> str:
+    """A name as lower-case words.
+
+    >>> _words("patientID"), _words("subject#"), _words("Unnamed: 0")
+    ('patient id', 'subject #', 'unnamed 0')
+    """
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+def _is_named_as_id(name: str) -> bool:
+    return bool(_BEING_NAME.fullmatch(_words(name)) or _ID_NAME.fullmatch(_words(name)))
+
+
+def _is_narrow(values: FloatArray) -> bool:
+    """Whether measurements in so narrow a range would be sure to repeat, as a counter does not."""
+    return bool(values.max() < values.min() + min(2 * len(values), len(values) ** 2 / 18))
+
+
+def _doubt(columns: Features, position: int) -> tuple[bool, bool, bool]:
+    name, is_text = columns.columns[position], columns.kinds[position] is Kind.CATEGORICAL
+    return not _BEING_NAME.fullmatch(_words(name)), not _is_named_as_id(name), not is_text
+
+
+def _is_plain_by_name(name: str, is_text: bool, n_groups: int, size: float) -> bool:
+    words = _words(name)
+    if words == "id" or _BEING_NAME.fullmatch(words):
+        # A few texts under "subject", each with many rows, may be the subjects of a school.
+        may_be_topics = words == "subject" and is_text and n_groups < _MANY_GROUPS
+        return not may_be_topics or size <= _MAX_ROWS_A_GROUP
+    return words.endswith("id") and n_groups >= _MANY_GROUPS and size <= _FEW_ROWS_A_GROUP
+
+
+def _rows_are_alike(name: str, values: FloatArray, is_text: bool, features: Features) -> bool:
+    """Whether, in most other columns, rows of one value differ far less than any two rows do.
+
+    Rows of neighbouring numbers must not be alike too, as they are for a measurement or a year. A
+    count that is often zero or missing is no group either.
+    """
+    rng, rows = np.random.default_rng(0), np.flatnonzero(~np.isnan(values))
+    largest = np.unique(values[rows], return_counts=True)[1].max()
+    if largest + len(values) - len(rows) > 0.1 * len(values):
+        return False
+    rows = rows[np.lexsort((rng.random(len(rows)), values[rows]))]
+    others = [place for place, other in enumerate(features.columns) if other != name]
+    others = others[:: len(others) // _COLUMNS_COMPARED + 1]
+    is_level = np.array([features.kinds[place] is Kind.CATEGORICAL for place in others], np.bool_)
+
+    def distances(first: IntArray, second: IntArray) -> FloatArray:
+        some = sample_rows(len(first))
+        halves = [take(features.values, each[some], others) / 2 for each in (first, second)]
+        differences = np.nan_to_num(np.abs(halves[0] - halves[1]))
+        return np.where(is_level, differences > 0, differences) / len(some)
+
+    at_random = distances(rows, rng.permutation(rows))
+    if (varied := (at_random > 0).mean(axis=0) > 0.2).sum() < 3:
+        return False
+    same, usual = np.diff(values[rows]) == 0, at_random.sum(axis=0)[varied]
+    within, between = (
+        np.median(distances(rows[:-1][pairs], rows[1:][pairs]).sum(axis=0)[varied] / usual)
+        for pairs in (same, ~same)
+    )
+    return bool(within < 0.3 and (is_text or between > 0.8))
+
+
+def _whole_columns(features: Features, fewest_values: float) -> Iterator[int]:
+    """The columns of levels or whole numbers that show so many values in a sample of the rows."""
+    sample = take(features.values, sample_rows(len(features.values)))
+    whole = np.flatnonzero(~(np.floor(sample) < sample).any(axis=0))
+    ordered = np.sort(sample[:, whole], axis=0)
+    for position in whole[(ordered[1:] > ordered[:-1]).sum(axis=0) + 1 >= fewest_values].tolist():
+        if features.kinds[position] in (Kind.NUMERIC, Kind.CATEGORICAL):
+            yield position
+
+
+def _present(values: FloatArray) -> FloatArray:
+    return values[~np.isnan(values)]
+
+
+def _count_levels(values: FloatArray) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(values)))) + 1

@@ -1,0 +1,114 @@
+"""What is learned from training rows before any selector sees them: fill values and codes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from secim.arrays import FloatArray, IntArray
+from secim.data.kinds import Kind
+
+if TYPE_CHECKING:
+    from secim.data.table import Features
+
+Item = TypeVar("Item")
+
+_ROWS_SAMPLED = 2000
+UNSEEN = -1.0
+"""The code of a level that the training rows do not have."""
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """Medians for missing numbers, and codes in order of first appearance for levels.
+
+    A missing level is a level of its own. Since codes follow the rows and not the spelling,
+    renaming levels changes nothing.
+    """
+
+    features: Features
+    subset: Sequence[int] | None
+    """The positions of the columns that it prepares; None for all."""
+    medians: dict[int, float]
+    codes: dict[int, FloatArray]
+    """For each categorical column, the new code of each old one, and last that of a gap."""
+
+    @classmethod
+    def learn(
+        cls, features: Features, rows: IntArray, subset: Sequence[int] | None = None
+    ) -> Encoder:
+        """Learn from these rows alone."""
+        medians, codes = {}, {}
+        plain = features.plain if subset is None else features.plain[list(subset)]
+        for place in np.flatnonzero(~plain).tolist():
+            position = place if subset is None else subset[place]
+            if features.kinds[position] is Kind.CATEGORICAL:
+                codes[place] = _codes_by_first_appearance(features.values[:, position], rows)
+            else:
+                medians[place] = _median(features.values[rows, position])
+        return cls(features, subset, medians, codes)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self._in_subset(self.features.columns)
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        return self._in_subset(self.features.kinds)
+
+    @property
+    def levels(self) -> IntArray:
+        """How many levels each column has in the training rows; 0 if it is not categorical."""
+        levels = np.zeros(len(self.columns), dtype=np.int64)
+        levels[list(self.codes)] = [codes.max() + 1 for codes in self.codes.values()]
+        return levels
+
+    def apply(self, rows: IntArray) -> FloatArray:
+        """Prepare some rows. A whole table that needs nothing is not copied."""
+        values = np.asarray(self.features.values)
+        untouched = not (self.medians or self.codes) and self.subset is None
+        if untouched and np.array_equal(rows, np.arange(len(values))):
+            return values
+        X = take(values, rows, self.subset)
+        for place, codes in self.codes.items():
+            X[:, place] = codes[_slots(X[:, place])]
+        for place, median in self.medians.items():
+            X[np.isnan(X[:, place]), place] = median
+        return X
+
+    def _in_subset(self, items: tuple[Item, ...]) -> tuple[Item, ...]:
+        return items if self.subset is None else tuple(items[each] for each in self.subset)
+
+
+def take(values: FloatArray, rows: IntArray, columns: Sequence[int] | None = None) -> FloatArray:
+    """Copy rows of a matrix, and perhaps only some columns, along its grain."""
+    if columns is not None:
+        return values.T[np.ix_(np.array(columns, dtype=np.int64), rows)].T
+    if values.flags.f_contiguous:
+        return values.T.take(rows, axis=1).T
+    return values.take(rows, axis=0)
+
+
+def sample_rows(n_rows: int) -> IntArray:
+    """A fixed sample of rows, in order, that is enough for a first look at a table."""
+    chosen = np.random.default_rng(0).choice(n_rows, min(n_rows, _ROWS_SAMPLED), replace=False)
+    return np.sort(chosen)
+
+
+def _slots(codes: FloatArray) -> IntArray:
+    return np.where(np.isnan(codes), -1, codes).astype(np.int64)
+
+
+def _codes_by_first_appearance(column: FloatArray, rows: IntArray) -> FloatArray:
+    slots = _slots(column)
+    first_rows = np.full(slots.max() + 2, len(rows))
+    np.minimum.at(first_rows, slots[rows], np.arange(len(rows)))
+    return np.where(first_rows < len(rows), first_rows.argsort().argsort(), UNSEEN)
+
+
+def _median(cells: FloatArray) -> float:
+    present = cells[~np.isnan(cells)]
+    return float(np.median(present)) if len(present) else 0.0

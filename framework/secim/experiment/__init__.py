@@ -1,1 +1,0 @@
-"""The terms of a study: training data, splits, metrics and the subset scorer."""

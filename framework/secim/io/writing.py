@@ -1,0 +1,108 @@
+"""Saving a frame in the format that a file's ending names, with no value changed."""
+
+import io
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from secim.errors import InputError, join_names
+from secim.io.files import replacing
+
+TYPED_ENDINGS = (".parquet", ".xlsx")
+SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_575, 16_384, 32_767
+SHEET_DIGITS = 15
+FIRST_SHEET_YEAR = 1901
+
+
+def writer_for(path: Path, *, semicolons: bool = False) -> Callable[[pl.DataFrame], None]:
+    """A function that writes a frame there atomically. A bad ending is refused now, not then."""
+    write = _WRITERS.get(path.suffix.lower())
+    if write is None:
+        raise InputError(f"{path}: the name should end in one of {join_names(_WRITERS)}")
+    if semicolons:
+        write = partial(_write_text, separator=";")
+
+    def write_atomically(frame: pl.DataFrame) -> None:
+        with replacing(path) as temporary:
+            write(frame, temporary)
+
+    return write_atomically
+
+
+def _write_text(frame: pl.DataFrame, path: Path, separator: str) -> None:
+    _require_single_values(frame)
+    frame = pl.DataFrame(
+        [column.dt.to_string("iso") if column.dtype == pl.Duration else column for column in frame]
+    )
+    # Alone in its row, an empty cell would make an empty line, which readers skip.
+    frame.write_csv(path, separator=separator, null_value='""' if frame.width == 1 else "")
+
+
+def _write_parquet(frame: pl.DataFrame, path: Path) -> None:
+    # Through memory, so that a full disk raises OSError and not the library's own error.
+    frame.write_parquet(content := io.BytesIO())
+    path.write_bytes(content.getbuffer())
+
+
+def _write_workbook(frame: pl.DataFrame, path: Path) -> None:
+    import xlsxwriter
+
+    _require_single_values(frame)
+    if frame.height > SHEET_ROWS or frame.width > SHEET_COLUMNS:
+        raise InputError(
+            f"a sheet holds {SHEET_ROWS:,} rows and {SHEET_COLUMNS:,} columns, but the table has "
+            f"{frame.height:,} and {frame.width:,}. Write .csv or .parquet"
+        )
+    with xlsxwriter.Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        patterns = {pl.Date: "yyyy-mm-dd", pl.Datetime: "yyyy-mm-dd hh:mm:ss", pl.Time: "hh:mm:ss"}
+        formats = {kind: book.add_format({"num_format": each}) for kind, each in patterns.items()}
+        for position, column in enumerate(map(_for_sheet, frame)):
+            sheet.write_string(0, position, column.name)
+            # `write` would take text for a formula or a link.
+            write = sheet.write_string if column.dtype == pl.String else sheet.write
+            shape = formats.get(column.dtype.base_type())
+            for row, cell in enumerate(column, 1):
+                if cell is not None and write(row, position, cell, shape):
+                    raise InputError(
+                        f"row {row} of column {column.name!r} is longer than the "
+                        f"{CELL_CHARACTERS:,} characters of a sheet's cell. Write .csv or .parquet"
+                    )
+    path.write_bytes(content.getbuffer())
+
+
+def _require_single_values(frame: pl.DataFrame) -> None:
+    for name, dtype in frame.schema.items():
+        if dtype.is_nested() or dtype == pl.Binary:
+            raise InputError(f"column {name!r} holds {dtype} cells, which only .parquet can keep")
+
+
+def _for_sheet(column: pl.Series) -> pl.Series:
+    """The column in a type that a sheet holds without loss, which may have to be text."""
+    dtype = column.dtype
+    if dtype.is_integer():
+        fits = (column.cast(pl.Float64).abs() < 10**SHEET_DIGITS).all()
+    elif dtype.is_float():
+        # xlsxwriter writes 16 digits, and a float can need 17.
+        fits = column.is_finite().all() and all(
+            float(f"{x:.16G}") == x for x in column.drop_nulls()
+        )
+    elif dtype in (pl.Date, pl.Datetime):
+        fits = (
+            not getattr(dtype, "time_zone", None) and (column.dt.year() >= FIRST_SHEET_YEAR).all()
+        )
+    else:
+        fits = dtype in (pl.Boolean, pl.Time)
+    if fits:
+        return column
+    return column.dt.to_string("iso") if dtype.is_temporal() else column.cast(pl.String)
+
+
+_WRITERS: dict[str, Callable[[pl.DataFrame, Path], None]] = {
+    ".csv": partial(_write_text, separator=","),
+    ".tsv": partial(_write_text, separator="\t"),
+    ".parquet": _write_parquet,
+    ".xlsx": _write_workbook,
+}

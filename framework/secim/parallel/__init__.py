@@ -1,0 +1,1 @@
+"""Running work on threads, processes or a Dask cluster, and stopping it."""

@@ -1,0 +1,1 @@
+"""A table as symbols, with the classes that its columns must tell apart."""

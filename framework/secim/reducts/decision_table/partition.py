@@ -1,0 +1,139 @@
+"""Grouping rows by their values, and measuring what a grouping fails to tell apart."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from secim.arrays import IntArray
+from secim.kernels.jit import kernel
+
+Codes: TypeAlias = NDArray[np.int32]
+
+SCATTER = np.uint64(0x9E3779B97F4A7C15)
+"""Multiplying by this odd number spreads any key over the high bits (Fibonacci hashing)."""
+
+
+class Groups(NamedTuple):
+    """Rows in groups: group ``g`` is ``rows[starts[g]:starts[g + 1]]``, in ascending order."""
+
+    rows: Codes
+    starts: Codes
+
+    @classmethod
+    def of(cls, group_of_row: Codes) -> Groups:
+        """Sort rows by the number of their group, in linear time."""
+        starts = np.zeros(int(group_of_row.max()) + 3, np.int32)
+        rows = np.empty(len(group_of_row), np.int32)
+        _counting_sort(group_of_row, rows, starts)
+        return cls(rows, starts[:-1])
+
+
+class Loss(NamedTuple):
+    """What is left undiscerned, for each of several candidate columns."""
+
+    pairs: IntArray
+    """Pairs of rows that have the same values and different classes."""
+    rows: IntArray
+    """Rows that are in such a pair."""
+
+
+def numbered(keys: NDArray[Any]) -> Codes:
+    """Number integers from 0, in order of first appearance.
+
+    >>> numbered(np.array([70, 5, 70]))
+    array([0, 1, 0], dtype=int32)
+    """
+    bits = len(keys).bit_length() + 1
+    codes = np.empty(len(keys), np.int32)
+    slots, seen = np.zeros(1 << bits, np.int32), np.empty(len(keys) + 1, np.uint64)
+    _number(keys.astype(np.uint64), np.uint64(64 - bits), slots, seen, codes)
+    return codes
+
+
+def blocks_of(columns: Iterable[Codes], n_rows: int) -> Codes:
+    """Number the rows so that two share a number if they agree on all these columns."""
+    keys, span = np.zeros(n_rows, np.int64), 1
+    for column in columns:
+        # Adding one makes room for -1, which marks a gap.
+        levels = int(column.max()) + 2
+        if span * levels >= 2**63:
+            keys = numbered(keys).astype(np.int64)
+            span = int(keys.max()) + 1
+            if span == n_rows:
+                break
+        keys *= levels
+        keys += column
+        span *= levels
+    return numbered(keys)
+
+
+def losses(groups: Groups, classes: Codes, candidates: Codes) -> Loss:
+    """What stays undiscerned if each row of `candidates` in turn splits the groups further.
+
+    Rows must be sorted by class, and no code be negative.
+    """
+    loss = Loss(np.zeros(len(candidates), np.int64), np.zeros(len(candidates), np.int64))
+    cells = np.zeros((int(candidates.max(initial=0)) + 1, 3), np.int32)
+    _measure(groups, classes, np.ascontiguousarray(candidates), cells, loss)
+    return loss
+
+
+def loss_of(blocks: Codes, classes: Codes) -> Loss:
+    """What the blocks themselves leave undiscerned, as a loss with one entry."""
+    return losses(Groups.of(blocks), classes, np.zeros((1, len(blocks)), np.int32))
+
+
+@kernel(inner=True)
+def _number(keys: Any, shift: np.uint64, slots: Codes, seen: Any, codes: Codes) -> None:
+    count = 0
+    for row in range(len(keys)):
+        key = keys[row]
+        slot = np.int64((key ^ key >> np.uint64(32)) * SCATTER >> shift)
+        while slots[slot] and seen[slots[slot]] != key:
+            slot = (slot + 1) & (len(slots) - 1)
+        if not slots[slot]:
+            count += 1
+            slots[slot], seen[count] = count, key
+        codes[row] = slots[slot] - 1
+
+
+@kernel(inner=True)
+def _counting_sort(group_of_row: Codes, rows: Codes, starts: Codes) -> None:
+    for group in group_of_row:
+        starts[group + 2] += 1
+    for group in range(2, len(starts)):
+        starts[group] += starts[group - 1]
+    for row in range(len(rows)):
+        after = group_of_row[row] + 1
+        rows[starts[after]] = row
+        starts[after] += 1
+
+
+_ROWS, _LAST_CLASS, _ROWS_OF_LAST_CLASS = range(3)
+
+
+@kernel(inner=True)
+def _measure(groups: Groups, classes: Codes, candidates: Codes, cells: Codes, loss: Loss) -> None:
+    for group in range(len(groups.starts) - 1):
+        rows = groups.rows[groups.starts[group] : groups.starts[group + 1]]
+        if len(rows) < 2 or classes[rows[0]] == classes[rows[-1]]:
+            continue
+        for candidate in range(len(candidates)):
+            codes, pairs, mixed = candidates[candidate], 0, 0
+            for row in rows:
+                cell = cells[codes[row]]
+                if not cell[_ROWS] or cell[_LAST_CLASS] != classes[row]:
+                    cell[_LAST_CLASS], cell[_ROWS_OF_LAST_CLASS] = classes[row], 0
+                pairs += cell[_ROWS] - cell[_ROWS_OF_LAST_CLASS]
+                cell[_ROWS] += 1
+                cell[_ROWS_OF_LAST_CLASS] += 1
+            for row in rows:
+                cell = cells[codes[row]]
+                mixed += cell[_ROWS] if cell[_ROWS] != cell[_ROWS_OF_LAST_CLASS] else 0
+                cell[_ROWS] = 0
+            loss.pairs[candidate] += pairs
+            loss.rows[candidate] += mixed

@@ -1,0 +1,176 @@
+"""What the questions give back."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from itertools import chain, islice
+from typing import TYPE_CHECKING, overload
+
+import numpy as np
+
+from secim.api.solver import Tally
+from secim.parallel.budget import Reason
+from secim.reducts.listing import Listing
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Names = tuple[str, ...]
+
+
+def in_full(count: int) -> str:
+    """A count with commas. By itself, Python refuses to print more than 4,300 digits.
+
+    >>> in_full(2**70)
+    '1,180,591,620,717,411,303,424'
+    """
+    return f"{Decimal(count):,}"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Answer:
+    """What is known of the table once any question has been answered."""
+
+    columns: Names
+    target: str | None
+    clauses: int | None
+    """How many clauses the minimised function has; None unless all of them are known."""
+    core: Names | None
+    """The columns that every reduct holds; None if the work stopped before that was known."""
+    conflicts: int | None
+    """How many rows match a row of another class in every column."""
+    route: str | None
+    """How clauses were got from the rows: ``"pairs"`` or ``"sampled"``."""
+    stopped: Reason | None
+    """What cut the answer short: ``"limit"``, ``"timeout"``, ``"effort"`` or ``"interrupt"``."""
+    seconds: Mapping[str, float]
+
+    @property
+    def complete(self) -> bool:
+        """Whether nothing cut the answer short."""
+        return self.stopped is None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class ColumnSets(Answer):
+    """Sets of columns, with their counts. It can be indexed and looped over like a list."""
+
+    tally: Tally
+    listing: Listing | None
+    """None if the sets were only counted, or were written to a file."""
+
+    @property
+    def count(self) -> int:
+        """How many sets were found."""
+        return self.tally.total
+
+    @property
+    def by_size(self) -> dict[int, int]:
+        """How many sets have each size, for the sizes that occur."""
+        return {int(size): int(self.tally.by_size[size]) for size in self._sizes}
+
+    @property
+    def by_column(self) -> dict[str, int]:
+        """How many sets hold each column."""
+        return dict(zip(self.columns, self.tally.by_column.tolist(), strict=True))
+
+    def smallest(self, most: int) -> list[Names]:
+        """Up to `most` of the listed sets, the smallest first."""
+        listing = self.listing or Listing()
+        by_size = (listing.named(self.columns, size) for size in self._sizes)
+        return list(islice(chain.from_iterable(by_size), most))
+
+    def to_frame(self) -> pl.DataFrame:
+        """The listed sets as a Polars frame: a row for each, with its `size` and its `columns`."""
+        import polars as pl
+
+        columns = pl.Series("columns", list(map(list, self)), dtype=pl.List(pl.String))
+        return pl.DataFrame([columns.list.len().alias("size"), columns])
+
+    def __bool__(self) -> bool:
+        return self.count > 0
+
+    def __len__(self) -> int:
+        if self.count > sys.maxsize:
+            raise OverflowError(
+                f"Python's len() cannot return {in_full(self.count)}: use the attribute `count`"
+            )
+        return self.count
+
+    def __iter__(self) -> Iterator[Names]:
+        return iter(self._sets)
+
+    @overload
+    def __getitem__(self, place: int) -> Names: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[Names]: ...
+    def __getitem__(self, place: int | slice) -> Names | list[Names]:
+        return self._sets[place]
+
+    def __repr__(self) -> str:
+        shown = [repr(names) for names in self.smallest(3)]
+        rest = ["..."] if 0 < len(shown) < self.count else []
+        state = "" if self.complete else f", stopped by {self.stopped}"
+        sets = f": {', '.join(shown + rest)}" if shown else ""
+        return f"<{in_full(self.count)} {type(self).__name__}{state}{sets}>"
+
+    @property
+    def _sizes(self) -> list[int]:
+        return list(np.flatnonzero(self.tally.by_size))
+
+    @cached_property
+    def _sets(self) -> list[Names]:
+        if self.listing is None:
+            raise TypeError("these sets were counted or written to a file, and not kept")
+        return list(self.listing.named(self.columns))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Reducts(ColumnSets):
+    """Reducts, each a tuple of column names in the table's order."""
+
+    shortest_size: int | None = None
+    """The size of the shortest wanted reduct; None unless that is proved."""
+    cost: float | None = None
+    """Where the shortest or cheapest were asked for: the size or cost of those found."""
+    lower_bound: float | None = None
+    """No wanted reduct costs less. Once this reaches `cost`, those found are proved the best."""
+    stability: tuple[float, ...] | None = None
+    """For each dynamic reduct, the share of the subsamples in which it is a reduct."""
+    order: Names | None = None
+    """A greedy reduct's columns in the order in which they were chosen."""
+    cross_check: str = "skipped"
+    """``"passed"`` if the answer was compared with SymPy's, or else ``"skipped"``."""
+
+    @property
+    def reducts(self) -> list[Names] | None:
+        """The reducts as a list; None if they were only counted, or were written to a file."""
+        return None if self.listing is None else self._sets
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Verdict(Answer):
+    """Whether a set of columns is a reduct. It is true if so."""
+
+    discerns: bool | None = None
+    """Whether it meets every clause; None if the work stopped before that was known."""
+    redundant: Names = ()
+    """The columns of which any one could be left out."""
+    witness: tuple[int, int] | None = None
+    """The positions of two rows that it fails to tell apart."""
+    missed: Names = ()
+    """A clause that it misses: the columns on which those two rows differ."""
+
+    def __bool__(self) -> bool:
+        return self.complete and bool(self.discerns) and not self.redundant
+
+    def __repr__(self) -> str:
+        if self.discerns is False:
+            return f"<not a reduct: rows {self.witness} differ only in {self.missed}>"
+        if self.redundant:
+            return f"<not a reduct: any one of {self.redundant} can be left out>"
+        return "<a reduct>" if self else f"<undecided: stopped by {self.stopped}>"

@@ -1,0 +1,1 @@
+"""Putting a query to a solver, and the methods that need none."""

@@ -1,0 +1,113 @@
+"""One reduct quickly: add the most useful column until enough is discerned, then prune."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Protocol
+
+import numpy as np
+
+from secim.api.clauses import masks_of
+from secim.api.solver import Tally
+from secim.arrays import Masks
+from secim.parallel.budget import Budget
+from secim.reducts.decision_table.partition import Groups, Loss, blocks_of, loss_of, losses
+from secim.reducts.decision_table.table import DecisionTable
+from secim.reducts.options import Heuristic
+
+_CELLS_PER_BATCH = 2**23
+
+
+class Coverage(Protocol):
+    """What column sets leave undiscerned."""
+
+    n_columns: int
+
+    def loss(self, chosen: list[int]) -> Loss:
+        """What these columns leave, as a loss with one entry."""
+
+    def losses(self, chosen: list[int], watch: Budget) -> Loss:
+        """What these columns leave with each column in turn added."""
+
+
+class RowCoverage:
+    """Counts pairs and rows by grouping the rows, in linear time and with no clauses."""
+
+    def __init__(self, table: DecisionTable) -> None:
+        self.n_columns = len(table.columns)
+        self._codes, self._classes = table.codes, table.classes
+        if table.preserve != "pairs":
+            order = Groups.of(table.labels).rows
+            self._codes, self._classes = table.codes.take(order, axis=1), table.labels[order]
+
+    def loss(self, chosen: list[int]) -> Loss:
+        return loss_of(self._blocks(chosen), self._classes)
+
+    def losses(self, chosen: list[int], watch: Budget) -> Loss:
+        groups, pieces = Groups.of(self._blocks(chosen)), []
+        step = 1 + _CELLS_PER_BATCH // len(self._classes)
+        for start in range(0, self.n_columns, step):
+            watch.check()
+            pieces.append(losses(groups, self._classes, self._codes[start : start + step]))
+        return Loss(*map(np.concatenate, zip(*pieces, strict=True)))
+
+    def _blocks(self, chosen: list[int]) -> np.ndarray:
+        return blocks_of((self._codes[column] for column in chosen), len(self._classes))
+
+
+class ClauseCoverage:
+    """Counts the clauses that are not met, each as one pair."""
+
+    def __init__(self, masks: Masks, n_columns: int) -> None:
+        self._masks, self.n_columns = masks, n_columns
+
+    def loss(self, chosen: list[int]) -> Loss:
+        left = np.array([len(self._unmet(chosen))])
+        return Loss(left, left)
+
+    def losses(self, chosen: list[int], watch: Budget) -> Loss:
+        watch.check()
+        unmet = self._unmet(chosen)
+        left = len(unmet) - Tally.of(unmet, self.n_columns).by_column
+        return Loss(left, left)
+
+    def _unmet(self, chosen: list[int]) -> Masks:
+        return self._masks[~(self._masks & masks_of([chosen], self.n_columns)).any(axis=1)]
+
+
+def greedy_reduct(
+    coverage: Coverage,
+    heuristic: Heuristic,
+    watch: Budget,
+    approximate: float = 0.0,
+    avoid: Collection[int] = (),
+) -> list[int] | None:
+    """Columns in the order chosen, none of which can be spared; None if `avoid` leaves no way.
+
+    Johnson's reducer counts pairs of rows. QuickReduct counts rows outside the positive region, and
+    then pairs. Either may leave the share `approximate` of what the whole table discerns.
+    """
+    by_rows = heuristic == "quickreduct" and approximate > 0
+
+    def left(loss: Loss) -> int:
+        return int((loss.rows if by_rows else loss.pairs)[0])
+
+    least, loss = left(coverage.loss(list(range(coverage.n_columns)))), coverage.loss([])
+    allowed = least + int(approximate * (left(loss) - least) * (1 + 1e-12))
+    chosen: list[int] = []
+    while left(loss) > allowed:
+        watch.news = f"{len(chosen):,} columns leave {loss.pairs[0]:,} pairs undiscerned"
+        after = coverage.losses(chosen, watch)
+        is_useful = after.pairs < loss.pairs
+        is_useful[list(avoid)] = False
+        if not len(useful := np.flatnonzero(is_useful)):
+            return None
+        keys = [after.pairs, after.rows] if heuristic == "quickreduct" else [after.pairs]
+        chosen.append(int(useful[np.lexsort([key[useful] for key in keys])[0]]))
+        loss = Loss(after.pairs[chosen[-1:]], after.rows[chosen[-1:]])
+    for column in chosen[-2::-1]:
+        watch.check()
+        rest = [other for other in chosen if other != column]
+        if left(coverage.loss(rest)) <= allowed:
+            chosen = rest
+    return chosen

@@ -1,1 +1,0 @@
-"""From the outcomes of tasks to a result: intervals, stability and the verdict."""

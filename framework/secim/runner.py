@@ -1,0 +1,116 @@
+"""Running a spec from start to end."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, closing
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from secim.api.registry import Registry, installed
+from secim.errors import InputError
+from secim.notes import log, note
+from secim.parallel.forking import require_working_polars
+from secim.study.jobs import Job, baseline_scores, jobs_of
+from secim.study.outcome import Outcome
+from secim.study.plan import Plan, SpecSource, make_plan
+from secim.study.remote import run_remotely
+from secim.study.result import Result
+from secim.study.run_folder import RunFolder
+from secim.study.summary import summarise
+from secim.study.workers import run_locally
+from secim.text import counted
+
+Progress = Callable[[int, int], None]
+
+
+def run(
+    spec: SpecSource,
+    data: Any = None,
+    *,
+    out: str | PathLike[str] | None = None,
+    report: bool = True,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    plugins: Iterable[str | Path] = (),
+    progress: Progress | None = None,
+) -> Result:
+    """Compare a spec's selectors, with scores from rows that selection never saw.
+
+    Args:
+        spec: The path of a TOML file, or the same tables as a dict.
+        data: A pandas or Polars frame, in place of the spec's ``data.path``.
+        out: A run folder to write, and to resume from. By default nothing is written.
+        report: Whether that folder gets a ``report.html``.
+        jobs: How many cores to use; by default all that memory allows.
+        scheduler: The address of a Dask scheduler, to run on its cluster.
+        plugins: Python files with components that are not installed.
+        progress: Called with the number of finished tasks and of all tasks.
+
+    Bad input raises `InputError` before anything is fitted. A selector that fails later has its
+    ``error`` set in the result, and the others finish.
+    """
+    if jobs is not None and jobs < 1:
+        raise InputError(f"jobs: should be 1 or more, or None for all cores, not {jobs}")
+    require_working_polars()
+    registry = Registry(plugins) if plugins else installed()
+    plan = make_plan(spec, data, registry)
+    with ExitStack() as stack:
+        folder = None
+        if out is not None:
+            spec_file = None if isinstance(spec, Mapping) else Path(spec)
+            opened = RunFolder.opened(Path(out), plan, registry.files, spec_file)
+            folder = stack.enter_context(opened)
+        outcomes = _outcomes(plan, folder, jobs, scheduler, registry, progress)
+        result = summarise(plan, outcomes, baseline_scores(plan))
+        if folder:
+            folder.finish(result)
+            if report:
+                from secim.report.page import write_report
+
+                write_report(folder.path)
+    for row in result.results:
+        for message in row.notes:
+            note(f"{row.name}: {message}")
+        if row.error is not None:
+            log.error("%s failed: %s", row.name, row.error)
+    return result
+
+
+def _outcomes(
+    plan: Plan,
+    folder: RunFolder | None,
+    jobs: int | None,
+    scheduler: str | None,
+    registry: Registry,
+    progress: Progress | None,
+) -> dict[Job, Outcome]:
+    """The outcome of every task, in the plan's order: saved ones, and the rest done now."""
+    tasks = jobs_of(plan)
+    done: dict[Job, Outcome] = {}
+    pending = tasks
+    if folder:
+        done = {task: outcome for task in tasks if (outcome := folder.recall(task))}
+        pending = [folder.with_checkpoint(task) for task in tasks if task not in done]
+        if done:
+            log.info(
+                "Reusing %s of %s from %s",
+                f"{len(done):,}",
+                counted(len(tasks), "task"),
+                folder.path,
+            )
+    if scheduler is None:
+        finishing = run_locally(plan, pending, jobs, registry.files)
+    else:
+        finishing = run_remotely(plan, pending, scheduler, registry)
+    reused = len(done)
+    report = progress or (lambda finished, total: None)
+    report(0, len(pending))
+    with closing(finishing):
+        for task, outcome in finishing:
+            done[task] = outcome
+            if folder:
+                folder.remember(task, outcome)
+            report(len(done) - reused, len(pending))
+    return {task: done[task] for task in tasks}

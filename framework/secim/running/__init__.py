@@ -1,1 +1,0 @@
-"""Running a plan: its tasks, the workers that share them, and the run folder."""

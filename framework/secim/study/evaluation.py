@@ -1,0 +1,95 @@
+"""Scoring a selection: the only place where test rows are read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from secim.api.component import Model
+from secim.api.splitting import Split, units_of
+from secim.arrays import FloatArray, IntArray
+from secim.errors import SecimError
+from secim.study.outcome import Estimate, Scores
+from secim.study.plan import Plan
+from secim.study.study import Study
+
+_BLOCKS = 30
+_LARGEST = 1e130
+"""Predictions are clipped to this, so that scores and their intervals are finite."""
+
+
+def evaluate(
+    plan: Plan, split: Split, columns: Sequence[str], seed: int, model: Model | None = None
+) -> Scores:
+    """Fit a model, by default the study's, on some columns of the training rows, and score it."""
+    study, test = plan.study, split.test
+    model, metric, features = model or study.model, study.metric, study.table.features
+    subset = None if columns == features.columns else features.positions(columns)
+    # Leaving one row out tips the majority and the mean against that row: of two equal classes,
+    # the baseline would get none right. So under leave-one-out it is that of the whole table.
+    rows = np.arange(len(study.y)) if split.pooled and not columns else split.train
+    train, X_test = study.train_and_test(seed, rows, test, subset)
+    predictor = train.fit(model)
+    predictions = np.clip(predictor.predict(X_test), -_LARGEST, _LARGEST)
+    expected = (len(test), max(study.n_classes, 1))
+    if predictions.shape != expected:
+        raise SecimError(f"model {model.name!r} predicted {predictions.shape}, not {expected}")
+    if split.pooled:
+        scores = Scores(test=None, predictions=predictions.tolist())
+    else:
+        scores = _scores(study, test, predictions, jackknife=not plan.splits[1:])
+    if np.isnan(predictions).any() or not np.isfinite(scores.test or 0):
+        raise SecimError(f"model {model.name!r} made predictions that cannot be scored")
+    if not metric.is_defined(train.y, study.n_classes):
+        return scores
+    return scores.model_copy(update={"train": metric.score(train.y, predictor.predict(train.X))})
+
+
+def estimate(plan: Plan, scores: Sequence[Scores]) -> Estimate:
+    """Combine the scores of all splits, so that every test row counts equally."""
+    train = split_mean(plan, [each.train for each in scores])
+    if plan.splits[1:] and not plan.splits[0].pooled:
+        tests = np.array([each.test for each in scores])
+        chance = split_mean(plan, [each.chance for each in scores])
+        test = float(np.average(tests, weights=plan.test_sizes))
+        return Estimate(test, tests, plan.test_sizes, train, chance)
+    whole = scores[0]
+    if plan.splits[0].pooled:
+        rows = np.concatenate([split.test for split in plan.splits])
+        predictions = np.concatenate([each.predictions for each in scores])
+        whole = _scores(plan.study, rows, predictions, jackknife=True)
+    assert whole.test is not None
+    return Estimate(whole.test, np.array(whole.jackknife), None, train, whole.chance)
+
+
+def split_mean(plan: Plan, values: Sequence[float | None]) -> float | None:
+    """The mean of a figure over the splits that have it, weighted by their test rows."""
+    known = np.array([value is not None for value in values])
+    if not known.any():
+        return None
+    return float(np.average(np.array(values, np.float64)[known], weights=plan.test_sizes[known]))
+
+
+def _scores(study: Study, test: IntArray, predictions: FloatArray, jackknife: bool) -> Scores:
+    metric, y = study.metric, study.y[test]
+    return Scores(
+        test=metric.score(y, predictions),
+        chance=metric.by_chance(y, predictions) if metric.rewards_guessing else None,
+        jackknife=_jackknife(study, test, predictions) if jackknife else [],
+    )
+
+
+def _jackknife(study: Study, test: IntArray, predictions: FloatArray) -> list[float]:
+    """The score with each block of test rows left out. It shows how much one split can tell."""
+    if study.times is not None and study.groups is None:
+        blocks = study.times[test].argsort(kind="stable").argsort() * _BLOCKS // len(test)
+    else:
+        units = np.unique(units_of(study)[test], return_inverse=True)[1]
+        blocks = np.random.default_rng(0).permutation(units.max() + 1)[units] % _BLOCKS
+    y = study.y[test]
+    return [
+        study.metric.score(y[rest], predictions[rest])
+        for rest in (blocks != block for block in np.unique(blocks))
+        if study.metric.is_defined(y[rest], study.n_classes)
+    ]

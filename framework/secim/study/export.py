@@ -1,0 +1,95 @@
+"""Copying some columns of a table to a new file."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+
+from secim.api.component import Reader
+from secim.api.reading import read_frame
+from secim.errors import InputError, join_names, unknown_name_message
+from secim.io.cells.grid import cast_all
+from secim.io.files import require_writable
+from secim.io.writing import TYPED_ENDINGS, writer_for
+from secim.notes import collecting_notes, note
+from secim.text import counted
+
+
+def copy_columns(
+    source: Path,
+    reader: Reader,
+    out: Path,
+    chosen: Sequence[str],
+    *,
+    keep: Sequence[str] = (),
+    target: str | None = None,
+) -> str:
+    """Write the columns to `keep`, the `chosen` ones, and the `target` if the source has it.
+
+    Cells stay as the source spells them. Returns a line that says what was read and written.
+    """
+    require_writable([out], [source])
+    write = writer_for(out)
+    frame = read_frame(source, reader, verbatim=True)
+    columns = {column.name: column for column in frame.get_columns()}
+    targets = [target] if target in columns else []
+    names = list(dict.fromkeys([*keep, *chosen, *targets]))
+    if absent := [name for name in names if name not in columns]:
+        raise InputError(
+            f"{source} lacks {len(absent):,} of the columns to keep: "
+            f"{join_names(map(repr, absent))}\n"
+            + unknown_name_message("column", absent[0], columns)
+        )
+    if not names:
+        raise InputError(f"the selector chose no column, and {source} has no target to keep")
+    kept = [columns[name] for name in names]
+    if out.suffix.lower() in TYPED_ENDINGS and any(each.dtype == pl.String for each in kept):
+        kept = _typed_where_exact(kept, source, reader)
+    if out.suffix.lower() == ".csv" and _dots_group_thousands(kept, source, reader):
+        note(f"{out} has semicolons between cells: between commas, 1.234 would read as a fraction")
+        write = writer_for(out, semicolons=True)
+    write(pl.DataFrame(kept))
+    aim = f"target {target!r}" if targets else "no target"
+    return (
+        f"Read {counted(frame.height, 'row')}, {counted(frame.width, 'column')}, {aim}. "
+        f"Wrote {len(names):,} of the columns to {out}"
+    )
+
+
+def _typed(source: Path, reader: Reader) -> pl.DataFrame:
+    with collecting_notes():  # The first reading has made them.
+        return cast_all(read_frame(source, reader), pl.Categorical, pl.String)
+
+
+def _dots_group_thousands(columns: list[pl.Series], source: Path, reader: Reader) -> bool:
+    """Whether a column spells a thousand or more in the form 1.234."""
+    texts = (column for column in columns if column.dtype == pl.String)
+    dotted = {text.name: text.str.contains(r"^\D*\d{1,3}\.\d{3}\D*$") for text in texts}
+    dotted = {name: cells for name, cells in dotted.items() if cells.any()}
+    typed = _typed(source, reader) if dotted else pl.DataFrame()
+    numbers = (typed[name].filter(cells) for name, cells in dotted.items())
+    return any(each.dtype.is_numeric() and (each.abs() >= 1000).any() for each in numbers)
+
+
+def _typed_where_exact(columns: list[pl.Series], source: Path, reader: Reader) -> list[pl.Series]:
+    typed = _typed(source, reader)
+    exact = [_as_spelled(column, typed[column.name]) for column in columns]
+    texts = [each.name for each in exact if each.dtype == pl.String != typed[each.name].dtype]
+    if texts:
+        note(f"written as text, to keep the spelling of each cell: {join_names(map(repr, texts))}")
+    return exact
+
+
+def _as_spelled(text: pl.Series, values: pl.Series) -> pl.Series:
+    """The values, in a type that spells them as the text does (7, 1.50); else the text (007)."""
+    if text.dtype != pl.String or values.dtype == pl.Duration:
+        return text
+    candidates = [values]
+    if values.dtype == pl.Float64 and text.count():
+        n_decimals = len(text.drop_nulls()[0].partition(".")[2])
+        candidates.append(text.cast(pl.Decimal(scale=min(n_decimals, 30)), strict=False))
+    for candidate in candidates:
+        spelled = candidate.cast(pl.String)
+        if (spelled.eq_missing(text) | spelled.eq_missing(text + ".0")).all():
+            return candidate
+    return text

@@ -1,0 +1,116 @@
+"""Digests of all that decides a task's outcome, so that stale work is never reused."""
+
+from __future__ import annotations
+
+import ast
+import hashlib
+import json
+import sys
+import sysconfig
+from collections.abc import Iterator
+from importlib.util import find_spec
+from itertools import chain
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+
+from secim.api.component import Component
+from secim.api.versions import library_versions
+from secim.data.table import Table
+from secim.study.jobs import Job
+from secim.study.plan import Plan
+
+
+class Fingerprints:
+    """The digests of one plan."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._leak = plan.spec.checks.leak
+        self._packages: dict[str, str] = {}
+        self.versions = library_versions()
+        self.data = table_digest(plan.study.table)
+        study = _digest(
+            self.versions,
+            self.data,
+            self._component(plan.study.model),
+            plan.spec.model_dump(mode="json", include={"seed", "metric", "split"}),
+            *(split.parts for split in plan.splits),
+        )
+        selectors = plan.spec.selectors
+        self._study = study
+        self._selectors = {name: self._component(each) for name, each in selectors.items()}
+        asked = plan.spec.model_dump(mode="json", include={"title", "tolerance", "checks"})
+        self.experiment = _digest(study, self._selectors, asked)
+
+    def task(self, task: Job) -> str:
+        """A selector's name is no part of it, so that renaming one loses no work."""
+        leak = self._leak and task.split is None and task.permutation is None
+        return _digest(
+            self._study, self._selectors.get(task.name), task.split, task.permutation, leak
+        )
+
+    def _component(self, component: Component) -> str:
+        modules = {module for each in component.with_inner() for module in each.code_modules()}
+        packages = sorted({module.partition(".")[0] for module in modules})
+        for package in packages:
+            if package not in self._packages:
+                self._packages[package] = _code_digest(package)
+        return _digest(component.model_dump(mode="json"), [self._packages[p] for p in packages])
+
+
+def table_digest(table: Table) -> str:
+    """A digest of the values that a study uses, whatever file they came from."""
+    features = table.features
+    arrays = [features.values.T, table.y, table.kept, table.groups, table.times]
+    return _digest(features.columns, features.kinds, table.classes, *arrays)
+
+
+def _code_digest(package: str) -> str:
+    """A digest of a package's source, or of a lone module's with the user's own imports."""
+    if (entry := _entry_file(package)) is None:
+        # Classes typed into a notebook have no source to compare, so they never match saved work.
+        return uuid4().hex
+    entries = [entry]
+    for file in entries:
+        if file.stem != "__init__":
+            imported = filter(None, map(_entry_file, sorted(set(_imported_by(file)) - {"secim"})))
+            entries += [each for each in imported if _is_users(each) and each not in entries]
+    files = (
+        sorted(file.parent.rglob("*.py")) if file.stem == "__init__" else [file] for file in entries
+    )
+    return _digest(*map(Path.read_bytes, chain.from_iterable(files)))
+
+
+def _entry_file(name: str) -> Path | None:
+    """The source of a top-level module, or a package's ``__init__.py``."""
+    module = sys.modules.get(name)
+    origin = (
+        getattr(module, "__file__", None) if module else getattr(find_spec(name), "origin", None)
+    )
+    return Path(origin) if origin and origin.endswith(".py") and Path(origin).is_file() else None
+
+
+def _is_users(file: Path) -> bool:
+    installed = {"site-packages", "dist-packages"}.intersection(file.parts)
+    return not installed and not file.is_relative_to(sysconfig.get_path("stdlib"))
+
+
+def _imported_by(file: Path) -> Iterator[str]:
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def _digest(*parts: Any) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            part = np.ascontiguousarray(part).data
+        elif not isinstance(part, bytes):
+            part = json.dumps(part).encode()
+        digest.update(hashlib.sha256(part).digest())
+    return digest.hexdigest()[:32]

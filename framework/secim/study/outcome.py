@@ -1,0 +1,82 @@
+"""What one task found, in the form in which it is saved."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from secim.api.selection import Selection, Step
+from secim.arrays import FloatArray
+
+if TYPE_CHECKING:
+    from secim.data.table import Table
+
+
+class Record(BaseModel):
+    """Frozen data that goes to JSON and back."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Selected(Record):
+    """A `Selection`, with its rows as runs of the source table's rows."""
+
+    columns: tuple[str, ...]
+    scores: tuple[float | None, ...] | None = None
+    claimed: float | None = None
+    path: tuple[Step, ...] = ()
+    best_by_size: tuple[Step, ...] = ()
+    reason: str | None = None
+    rows: tuple[tuple[int, int], ...] = ()
+    """Each run's first row and the row after its last, counted from 0."""
+
+    @classmethod
+    def of(cls, selection: Selection, table: Table) -> Selected:
+        used = np.zeros(len(table.kept), dtype=np.int8)
+        if selection.rows is not None:
+            used[np.flatnonzero(table.kept)[selection.rows]] = 1
+        edges = np.flatnonzero(np.diff(used, prepend=0, append=0))
+        return cls(**{**vars(selection), "rows": edges.reshape(-1, 2).tolist()})
+
+
+class Scores(Record):
+    """How a selection did on one split."""
+
+    test: float | None
+    """None if the split is pooled, and has `predictions` instead."""
+    train: float | None = None
+    chance: float | None = None
+    """Under a metric that rewards guessing: the test score of the same predictions, shuffled."""
+    jackknife: list[float] = []
+    """If there is only one split: the test score with each block of test rows left out."""
+    predictions: list[list[float]] = []
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """How a procedure did on all splits together."""
+
+    test: float
+    samples: FloatArray
+    """The test score of each split, or else the jackknife scores."""
+    weights: FloatArray | None
+    """The number of test rows of each split; None for jackknife scores."""
+    train: float | None = None
+    chance: float | None = None
+
+
+class Outcome(Record):
+    """A task's selection and its scores, or its error."""
+
+    selected: Selected | None = None
+    scores: list[Scores] = []
+    claim_model: str | None = None
+    """The model that the selection's claim was scored with, if it is not the study's."""
+    claim_scores: list[Scores] = []
+    """The scores of the selection under that model."""
+    seconds: float = 0.0
+    notes: tuple[str, ...] = ()
+    error: str | None = None

@@ -1,0 +1,185 @@
+"""Everything about a run that is settled before the first fit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from secim.api.metric import task_of_metric
+from secim.api.reading import read_frame
+from secim.api.registry import Registry
+from secim.api.splitting import Split
+from secim.arrays import FloatArray
+from secim.data.build import assemble
+from secim.data.frames import as_frame, is_frame, summary
+from secim.data.table import Table
+from secim.errors import InputError, require_columns
+from secim.notes import collecting_notes, log
+from secim.study.diagnostics import Suspects, caution
+from secim.study.spec.loading import read_toml, validated
+from secim.study.spec.schema import Spec
+from secim.study.spec.splits import MAX_FOLDS, ByColumn, KFold
+from secim.study.study import Study
+
+MAX_TASKS = 1_000_000
+_LARGEST_TARGET = 1e120
+
+SpecSource = str | PathLike[str] | Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A checked spec, with its defaults filled in, its table read and its rows split."""
+
+    spec: Spec
+    study: Study
+    splits: list[Split]
+    notes: tuple[str, ...]
+    suspects: Suspects
+
+    @cached_property
+    def test_sizes(self) -> FloatArray:
+        """How many test rows each split has."""
+        return np.array([len(split.test) for split in self.splits], dtype=np.float64)
+
+    @property
+    def refits(self) -> bool:
+        """Whether the selection to use is made anew on all rows, as it is under k-fold."""
+        return isinstance(self.spec.split, KFold)
+
+    @property
+    def design(self) -> str:
+        """The splits in words."""
+        train, test = (
+            round(np.mean([len(getattr(split, part)) for split in self.splits]))
+            for part in ("train", "test")
+        )
+        count = f"{len(self.splits):,} {'splits' if self.splits[1:] else 'split'}"
+        sizes = f"{train:,} training and {test:,} test rows"
+        roles = {"grouped by": self.spec.data.group, "in order of": self.spec.data.time}
+        held = [f"{role} {column!r}" for role, column in roles.items() if column]
+        use = "leave-one-out" if self.splits[0].pooled else self.spec.split.use
+        return ", ".join([f"{use}: {count} of {sizes}", *held])
+
+
+def make_plan(source: SpecSource, frame: Any, registry: Registry) -> Plan:
+    """Load a spec and its table (or `frame`), and refuse whatever could not be run."""
+    name = "spec" if isinstance(source, Mapping) else str(source)
+    with collecting_notes(pass_on=True) as notes:
+        spec, frame = _spec_and_frame(source, name, frame, registry)
+        with _prefix_errors(f"{name}: "):
+            _check_size(spec)
+            frame = _read(spec) if frame is None else as_frame(frame)
+            study = Study.of(
+                _table(spec, frame), spec.model, spec.metric, spec.split.inner_folds, registry
+            )
+            features = study.table.features
+            read = summary(len(study.table), features.kinds, spec.data.target)
+            log.info("%s: %s (%s)", spec.data.path or "frame", read, study.table.target_described)
+            _check_study(spec, study)
+            study = study.with_copies()
+            if isinstance(spec.split, ByColumn):
+                labels = frame[spec.split.column].filter(study.table.kept)
+                splits = [spec.split.split(study, labels)]
+            else:
+                splits = spec.split.splits(study, spec.seed)
+        suspects = caution(study, splits, [frame[name] for name in spec.data.ignore])
+    resolved = spec.model_copy(update={"model": study.model, "metric": study.metric.name})
+    return Plan(resolved, study, splits, tuple(notes), suspects)
+
+
+@contextmanager
+def _prefix_errors(prefix: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(prefix + str(error)) from None
+
+
+def _spec_and_frame(
+    source: SpecSource, name: str, frame: Any, registry: Registry
+) -> tuple[Spec, Any]:
+    """The spec, and the frame that stands in for its file, given beside it or as its path."""
+    tables = source if isinstance(source, Mapping) else read_toml(Path(source))
+    data = tables.get("data")
+    if isinstance(frame, str | PathLike):
+        raise InputError("data: this is for a frame. Give a file as the spec's data.path")
+    if isinstance(data, Mapping) and is_frame(data.get("path")):
+        frame = data["path"] if frame is None else frame
+        tables = {**tables, "data": {**data, "path": None}}
+    spec = validated(tables, registry, name)
+    if frame is not None:
+        no_file = spec.data.model_copy(update={"path": None, "use": None})
+        spec = spec.model_copy(update={"data": no_file})
+    return spec, frame
+
+
+def _check_size(spec: Spec) -> None:
+    folds = spec.split.folds * spec.split.repeats if isinstance(spec.split, KFold) else 1
+    if folds > MAX_FOLDS:
+        raise InputError(f"split: folds times repeats is above the limit of {MAX_FOLDS:,}")
+    if (tasks := (len(spec.selectors) + 1) * (folds + spec.checks.permutations)) > MAX_TASKS:
+        raise InputError(f"this run has {tasks:,} tasks, above the limit of {MAX_TASKS:,}")
+    if spec.checks.permutations and spec.data.time:
+        raise InputError(
+            "checks.permutations: rows in time order cannot be shuffled fairly. "
+            "Remove this key, or data.time"
+        )
+
+
+def _read(spec: Spec) -> pl.DataFrame:
+    if spec.data.path is None or spec.data.use is None:
+        raise InputError("data.path: this key is required")
+    with _prefix_errors("data.path: "):
+        return read_frame(spec.data.path, spec.data.use, categorical=spec.data.categorical)
+
+
+def _table(spec: Spec, frame: pl.DataFrame) -> Table:
+    data = spec.data
+    roles = {
+        "data.target": data.target,
+        "data.group": data.group,
+        "data.time": data.time,
+        "split.column": spec.split.column if isinstance(spec.split, ByColumn) else None,
+    }
+    for key, column in roles.items():
+        require_columns(key, [] if column is None else [column], frame.columns)
+        if column == data.target and key != "data.target":
+            raise InputError(f"{key}: {column!r} is the target")
+    require_columns("data.ignore", data.ignore, frame.columns)
+    require_columns("data.categorical", data.categorical, frame.columns)
+    excluded = {*roles.values(), *data.ignore}
+    candidates = {name: cells for name, cells in frame.to_dict().items() if name not in excluded}
+    if not candidates:
+        raise InputError("data: no column is left to select from")
+    return assemble(
+        candidates,
+        frame[data.target],
+        task=data.task,
+        if_ambiguous=task_of_metric(spec.metric),
+        positive=data.positive,
+        categorical=data.categorical,
+        groups=None if data.group is None else frame[data.group],
+        times=None if data.time is None else frame[data.time],
+    )
+
+
+def _check_study(spec: Spec, study: Study) -> None:
+    if (study.y == study.y[0]).all():
+        raise InputError(f"data.target: every row has the same {spec.data.target!r}")
+    if abs(extreme := study.y[np.abs(study.y).argmax()]) > _LARGEST_TARGET:
+        raise InputError(
+            f"data.target: {spec.data.target!r} holds {extreme:g}, and errors of that size cannot "
+            "be squared. If it stands for a missing value, add it to data.na_values"
+        )
+    for name, selector in spec.selectors.items():
+        with _prefix_errors(f"selectors.{name}: "):
+            study.check(selector)

@@ -1,0 +1,170 @@
+"""The result of a run. Its fields are the keys of the JSON."""
+
+from __future__ import annotations
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, ValidationError
+
+from secim.api.selection import Step
+from secim.data.kinds import Task
+from secim.errors import InputError, unknown_name_message
+from secim.study.outcome import Record
+
+FORMAT = 1
+RESULT_FILE = "result.json"
+RUN_FILE = "run.json"
+SPEC_FILE = "spec.toml"
+
+Interval = tuple[float, float]
+
+
+class SplitResult(Record):
+    """What a selector chose on one split, and how that did."""
+
+    columns: tuple[str, ...]
+    train: float | None
+    test: float | None
+    """None under leave-one-out, where all splits are scored together."""
+    claimed: float | None
+
+
+class SelectorResult(Record):
+    """One row of a result. What does not apply is None, as is nearly all after an `error`."""
+
+    name: str
+    columns: tuple[str, ...] | None = None
+    """The selection to use, best first. Under k-fold it is made anew on all rows."""
+    train: float | None = None
+    test: float | None = None
+    """The honest score: on rows that selection never saw, each of which counts equally."""
+    interval: Interval | None = None
+    gain: float | None = None
+    """`test` less that of ``all``."""
+    gain_interval: Interval | None = None
+    claimed: float | None = None
+    """The selector's own, optimistic score."""
+    inflation: float | None = None
+    """`claimed` less the test score of the model that made the claim."""
+    leaky_train: float | None = None
+    leaky_test: float | None = None
+    """The score that selecting on all rows first would have shown. Never report it."""
+    leak: float | None = None
+    """`leaky_test` less `test`."""
+    stability: float | None = None
+    p_value: float | None = None
+    seconds: float = 0.0
+    """The time spent selecting, summed over `splits`."""
+    splits: tuple[SplitResult, ...] = ()
+    frequency: dict[str, float] = Field(default_factory=dict)
+    """For each column that was ever chosen, the share of splits that chose it."""
+    scores: tuple[float | None, ...] | None = None
+    """The selector's own score for each of `columns`."""
+    rows: tuple[tuple[int, int], ...] = ()
+    """The table's rows that `columns` was learned from, as ranges [start, stop) counted from 0."""
+    optimistic_path: tuple[Step, ...] = ()
+    """The search that led to `columns`, with its inner scores."""
+    optimistic_best_by_size: tuple[Step, ...] = ()
+    shuffled: tuple[float, ...] = ()
+    """The honest score on each shuffled target."""
+    notes: tuple[str, ...] = ()
+    error: str | None = None
+
+    @property
+    def test_of_claim(self) -> float | None:
+        """The honest score that goes with `claimed`: `test`, unless a search has its own model."""
+        if self.claimed is None or self.inflation is None:
+            return self.test
+        return self.claimed - self.inflation
+
+
+class Verdict(Record):
+    """What the scores support."""
+
+    beats_baseline: bool
+    best: str | None
+    """The row with the best mean score, if anything beats the baseline."""
+    recommended: str | None
+    text: str
+    suspicions: tuple[str, ...] = ()
+    """The leaks that may have earned the recommended score. `text` ends with them."""
+
+
+class Result(Record):
+    """Honest scores for each selector of a spec. ``result["name"]`` gives one row."""
+
+    format: int = FORMAT
+    title: str | None
+    metric: str
+    greater_is_better: bool
+    baseline: float
+    """The score of the majority class, or of the mean."""
+    results: tuple[SelectorResult, ...]
+    """First ``all``, the model on every column; then the selectors, in the spec's order."""
+    verdict: Verdict
+    target: str
+    task: Task
+    classes: tuple[str, ...]
+    n_rows: int
+    model: str
+    design: str
+    """The splits, in words."""
+    notes: tuple[str, ...]
+
+    @classmethod
+    def load(cls, folder: str | PathLike[str]) -> Result:
+        """Open the result in a run folder."""
+        path = Path(folder) / RESULT_FILE
+        try:
+            saved = json.loads(path.read_bytes())
+            if isinstance(saved, dict) and saved.get("format", FORMAT) != FORMAT:
+                raise InputError(f"{path} has format {saved['format']}: upgrade secim to open it")
+            return cls.model_validate(saved)
+        except OSError as error:
+            raise InputError(f"{folder} holds no finished run: {path}: {error.strerror}") from None
+        except (ValidationError, json.JSONDecodeError, UnicodeDecodeError):
+            raise InputError(f"{path} is damaged, or is not a result of secim") from None
+
+    def __getitem__(self, name: str) -> SelectorResult:
+        by_name = {row.name: row for row in self.results}
+        if name not in by_name:
+            raise InputError(unknown_name_message("selector", name, by_name))
+        return by_name[name]
+
+    @property
+    def failed(self) -> list[SelectorResult]:
+        """The rows whose selector, or whose model, raised an error."""
+        return [row for row in self.results if row.error is not None]
+
+    def to_json(self) -> str:
+        """The whole result, on one line."""
+        return json.dumps(self.model_dump(mode="json"), allow_nan=False)
+
+    def to_frame(self, library: Literal["polars", "pandas"] = "polars") -> Any:
+        """The figures, unrounded, with one row for ``all`` and for each selector."""
+        from secim.study.records import score_records
+
+        if library == "pandas":
+            import pandas
+
+            return pandas.DataFrame(score_records(self))
+        if library != "polars":
+            raise InputError(unknown_name_message("library", library, ["polars", "pandas"]))
+        import polars
+
+        return polars.DataFrame(score_records(self), infer_schema_length=None)
+
+    def __str__(self) -> str:
+        from secim.report.terminal import as_text
+
+        return as_text(self)
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        from secim.report.notebook import as_html
+
+        return as_html(self)

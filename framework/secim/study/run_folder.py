@@ -1,0 +1,179 @@
+"""The run folder: finished tasks while a run goes on, and its result when it ends."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+from pydantic import ValidationError
+
+from secim.api.component import Component
+from secim.api.versions import plugin_versions
+from secim.errors import InputError
+from secim.io.files import explaining_write_errors, locked, remove_scratch_files, require_apart
+from secim.notes import note
+from secim.study.fingerprints import Fingerprints
+from secim.study.jobs import Job
+from secim.study.outcome import Outcome
+from secim.study.plan import Plan
+from secim.study.records import Records, column_records, score_records, split_records
+from secim.study.result import FORMAT, RESULT_FILE, RUN_FILE, SPEC_FILE, Result
+from secim.study.run_files import TABLE_FILES, RunFiles
+from secim.study.spec.schema import Spec
+from secim.text import spreadsheet_safe
+
+_WORK = ".secim"
+_EARLIER = "earlier"
+_TABLES = dict(zip(TABLE_FILES, (score_records, column_records, split_records), strict=True))
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    """A folder that this process alone is writing. `result.json` marks a finished run."""
+
+    path: Path
+    fingerprints: Fingerprints
+
+    @classmethod
+    @contextmanager
+    def opened(
+        cls, path: Path, plan: Plan, plugins: tuple[Path, ...], spec_file: Path | None
+    ) -> Iterator[RunFolder]:
+        """Lock a folder for a plan, making it if need be. One with other files is refused."""
+        inputs = inputs_of(plan.spec, spec_file, plugins)
+        require_usable(path, inputs)
+        with explaining_write_errors(path):
+            (path / _WORK).mkdir(parents=True, exist_ok=True)
+        refusal = f"another run is writing to {path}. Wait, or give another --out"
+        with locked(path / _WORK / "lock", refusal):
+            folder = cls(path, Fingerprints(plan))
+            with explaining_write_errors(path):
+                remove_scratch_files(path)
+                folder._set_aside_other_experiment()
+            folder._describe(plan, plugins, inputs)
+            yield folder
+
+    def with_checkpoint(self, task: Job) -> Job:
+        """The task, with a file for the scores of its search."""
+        return replace(task, checkpoint=self._file(task, "scores").resolve())
+
+    def recall(self, task: Job) -> Outcome | None:
+        """The task's outcome, if it is saved and whole."""
+        with suppress(FileNotFoundError, ValidationError):
+            return Outcome.model_validate_json(self._file(task, "json").read_bytes())
+        return None
+
+    def remember(self, task: Job, outcome: Outcome) -> None:
+        """Save an outcome. A failure is not saved, so that the next run tries again."""
+        if outcome.error is None:
+            # A file cut short does not parse, and is done again; so a plain write is enough.
+            with explaining_write_errors(file := self._file(task, "json")):
+                file.write_text(outcome.model_dump_json(), encoding="utf-8")
+                self._file(task, "scores").unlink(missing_ok=True)
+
+    def finish(self, result: Result) -> None:
+        """Write the tables, then the result."""
+        files = RunFiles(self.path)
+        with suppress(InputError):
+            # A task that failed may have been mended, and the old views would still show it.
+            if Result.load(self.path) != result:
+                files.remove_views()
+        tables = {name: _csv(records(result)) for name, records in _TABLES.items()}
+        files.write(tables | {RESULT_FILE: result.to_json() + "\n"})
+
+    def _file(self, task: Job, ending: str) -> Path:
+        return self.path / _WORK / f"{self.fingerprints.task(task)}.{ending}"
+
+    def _set_aside_other_experiment(self) -> None:
+        """Move a different, finished experiment to ``earlier/N``. Its tasks stay, for reuse."""
+        staging = self.path / _WORK / _EARLIER
+        is_finished = (self.path / RESULT_FILE).exists()
+        if is_finished and _experiment_in(self.path) != self.fingerprints.experiment:
+            staging.mkdir(exist_ok=True)
+        # The files gather in one place first, so that the next run can finish a killed move.
+        if staging.exists():
+            RunFiles(self.path).move_to(staging)
+            (self.path / _EARLIER).mkdir(exist_ok=True)
+            places = (self.path / _EARLIER / str(number) for number in count(1))
+            place = staging.rename(next(each for each in places if not os.path.lexists(each)))
+            note(f"{self.path} held the result of a different experiment, now kept in {place}")
+
+    def _describe(self, plan: Plan, plugins: tuple[Path, ...], inputs: list[Path]) -> None:
+        spec = _without_nulls(plan.spec.model_dump(mode="json"))
+        if plan.spec.data.path:
+            spec["data"]["path"] = plan.spec.data.path.resolve().as_posix()
+        record = {
+            "format": FORMAT,
+            "experiment": self.fingerprints.experiment,
+            "data_fingerprint": self.fingerprints.data,
+            "versions": self.fingerprints.versions | plugin_versions(components_of(plan.spec)),
+            "plugins": [file.as_posix() for file in plugins],
+            "inputs": [_relative(file, self.path) for file in inputs],
+        }
+        RunFiles(self.path).write(
+            {SPEC_FILE: tomli_w.dumps(spec), RUN_FILE: json.dumps(record, indent=2) + "\n"}
+        )
+
+
+def components_of(spec: Spec) -> list[Component]:
+    """The reader, the model and the selectors of a spec."""
+    return [each for each in (spec.data.use, spec.model, *spec.selectors.values()) if each]
+
+
+def inputs_of(spec: Spec, spec_file: Path | None, plugins: Sequence[Path]) -> list[Path]:
+    """The files that a run reads, those that its components' options name included."""
+    components = (inner for each in components_of(spec) for inner in each.with_inner())
+    options = [option for component in components for _, option in component]
+    files = (spec_file, spec.data.path, *plugins, *options)
+    return list(dict.fromkeys(file for file in files if isinstance(file, Path)))
+
+
+def require_usable(path: Path, inputs: Sequence[Path]) -> None:
+    """Refuse a folder that serves something else, or in which a run would replace an input."""
+    with explaining_write_errors(path):
+        is_run_folder = _experiment_in(path) is not None or (path / _WORK).is_dir()
+        if path.exists() and not is_run_folder and (not path.is_dir() or any(path.iterdir())):
+            raise InputError(
+                f"{path} is in use for something else. Give --out a new or empty folder"
+            )
+    for file in RunFiles(path).paths():
+        require_apart([file], inputs)
+
+
+def _experiment_in(folder: Path) -> str | None:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        record = json.loads((folder / RUN_FILE).read_bytes())
+        return str(record["experiment"]) if "data_fingerprint" in record else None
+    return None
+
+
+def _relative(file: Path, folder: Path) -> str:
+    """A path from the run folder, which stays right when the whole project is moved."""
+    with suppress(ValueError):  # On Windows, no relative path leads to another drive.
+        return Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
+    return file.resolve().as_posix()
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
+
+
+def _csv(records: Records) -> str:
+    text = io.StringIO()
+    rows = [list(records[0]), *(record.values() for record in records)] if records else []
+    csv.writer(text).writerows(
+        [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    # Without a byte-order mark, Excel garbles every letter outside ASCII.
+    return "\ufeff" + text.getvalue()

@@ -1,1 +1,0 @@
-"""Tables: reading them, the kinds of their columns, and turning cells into numbers."""

@@ -1,0 +1,70 @@
+"""Scrambling a split's test rows changes nothing that was selected or learned for that split."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from secim.api.registry import installed
+from secim.study.jobs import Job, perform
+from secim.study.plan import make_plan
+from tests.studies import MODELS, SELECTORS, mixed_frame, quick, spec_of
+
+N_ROWS = 72
+ROLES = {
+    "patient": np.arange(N_ROWS) // 3,
+    "visit": np.arange(N_ROWS) // 2,
+    "part": np.array(["train", "train", "valid", "test"] * (N_ROWS // 4)),
+}
+SPLITS = {
+    "kfold": ({"folds": 3, "repeats": 1}, {}),
+    "groups": ({"folds": 3, "repeats": 1}, {"group": "patient"}),
+    "time": ({"folds": 2}, {"time": "visit"}),
+    "holdout": ({"use": "holdout"}, {}),
+    "column": ({"use": "column", "column": "part"}, {}),
+    "validation": ({"use": "column", "column": "part", "validation": "valid"}, {}),
+}
+
+
+def scrambled(frame, rows):
+    """Other values in these rows: far-off numbers, new levels, new gaps and flipped targets."""
+    other = mixed_frame(N_ROWS, seed=99).with_columns(
+        pl.col("noise", "signal", "gappy") * 1000 + 500,
+        colour=pl.lit("0") + pl.col("colour"),
+        y=1 - frame["y"],
+    )
+    hit = pl.Series(np.isin(np.arange(N_ROWS), rows))
+    return frame.with_columns(other[name].zip_with(hit, frame[name]) for name in other.columns)
+
+
+def assert_blind_to_test_rows(kind, selector, **tables):
+    split, roles = SPLITS[kind]
+    ignore = [name for name in ROLES if name not in [*roles.values(), split.get("column")]]
+    split = {**split, "inner_folds": 2}
+    spec = spec_of({"it": selector}, {**roles, "ignore": ignore}, split=split, **tables)
+    frame = mixed_frame(N_ROWS).with_columns(**ROLES)
+    plan = make_plan(spec, frame, installed())
+    last = len(plan.splits) - 1
+    other = make_plan(spec, scrambled(frame, plan.splits[last].test), installed())
+    before, after = (
+        perform(each, Job("it", last)) for each in (plan, replace(other, splits=plan.splits))
+    )
+    assert (before.error, after.error) == (None, None)
+    assert before.selected == after.selected
+    assert before.scores[0].train == after.scores[0].train
+    return before.scores[0].test, after.scores[0].test
+
+
+@pytest.mark.parametrize("kind", SPLITS)
+@pytest.mark.parametrize("name", SELECTORS)
+def test_no_selector_sees_test_rows(name, kind):
+    assert_blind_to_test_rows(kind, quick(name), metric="neg_log_loss")
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_no_model_sees_test_rows(name):
+    model = {"use": name, **({"estimator": "SVC", "scale": True} if name == "sklearn" else {})}
+    selector = {"use": "forward", "k": 3}
+    before, after = assert_blind_to_test_rows("holdout", selector, model=model, metric="roc_auc")
+    assert before != after, "the scrambled rows are the ones that it was tested on"

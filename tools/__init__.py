@@ -1,0 +1,1 @@
+"""Scripts for working on secim, which the wheel leaves out."""
