@@ -19,8 +19,10 @@ def printable(text: str) -> str:
 def format_score(value: float | None, signed: bool = False) -> str:
     """A score to four decimals, or in as few digits as a very large or small one needs.
 
-    >>> format_score(0.75794), figure(0.0119, signed=True), figure(1234567.8), figure(None)
-    ('0.7579', '+0.0119', '1.235e+06', '')
+    >>> format_score(0.75794), format_score(0.0119, signed=True), format_score(1234567.8)
+    ('0.7579', '+0.0119', '1.235e+06')
+    >>> format_score(None)
+    ''
     """
     if value is None:
         return ""

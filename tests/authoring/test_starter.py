@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import secim
 from secim.api.registry import installed
 from secim.authoring.starter import starter_spec
-from secim.authoring.toml_text import toml_value
+from secim.io.toml_text import toml_value
 from secim.study.plan import make_plan
 from tests.studies import mixed_frame
 

@@ -64,7 +64,7 @@ def test_only_the_commonest_levels_get_indicators():
         (["b", "a", "b", "a"] * 3, {"positive": "a"}, ("b", "a")),
         ([True, False] * 6, {}, ("false", "true")),
         ([10, 9, 2.0] * 4, {}, ("2", "9", "10")),
-        ([10, 9, 2] * 4, {"aim": "regression"}, ()),
+        ([10, 9, 2] * 4, {"task": "regression"}, ()),
         ([0.5, 1.5, 2.5] * 4, {}, ()),
         (list(range(12)), {}, ()),
     ],
@@ -80,7 +80,7 @@ def test_what_a_target_is_taken_for(y, options, classes):
     [
         ({"a": [1, np.inf]}, [0, 1], {}, "column 'a' holds inf in data row 2"),
         ({"a": [1, 2]}, [0, 1, 0], {}, "X has 2 rows, but y has 3"),
-        ({"a": [1, 2]}, ["u", "v"], {"aim": "regression"}, "regression needs numbers"),
+        ({"a": [1, 2]}, ["u", "v"], {"task": "regression"}, "regression needs numbers"),
         ({"a": [1, 2]}, [0, 1], {"times": [1, None]}, "every row needs a time"),
         ({"a": [1, 2]}, [0, 1], {"times": ["May", "June"]}, "time needs dates or numbers"),
         (pl.DataFrame({"a": [[1], [2]]}), [0, 1], {}, "not single values"),

@@ -11,9 +11,9 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema, to_jsonable_python
 
 from secim.api.component import Component, Learner, Reader
-from secim.authoring.toml_text import toml_value
 from secim.data.kinds import Task
 from secim.errors import SecimError
+from secim.io.toml_text import toml_value
 from secim.options import Options
 
 Schema = dict[str, Any]

@@ -13,11 +13,11 @@ from secim.api.reading import read_frame, reader_for
 from secim.api.registry import Registry
 from secim.authoring.starter_defaults import quick_study
 from secim.authoring.survey import Survey
-from secim.authoring.toml_text import toml_value
 from secim.data.frames import summary
 from secim.data.kinds import TaskName
 from secim.data.table import Table
 from secim.errors import InputError, join_names, require_columns, unknown_name_message
+from secim.io.toml_text import toml_value
 from secim.notes import log, note
 
 _COMMENT_COLUMN = 32
