@@ -92,7 +92,12 @@ def test_a_quantity_that_the_other_columns_follow_is_no_group(start):
 
 @pytest.mark.parametrize(
     ("name", "values"),
-    [("siteId", ROWS // 20), ("household", ROWS % 6), ("who", [f"p{row // 3}" for row in ROWS])],
+    [
+        ("siteId", ROWS // 20),
+        ("household", ROWS % 6),
+        ("customer", ROWS % 5),
+        ("who", [f"p{row // 3}" for row in ROWS]),
+    ],
 )
 def test_a_possible_group_is_pointed_out(start, name, values):
     frame = mixed_frame(120).with_columns(pl.Series(name, values), valid=ROWS % 7)
@@ -119,7 +124,7 @@ def test_ids_are_judged_on_all_rows(start):
 @pytest.mark.parametrize("order", [np.array, np.sort])
 def test_a_measurement_is_no_id_for_being_sorted_or_varied(start, name, order):
     values = order(np.random.default_rng(0).choice(10**6, 120, replace=False))
-    frame = mixed_frame(120).with_columns(pl.Series(name, values), year=1900 + ROWS)
+    frame = mixed_frame(120).with_columns(pl.Series(name, values), year=1900 + ROWS, rpm=400 + ROWS)
     assert start(frame)[0].data.ignore == ()
 
 
@@ -176,3 +181,13 @@ def test_a_tall_table_is_split_once(start):
 def test_a_hopeless_table_is_refused(start, columns, file, message):
     with pytest.raises(secim.InputError, match=message):
         start(pl.DataFrame(columns), file=file)
+
+
+@pytest.mark.parametrize("name", ["uric_acid", "months_paid"])
+def test_a_name_that_only_ends_in_the_letters_of_id_is_no_group(start, name):
+    assert "group" not in start(mixed_frame(120).with_columns(pl.Series(name, ROWS % 30)))[1]
+
+
+def test_the_coarser_of_two_nested_groups_is_turned_on(start):
+    frame = mixed_frame(120).with_columns(trip_id=ROWS // 2, truck_id=ROWS // 4)
+    assert start(frame)[0].data.group == "truck_id"

@@ -133,3 +133,26 @@ def test_replicates_and_blank_rows_are_no_copies():
 def test_public_tables(public_data, name, found):
     frame = pl.read_csv(public_data / "uci" / f"{name}.csv")
     assert (copies_in(frame[:, :-1], frame[:, -1]) is not None) == found
+
+
+@pytest.mark.parametrize("ranges", [(60, 2, 90), (5,) * 6])
+def test_an_oversampled_class_is_found_where_other_rows_repeat_by_chance(ranges):
+    rng = np.random.default_rng(0)
+    X = 1 + rng.integers(ranges, size=(2500, len(ranges)))
+    for origins in (np.r_[np.arange(2500), rng.integers(250, size=2000)], np.arange(5000) % 2500):
+        copies = copies_in(X[origins], origins < 250)
+        assert (copies == copies[origins]).all()
+
+
+@pytest.mark.parametrize("extra", [np.arange(300) // 100, np.arange(300) * 10 + 0.5])
+@pytest.mark.parametrize("width", [4, 30])
+def test_a_column_in_which_alone_they_differ_hides_no_copies(extra, width):
+    origins = np.arange(300) % 100
+    X = np.c_[np.random.default_rng(0).normal(size=(100, width))[origins], extra]
+    assert copies_in(X, origins % 2).tolist() == origins.tolist()
+
+
+def test_a_replicated_factorial_design_has_no_copies():
+    codes = np.tile(np.arange(64)[:, None] // [1, 4, 16] % 4, (4, 1))
+    y = np.random.default_rng(0).normal(size=256)
+    assert copies_in(np.eye(4)[codes].reshape(256, -1), y) is None

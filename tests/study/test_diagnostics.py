@@ -96,3 +96,15 @@ def test_notes_are_not_lost_with_a_refusal():
     with collecting_notes() as raised, pytest.raises(secim.InputError, match="the same 'y'"):
         notes(frame)
     assert raised == ["1 of 200 rows have no 'y' and are left out"]
+
+
+@pytest.mark.parametrize("y", [pl.col("a") - 2 * pl.col("b"), pl.col("a") * pl.col("b")])
+def test_a_sum_or_a_product_of_columns_with_missing_cells(y):
+    frame = pl.DataFrame(np.random.default_rng(0).uniform(1, 9, (200, 5)), schema=list("abcde"))
+    frame = frame.with_columns(y=y, a=pl.when(pl.col("c") > 3).then("a"))
+    assert notes(frame).startswith("columns 'a', 'b': the target is their weighted sum or product")
+
+
+def test_a_group_that_is_coarser_than_the_one_that_is_set():
+    frame = mixed_frame(200).with_columns(patient=ROWS // 8, visit=ROWS // 2)
+    assert "rows that share 'patient'" in notes(frame, group="visit")

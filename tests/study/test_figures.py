@@ -74,7 +74,7 @@ def test_groups_of_one_class_each_can_be_left_out_in_turn():
     )
     spec = spec_of(data={"group": "g"}, split={"folds": 10}, metric="roc_auc")
     result = secim.run(spec, frame, jobs=1)
-    assert result.design.startswith("leave-one-out: 10 splits")
+    assert result.design.endswith("8 test rows, grouped by 'g', scored together")
     assert (result.baseline, result["all"].test > 0.9) == (0.5, True)
 
 
@@ -156,3 +156,20 @@ def test_one_huge_cell_is_scored_and_named(split, tmp_path):
     frame[7, "y"] = 1e308
     with pytest.raises(secim.InputError, match=r"'y' holds 1e\+308"):
         secim.run(spec_of(split=split), frame)
+
+
+@pytest.mark.parametrize(("folds", "data"), [(20, {"group": "g"}), (25, {"ignore": ["g"]})])
+def test_r2_is_not_taken_on_a_few_alike_rows(folds, data):
+    frame = linear_frame(60, 3).sort("y").with_columns(g=np.arange(60) // 3)
+    spec = spec_of({"it": "forward"}, data, split={"folds": folds, "inner_folds": folds})
+    result = secim.run(spec, frame, jobs=1)
+    assert result.baseline == pytest.approx(0)
+    assert 0.85 < result["it"].test < 1
+    assert abs(result["it"].inflation) < 0.02
+
+
+def test_the_default_tolerance_of_a_relative_error_is_a_share_of_the_baselines():
+    spec = spec_of({"f": {"use": "f-test", "grid": {"k": [1, 3]}}})
+    frame = linear_frame(3000).with_columns(pl.col("y") + 500)
+    verdict = secim.run({**spec, "metric": "mean_absolute_percentage_error"}, frame).verdict
+    assert verdict.recommended == "f[k=3]"

@@ -26,8 +26,8 @@ def test_a_sound_table_is_under_no_suspicion(classes):
     ("columns", "tables", "words"),
     [
         ({"it": pl.col("y") * 5}, {}, "given away by column 'it' alone"),
-        ({"y": SUM}, {}, "weighted sum of columns 'noise', 'signal'"),
-        ({"y": SUM}, {"model": "tree"}, "weighted sum of columns 'noise', 'signal'"),
+        ({"y": SUM}, {}, "sum or product of columns 'noise', 'signal'"),
+        ({"y": SUM}, {"model": "tree"}, "sum or product of columns 'noise', 'signal'"),
         ({"y": SUM > 1}, {}, "near perfect from columns"),
         ({"y": SUM > 1}, {"metric": "roc_auc"}, "near perfect from columns"),
         (

@@ -37,8 +37,8 @@ class Metric:
     negated: bool = False
     rewards_guessing: bool = False
     """Whether blind guesses can outscore the majority class, which never finds the others."""
-    unit_power: int = 0
-    """The power of the target's unit that it is measured in: 2 for a squared error."""
+    error_power: int = 0
+    """1 for an absolute or a root error, 2 for a squared one, and 0 if its scale is fixed."""
 
     @property
     def sign(self) -> int:
@@ -165,10 +165,12 @@ METRICS = {
         *_loss("brier_score_loss", measures.brier, _TWO, needs="probabilities", bounds=(0.0, 1.0)),
         Metric("r2", measures.r2, _NUMBER, "values", "spread", _UP_TO_ONE),
         Metric("explained_variance", measures.explained, _NUMBER, "values", "spread", _UP_TO_ONE),
-        *_loss("mean_squared_error", measures.mean_squared_error, _NUMBER, unit_power=2),
-        *_loss("root_mean_squared_error", measures.root_mean_squared_error, _NUMBER, unit_power=1),
-        *_loss("mean_absolute_error", measures.mean_absolute_error, _NUMBER, unit_power=1),
-        *_loss("median_absolute_error", measures.median_absolute_error, _NUMBER, unit_power=1),
-        *_loss("mean_absolute_percentage_error", measures.mean_relative_error, _NUMBER),
+        *_loss("mean_squared_error", measures.mean_squared_error, _NUMBER, error_power=2),
+        *_loss("root_mean_squared_error", measures.root_mean_squared_error, _NUMBER, error_power=1),
+        *_loss("mean_absolute_error", measures.mean_absolute_error, _NUMBER, error_power=1),
+        *_loss("median_absolute_error", measures.median_absolute_error, _NUMBER, error_power=1),
+        *_loss(
+            "mean_absolute_percentage_error", measures.mean_relative_error, _NUMBER, error_power=1
+        ),
     ]
 }

@@ -87,7 +87,21 @@ def is_uniform(units: IntArray, y: NDArray[Any]) -> bool:
     return bool((y == y[np.unique(units, return_index=True)[1]][units]).all())
 
 
-def leave_one_out(rows: Rows, count: int, inner: bool = False) -> list[Split]:
+def cross_validation(
+    rows: Rows, count: int, repeats: int, seed: int, inner: bool = False
+) -> list[Split]:
+    """`folds`, or leave-one-out if `count` reaches it; pooled if one is too small to score."""
+    splits = _leave_one_out(rows, count, inner)
+    # R² compares errors with the spread of the test rows, which a few rows may nearly lack.
+    fewest = (30 if splits else 5) if rows.metric.averages_over == "spread" else 0
+    needed = max(rows.n_classes, 2) if rows.metric.needs_variety else 2
+    pooled = any(len(np.unique(rows.y[split.test])) < needed for split in splits)
+    splits = splits or folds(rows, count, repeats, seed, inner)
+    pooled |= rows.times is None and any(len(split.test) < fewest for split in splits)
+    return [replace(split, pooled=pooled) for split in splits]
+
+
+def _leave_one_out(rows: Rows, count: int, inner: bool) -> list[Split]:
     """A split for each row, set of copies or group, if `count` reaches their number; else none."""
     units = units_of(rows)
     n_units = int(units.max()) + 1
@@ -101,10 +115,7 @@ def leave_one_out(rows: Rows, count: int, inner: bool = False) -> list[Split]:
         note(f"{n_units} {_which(inner)} are used instead of {count}: {_only(n_units, noun)}")
     splits = [Split.of(len(units), units != unit, units == unit) for unit in range(n_units)]
     splits = [without_parted_copies(rows, split) for split in splits]
-    splits = [split for split in splits if len(split.train) and len(split.test)]
-    needed = max(rows.n_classes, 2) if rows.metric.needs_variety else 2
-    pooled = any(len(np.unique(rows.y[split.test])) < needed for split in splits)
-    return [replace(split, pooled=pooled) for split in splits]
+    return [split for split in splits if len(split.train) and len(split.test)]
 
 
 def folds(rows: Rows, count: int, repeats: int, seed: int, inner: bool = False) -> list[Split]:

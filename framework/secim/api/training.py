@@ -157,9 +157,9 @@ class TrainingData:
 
     def cross_validation(self) -> CrossValidation:
         """`folds`, or leave-one-out if `inner_folds` asks for it, and how to score on them."""
-        splits = [] if self.validation else splitting.leave_one_out(self, self.inner_folds, True)
-        if not splits:
+        if self.validation is not None:
             return CrossValidation(self.folds(), pooled=False)
+        splits = splitting.cross_validation(self, self.inner_folds, 1, self.seed, inner=True)
         folds = [Fold(self, split.train, split.test) for split in splits]
         return CrossValidation(folds, splits[0].pooled)
 

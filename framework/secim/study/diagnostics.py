@@ -31,7 +31,7 @@ class Suspects:
     ids: list[str]
     target_leaks: list[str]
     terms: list[str]
-    """Columns of which the target is a weighted sum."""
+    """Columns of which the target is a weighted sum, or a product."""
     group: str | None
     """A column that plainly names groups of rows, which the splits do not keep together."""
 
@@ -51,7 +51,8 @@ def caution(study: Study, splits: list[Split], ignored: list[pl.Series]) -> Susp
         )
     if terms := [] if telling else terms_of_target(table):
         note(
-            f"{column_names(terms)}: the target is their weighted sum, so they may leak the target"
+            f"{column_names(terms)}: the target is their weighted sum or product, "
+            "so they may leak the target"
         )
     if group := _parted_group(study, splits[0], ignored):
         note(f"rows that share {group!r} seem to belong together, but are split. See data.group")
@@ -62,7 +63,7 @@ def caution(study: Study, splits: list[Split], ignored: list[pl.Series]) -> Susp
 
 
 def _parted_group(study: Study, split: Split, ignored: list[pl.Series]) -> str | None:
-    if study.groups is not None or study.times is not None:
+    if study.times is not None:
         return None
     table = study.table
     found = groupings(table.features, table.features)

@@ -66,8 +66,8 @@ class Plan:
         sizes = f"{train:,} training and {test:,} test rows"
         roles = {"grouped by": self.spec.data.group, "in order of": self.spec.data.time}
         held = [f"{role} {column!r}" for role, column in roles.items() if column]
-        use = "leave-one-out" if self.splits[0].pooled else self.spec.split.use
-        return ", ".join([f"{use}: {count} of {sizes}", *held])
+        held += ["scored together"] * self.splits[0].pooled
+        return ", ".join([f"{self.spec.split.use}: {count} of {sizes}", *held])
 
 
 def make_plan(source: SpecSource, frame: Any, registry: Registry) -> Plan:

@@ -28,7 +28,7 @@ def judge(
     """Test against the baseline, name the best mean score, then look for a smaller equal."""
     sign, metric = uncertainty.metric.sign, uncertainty.metric.name
     if tolerance is None:
-        unit = uncertainty.baseline_loss if uncertainty.metric.unit_power else 1
+        unit = uncertainty.baseline_loss if uncertainty.metric.error_power else 1
         tolerance = _TOLERANCE * unit
     baseline = f"the baseline ({metric} {format_score(uncertainty.baseline.test)})"
     useful = [name for name in scores if uncertainty.beats_baseline(scores[name], len(scores))]
@@ -83,7 +83,7 @@ def with_suspicions(
     if suspects.group is not None:
         found.append(
             f"rows that share {suspects.group!r} are on both sides of a split, so new ones may "
-            "score far lower. Set data.group"
+            "score far lower. See data.group"
         )
     text = verdict.text + "".join(f" Beware of a leak: {each}." for each in found)
     return verdict.model_copy(update={"text": text, "suspicions": tuple(found)})
@@ -93,7 +93,7 @@ def _suspected_columns(used: set[str], suspects: Suspects) -> Iterator[str]:
     if target_leaks := [name for name in suspects.target_leaks if name in used]:
         yield f"the target is given away by {column_names(target_leaks)} alone. See data.ignore"
     if used.intersection(suspects.terms):
-        yield f"the target is a weighted sum of {column_names(suspects.terms)}. See data.ignore"
+        yield f"the target is a sum or product of {column_names(suspects.terms)}. See data.ignore"
     if ids := [name for name in suspects.ids if name in used]:
         yield f"the score uses what looks like an id, {column_names(ids)}. See data.ignore"
 
@@ -103,7 +103,7 @@ def _is_near_perfect(row: SelectorResult, uncertainty: Uncertainty) -> bool:
     if row.test is None or not row.columns or len(row.columns) > _FEW_COLUMNS:
         return False
     metric, share = uncertainty.metric, 0.01
-    if metric.unit_power == 1:
+    if metric.error_power == 1:
         share **= 0.5
     # A model misses some rows near the boundary even if the classes follow from its columns.
     elif metric.needs in ("labels", "probabilities") and len(row.columns) <= _VERY_FEW_COLUMNS:

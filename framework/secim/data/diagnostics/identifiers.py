@@ -18,20 +18,25 @@ _MIN_GROUPS, _MANY_GROUPS = 5, 20
 _FEW_ROWS_A_GROUP, _MAX_ROWS_A_GROUP = 20, 50
 _MAX_EXAMINED, _COLUMNS_COMPARED = 20, 50
 
+_SUBJECT = "patient|subject|subj|participant|donor|speaker|writer|mouse|rat|hasta|denek"
 _BEING = (
-    "patient|subject|subj|participant|respondent|person|individual|user|customer|client|student"
-    "|employee|donor|speaker|writer|animal|mouse|rat|hasta|denek|m[uü][sş]teri|[oö][gğ]renci"
+    f"{_SUBJECT}|respondent|person|individual|user|customer|client|student|employee|driver|animal"
+    "|m[uü][sş]teri|[oö][gğ]renci"
 )
 _THING = (
     "household|family|member|account|case|record|row|sample|order|invoice|serial|ticket|policy"
-    "|loan|device|session|unit|engine"
+    "|loan|device|session|unit|engine|transaction|visit|trip|child|school|firm|store|product"
 )
 _NUMBERED = "id|no|nr|num|number|code|key|index|name|#"
 _BEING_NAME = re.compile(rf"({_BEING})( ?({_NUMBERED}|nbr))?|(p|sub|pat|usubj)id|mrn")
 _ID_NAME = re.compile(
     rf"(.* )?(id|uid|uuid|no|nr|nbr|#)|id .*|({_THING}) ?({_NUMBERED})|household|family"
-    r"|key|index|row|rownames|unnamed 0"
+    r"|row|rownames|unnamed 0"
 )
+_AMBIGUOUS_NAMES = ("no", "key", "index")
+"""These name an id only if it rises from row to row."""
+_ORDINARY_WORD = re.compile(r"(ac|[ao]|[ao]l|[lq]u|[ai]p|[bg]r|hum|cov|\b[bkm])id$")
+"""Such as acid, paid, valid, fluid, lipid and bid."""
 _QUANTITY_NAME = re.compile(
     r"\b(year|month|week|day|hour|minute|second|time|age|dose|score|rank|count|size|length|depth"
     r"|distance|weight|height|temp|temperature|price|income|salary|amount|y[iı]l|ya[sş])s?\b"
@@ -53,9 +58,12 @@ def id_like(features: Features) -> list[str]:
     ids = []
     for position in _whole_columns(features, _MIN_ROWS - 1):
         name, values = features.columns[position], _present(features.values[:, position])
-        if features.kinds[position] is Kind.CATEGORICAL or _is_named_as_id(name):
+        is_named = _is_named_as_id(name)
+        if _words(name) in _AMBIGUOUS_NAMES:
+            is_named = bool((np.diff(values) > 0).all())
+        if features.kinds[position] is Kind.CATEGORICAL or is_named:
             least = 0.95
-        elif _is_narrow(values) and not _QUANTITY_NAME.search(_words(name)):
+        elif _may_count_rows(values, position) and not _QUANTITY_NAME.search(_words(name)):
             least = 0.99
         else:
             continue
@@ -87,7 +95,12 @@ def groupings(columns: Features, features: Features) -> list[Grouping]:
         )
         if is_plain or is_named or (is_text and size <= _MAX_ROWS_A_GROUP):
             found.append(Grouping(name, values, is_plain))
-    return sorted(found, key=lambda grouping: not grouping.is_plain)
+    found.sort(key=lambda grouping: not grouping.is_plain)
+    # Keeping drivers together keeps their trips together too.
+    for place, other in enumerate(found):
+        if other.is_plain and _is_nested(found[0], other) and not _is_nested(other, found[0]):
+            found.insert(0, found.pop(place))
+    return found
 
 
 def _words(name: str) -> str:
@@ -103,9 +116,11 @@ def _is_named_as_id(name: str) -> bool:
     return bool(_BEING_NAME.fullmatch(_words(name)) or _ID_NAME.fullmatch(_words(name)))
 
 
-def _is_narrow(values: FloatArray) -> bool:
-    """Whether measurements in so narrow a range would be sure to repeat, as a counter does not."""
-    return bool(values.max() < values.min() + min(2 * len(values), len(values) ** 2 / 18))
+def _may_count_rows(values: FloatArray, position: int) -> bool:
+    """Whether it starts as a counter does, in a range so narrow that measurements would repeat."""
+    first = values.min()
+    starts = position == 0 or re.fullmatch("[01]|10+[01]", f"{first:.0f}")
+    return bool(starts and values.max() < first + min(2 * len(values), len(values) ** 2 / 18))
 
 
 def _doubt(columns: Features, position: int) -> tuple[bool, bool, bool]:
@@ -115,11 +130,20 @@ def _doubt(columns: Features, position: int) -> tuple[bool, bool, bool]:
 
 def _is_plain_by_name(name: str, is_text: bool, n_groups: int, size: float) -> bool:
     words = _words(name)
+    if n_groups < _MANY_GROUPS and re.fullmatch(_BEING, words):
+        # A few values may be kinds of customer, or the subjects of a school.
+        may_be_topics = words == "subject" and is_text and size > _MAX_ROWS_A_GROUP
+        return bool(re.fullmatch(_SUBJECT, words)) and not may_be_topics
     if words == "id" or _BEING_NAME.fullmatch(words):
-        # A few texts under "subject", each with many rows, may be the subjects of a school.
-        may_be_topics = words == "subject" and is_text and n_groups < _MANY_GROUPS
-        return not may_be_topics or size <= _MAX_ROWS_A_GROUP
-    return words.endswith("id") and n_groups >= _MANY_GROUPS and size <= _FEW_ROWS_A_GROUP
+        return True
+    is_named = words.endswith("id") and not _ORDINARY_WORD.search(words)
+    return is_named and n_groups >= _MANY_GROUPS and size <= _FEW_ROWS_A_GROUP
+
+
+def _is_nested(inner: Grouping, outer: Grouping) -> bool:
+    """Whether the rows of each inner group all belong to one outer group."""
+    order = np.argsort(inner.values)
+    return not np.nan_to_num(np.diff(outer.values[order]))[np.diff(inner.values[order]) == 0].any()
 
 
 def _rows_are_alike(name: str, values: FloatArray, is_text: bool, features: Features) -> bool:

@@ -55,22 +55,31 @@ def _levels_tell(codes: FloatArray, y: FloatArray, table: Table) -> bool:
 
 
 def terms_of_target(table: Table) -> list[str]:
-    """A few numeric columns of which a numeric target is a weighted sum, if a search finds any."""
-    rows = sample_rows(len(table))
-    if table.classes or len(rows) < _MIN_ROWS:
+    """A few columns of which a numeric target is a weighted sum or a product, if any are found."""
+    if table.classes:
         return []
+    rows = sample_rows(len(table))
     numeric = np.flatnonzero([kind is Kind.NUMERIC for kind in table.features.kinds])
     X, y = take(table.features.values, rows, numeric.tolist()), table.y[rows]
-    # Only columns with few gaps are tried, on the rows that have none.
-    usable = np.isnan(X).mean(axis=0) <= 0.05
-    complete = ~np.isnan(X[:, usable]).any(axis=1)
-    if complete.sum() < _MIN_ROWS:
-        return []
+    terms = _terms_of_sum(X, y)
+    if not len(terms) and (positive := y > 0).mean() > 0.5:
+        terms = _terms_of_sum(np.log(np.where(X > 0, X, np.nan)[positive]), np.log(y[positive]))
+    return [table.features.columns[position] for position in numeric[terms]]
+
+
+def _terms_of_sum(X: FloatArray, y: FloatArray) -> IntArray:
+    """It is sought on complete rows, among the columns that leave enough of them."""
+    missing = np.isnan(X)
+    order = np.argsort(missing.sum(axis=0), kind="stable")
+    incomplete = np.logical_or.accumulate(missing[:, order], axis=1)
+    n_usable = np.count_nonzero((~incomplete).sum(axis=0) >= max(_MIN_ROWS, len(y) / 4))
+    if not n_usable:
+        return order[:0]
+    usable, complete = np.sort(order[:n_usable]), ~incomplete[:, n_usable - 1]
     X, y = _standardised(X[complete][:, usable]), _standardised(y[complete])
     terms = np.sort(_exact_fit(X, y))
     needed = terms[np.linalg.lstsq(X[:, terms], y)[0] ** 2 > _EXACT]
-    names = [table.features.columns[position] for position in numeric[usable][needed]]
-    return names if len(names) <= _MAX_TERMS else []
+    return np.asarray(usable[needed if len(needed) <= _MAX_TERMS else needed[:0]])
 
 
 def _exact_fit(X: FloatArray, y: FloatArray) -> IntArray:

@@ -42,7 +42,7 @@ class Spec(Options):
         None,
         ge=0,
         description="The loss, in the metric's units, that fewer columns are worth. By default "
-        "0.01; for an error in the target's units, 1% of the baseline's.",
+        "0.01; for an error of a numeric target, 1% of the baseline's.",
     )
     data: Data
     split: KFold | Holdout | ByColumn = Field(default_factory=KFold)

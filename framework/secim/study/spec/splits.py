@@ -44,8 +44,7 @@ class KFold(SplitOptions):
     repeats: int = Field(3, ge=1, le=MAX_REPEATS, description="How often to deal the folds anew.")
 
     def splits(self, rows: Rows, seed: int) -> list[Split]:
-        one_by_one = splitting.leave_one_out(rows, self.folds)
-        return one_by_one or splitting.folds(rows, self.folds, self.repeats, seed)
+        return splitting.cross_validation(rows, self.folds, self.repeats, seed)
 
 
 class Holdout(SplitOptions):
