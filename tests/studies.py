@@ -3,10 +3,12 @@
 import numpy as np
 import polars as pl
 
+from secim import Task
 from secim.api.registry import installed
 
 SELECTORS = [offer.component.name for offer in installed().offers("selector")]
 MODELS = [offer.component.name for offer in installed().offers("model")]
+METRICS = {offer.component.name: offer.component() for offer in installed().offers("metric")}
 
 
 def mixed_frame(n_rows=90, seed=0, classes=2):
@@ -56,3 +58,8 @@ def quick(name):
         "sklearn": {"estimator": "VarianceThreshold", "params": {"threshold": 0.3}},
     }
     return {"use": name, **options.get(name, {})}
+
+
+def task_of(n_classes):
+    """The task of a target with this many classes, where none is a number."""
+    return {0: Task.REGRESSION, 2: Task.BINARY}.get(n_classes, Task.MULTICLASS)

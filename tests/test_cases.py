@@ -16,7 +16,7 @@ from secim.api.registry import installed
 from secim.notes import collecting_notes
 from secim.study.plan import make_plan
 from secim.testing import training_data
-from tests.studies import SELECTORS, mixed_frame, quick, spec_of
+from tests.studies import SELECTORS, mixed_frame, quick, spec_of, task_of
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -61,7 +61,7 @@ def across(names):
         (name, classes)
         for name in names
         for classes in (0, 2, 3)
-        if secim.Task.with_classes(classes) in named(name).tasks
+        if task_of(classes) in named(name).tasks
     ]
     return pytest.mark.parametrize(("name", "classes"), cases)
 
@@ -192,7 +192,9 @@ def test_groups_stay_whole_in_every_inner_fold(name, monkeypatch):
     def checked_folds(data):
         folds = folds_of(data)
         for fold in folds:
-            assert not set(groups[fold.train.rows]) & set(groups[fold.validation.rows])
+            assert not set(groups[fold.train.row_info.positions]) & set(
+                groups[fold.validation.row_info.positions]
+            )
         return folds
 
     monkeypatch.setattr(secim.TrainingData, "folds", checked_folds)
@@ -205,7 +207,7 @@ def test_groups_stay_whole_in_every_inner_fold(name, monkeypatch):
         (name, classes)
         for name in SELECTORS
         for classes in (0, 2, 3)
-        if secim.Task.with_classes(classes) not in named(name).tasks
+        if task_of(classes) not in named(name).tasks
     ],
 )
 def test_a_target_that_it_cannot_handle_is_refused_before_fitting(name, classes):

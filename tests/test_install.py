@@ -136,16 +136,19 @@ def test_the_wheel_ships_its_types(from_wheel, root):
 
 def test_generated_plugins_install_pass_their_tests_and_run(from_wheel, root, tmp_path):
     names = {"selector": "spread", "model": "centres", "solver": "branching", "reader": "lines"}
+    names |= {"metric": "worst-recall", "split": "fifths"}
     for kind, name in names.items():
         from_wheel.run("secim", "new-plugin", name, "--kind", kind, cwd=tmp_path)
     projects = [tmp_path / f"secim-{name}" for name in names.values()]
     from_wheel.install(*projects)
-    assert "10 passed" in from_wheel.run("python", "-m", "pytest", *projects, cwd=tmp_path)
+    assert "15 passed" in from_wheel.run("python", "-m", "pytest", *projects, cwd=tmp_path)
 
     pl.read_csv(root / "specs/data/ders.csv").write_ndjson(tmp_path / "ders.jsonl")
     (tmp_path / "study.toml").write_text(
         """
         model = "centres"
+        metric = "worst-recall"
+        split = "fifths"
         data = { path = "ders.jsonl", target = "supheli", ignore = ["no"] }
         selectors.mine = { use = "spread", k = 4 }
         """

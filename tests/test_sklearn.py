@@ -23,7 +23,9 @@ class Spy(secim.Selector):
     name = "spy"
 
     def select(self, data):
-        SEEN_GROUPS.extend((fold.train.groups, fold.validation.groups) for fold in data.folds())
+        SEEN_GROUPS.extend(
+            (fold.train.row_info.groups, fold.validation.row_info.groups) for fold in data.folds()
+        )
         return secim.Selection(data.columns[:1])
 
 
@@ -109,7 +111,7 @@ def test_a_wrong_option_is_named_at_fit():
     [
         ({"task": "Regresion"}, "task: unknown value 'Regresion'. Did you mean 'regression'"),
         ({"metric": "acuracy"}, "Did you mean 'accuracy'"),
-        ({"metric": len}, "metric: should be a valid string"),
+        ({"metric": len}, "metric: should be a name"),
         ({"inner_folds": 1}, "inner_folds: should be greater than or equal to 2"),
         ({"inner_folds": 2.5}, "inner_folds: should be a valid integer"),
         ({"seed": -1}, "seed: should be greater"),

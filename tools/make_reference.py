@@ -10,13 +10,14 @@ from typing import Any
 import typer.main
 
 from secim.api.description import Option, options_of, paragraphs_of, tasks_in_words
-from secim.api.metric import METRICS
+from secim.api.metric import Metric
 from secim.api.registry import HOOKS, installed
 from secim.cli import app
 from secim.options import Options
 from secim.study.spec.data import Data
 from secim.study.spec.schema import Checks, Spec
-from secim.study.spec.splits import SPLITS
+
+_BUILT_IN = distribution("secim").entry_points.names
 
 _INTRODUCTION = """\
 # Reference
@@ -24,7 +25,7 @@ _INTRODUCTION = """\
 <!-- Generated: python -m tools.make_reference > docs/reference.md -->
 
 [The spec](#the-spec) · [Metrics](#metrics) · [Selectors](#selectors) · [Models](#models) ·
-[Solvers](#solvers) · [Readers](#readers) · [Commands](#commands)
+[Splits](#splits) · [Solvers](#solvers) · [Readers](#readers) · [Commands](#commands)
 
 `secim plugins NAME` shows the same help in a terminal, for installed plugins too. For completion in
 an editor with TOML support, run `secim schema > secim.schema.json` and begin the spec with the line
@@ -56,8 +57,8 @@ def _spec() -> Iterator[str]:
     tables = {"data", "split", "selectors", "checks"}
     yield _options(option for option in options_of(Spec) if option.key not in tables)
     yield from _section("`[data]`", Data)
-    for name, split in SPLITS.items():
-        yield from _section(f'`[split]` with `use = "{name}"`', split)
+    yield "### `[split]`"
+    yield "One of the [splits](#splits), named by `use`; by default `kfold`."
     yield _SELECTORS
     yield from _section("`[checks]`", Checks)
 
@@ -70,18 +71,19 @@ def _metrics() -> Iterator[str]:
             tasks_in_words(metric.tasks),
             "higher" if metric.greater_is_better else "lower",
             metric.needs,
+            paragraphs_of(metric)[0],
         )
-        for metric in METRICS.values()
+        for offer in installed().offers("metric")
+        if issubclass(metric := offer.component, Metric) and offer.plugin in _BUILT_IN
     ]
-    yield _table(["Metric", "For", "Better", "Needs from the model"], rows)
+    yield _table(["Metric", "For", "Better", "Needs from the model", "Meaning"], rows)
 
 
 def _components() -> Iterator[str]:
-    built_in = distribution("secim").entry_points.names
-    for kind in HOOKS:
+    for kind in (kind for kind in HOOKS if kind != "metric"):
         yield f"## {kind.capitalize()}s"
         for offer in installed().offers(kind):
-            if offer.plugin in built_in:
+            if offer.plugin in _BUILT_IN:
                 yield from _section(f"`{offer.component.name}`", offer.component)
 
 

@@ -3,6 +3,8 @@ from .api.component import Model as Model
 from .api.component import Reader as Reader
 from .api.component import Selector as Selector
 from .api.filter import Filter as Filter
+from .api.fitting import FittedModel as FittedModel
+from .api.folds import k_fold as k_fold
 from .api.hookspecs import hookimpl as hookimpl
 from .api.metric import Metric as Metric
 from .api.model import Predictor as Predictor
@@ -18,8 +20,13 @@ from .api.solver import Bound as Bound
 from .api.solver import Query as Query
 from .api.solver import ReductSolver as ReductSolver
 from .api.solver import Tally as Tally
+from .api.splitter import Split as Split
+from .api.splitter import Splitter as Splitter
 from .api.training import Fold as Fold
 from .api.training import TrainingData as TrainingData
+from .api.wrapper import Population as Population
+from .api.wrapper import Search as Search
+from .api.wrapper import Wrapper as Wrapper
 from .arrays import BoolArray as BoolArray
 from .arrays import FloatArray as FloatArray
 from .arrays import IntArray as IntArray
@@ -29,6 +36,7 @@ from .arrays import rounded as rounded
 from .data.discretise import discretise as discretise
 from .data.kinds import Kind as Kind
 from .data.kinds import Task as Task
+from .data.records import Rows as Rows
 from .errors import InputError as InputError
 from .errors import SecimError as SecimError
 from .errors import require_columns as require_columns

@@ -18,6 +18,17 @@ _TIE = 1e-9
 _LARGEST = np.finfo(np.float64).max / 2
 
 
+class ReadOnly:
+    """A base for frozen dataclasses, whose arrays become read-only views."""
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray):
+                view = value.view()
+                view.flags.writeable = False
+                object.__setattr__(self, name, view)
+
+
 def rounded(scores: ArrayLike) -> FloatArray:
     """Scores to twelve significant digits, so that rounding errors break no tie.
 

@@ -89,6 +89,8 @@ def _cause(details: ErrorDetails) -> str:
             return "this key is required"
         case "literal_error" if isinstance(given, str):
             return unknown_name_message("value", given, details["ctx"]["expected"].split("'")[1::2])
+        case "model_type" if details["ctx"]["class_name"] in ("Metric", "Model", "Selector"):
+            return f"should be a name, or a table with `use` and options, not {given!r}"
         case "model_type" | "dict_type":
             return f"should be a table, not {given!r}"
         case "tuple_type" | "list_type":

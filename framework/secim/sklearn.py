@@ -16,7 +16,8 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from secim.api.component import Model, Selector
 from secim.api.filter import Filter
-from secim.api.metric import metric_named, task_of_metric
+from secim.api.metric import Metric
+from secim.api.splitter import MAX_SPLITS
 from secim.arrays import BoolArray
 from secim.data.build import assemble
 from secim.data.frames import as_frame, holds_numbers, is_arrow, is_frame
@@ -26,21 +27,20 @@ from secim.errors import InputError, require_columns
 from secim.notes import note
 from secim.options import Options, validation_errors
 from secim.parallel.forking import require_working_polars
-from secim.study.spec.splits import MAX_FOLDS
 from secim.study.study import Study
 
 _ANY_CELLS = {"dtype": None, "ensure_all_finite": False}
 
 
 class _Settings(Options):
-    """The parameters of `Select` that are not components."""
+    """The parameters of `Select` other than the selector and the model."""
 
-    metric: str | None
+    metric: Metric | None
     task: TaskName | None
     positive: Any
     group: str | None
     time: str | None
-    inner_folds: int = Field(ge=2, le=MAX_FOLDS)
+    inner_folds: int = Field(ge=2, le=MAX_SPLITS)
     seed: int = Field(ge=0, lt=2**32)
 
 
@@ -77,7 +77,7 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         selector: str | Mapping[str, Any] | Selector = "f-test",
         *,
         model: str | Mapping[str, Any] | Model | None = None,
-        metric: str | None = None,
+        metric: str | Mapping[str, Any] | Metric | None = None,
         task: TaskName | None = None,
         positive: object = None,
         group: str | None = None,
@@ -137,15 +137,16 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             times = frame[self.time] if self.time else times
             X, columns = frame.drop(*roles.values()), frame.columns
 
-        implied = task_of_metric(self.metric)
+        metric = settings.metric
+        implied = metric.implied_task if metric else None
         labelled = partial(
             assemble, X, y, task=settings.task, if_ambiguous=implied, groups=groups, times=times
         )
         table = labelled(positive=self.positive)
-        scores_one_class = self.metric and metric_named(self.metric).averages_over == "positives"
+        scores_one_class = metric and metric.averages_over == "positives"
         if scores_one_class and self.positive is None and table.classes[:-1] == ("1",):
             table = labelled(positive=1)
-        study = Study.of(table, model, self.metric, settings.inner_folds)
+        study = Study.of(table, model, metric, settings.inner_folds)
         study.check(selector)
         # A filter makes no folds, and finding the copies could take longer than it does.
         study = study if isinstance(selector, Filter) else study.with_copies()

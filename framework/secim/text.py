@@ -30,6 +30,13 @@ def format_score(value: float | None, signed: bool = False) -> str:
     return format(value, "+" * signed + style)
 
 
+def label_of(level: object) -> str:
+    """A value as a spec would spell it."""
+    if isinstance(level, bool):
+        return str(level).lower()
+    return str(int(level) if isinstance(level, float) and level.is_integer() else level)
+
+
 def counted(count: int, noun: str) -> str:
     """A count with its noun.
 

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from scipy.stats import gmean
 from sklearn import metrics
 
-from secim.api.metric import METRICS
 from secim.data.kinds import Task
+from tests.studies import METRICS
 
 
 def outside_score(name, y, predictions):
@@ -13,6 +14,10 @@ def outside_score(name, y, predictions):
         given = predictions.argmax(axis=1) if metric.needs == "labels" else predictions[:, 0]
     else:
         given = predictions[:, 1] if predictions.shape[1] == 2 else predictions
+    if name == "cohen_kappa":
+        return metrics.cohen_kappa_score(y, given)
+    if name == "g_mean":
+        return gmean(metrics.recall_score(y, given, average=None))
     if not metric.greater_is_better:
         return getattr(metrics, name)(y, given)
     scorer = metrics.get_scorer(name)

@@ -3,7 +3,6 @@ import pytest
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 import secim
-from secim.api import splitting
 from secim.notes import collecting_notes
 from secim.testing import training_data
 
@@ -12,17 +11,26 @@ def rows(y, **roles):
     return training_data(np.arange(len(y))[:, None], y, **roles)
 
 
+def split(data, seed=0, **table):
+    return secim.Splitter.named(table).checked_splits(data.row_info, data.metric, seed)
+
+
+def folds(data, count, repeats, seed):
+    return split(data, seed, use="kfold", folds=count, repeats=repeats)
+
+
 def every_level(data):
     """Training and held-out rows of outer folds, of a holdout, and of the inner folds of each."""
-    for split in [*splitting.folds(data, 4, 2, 0), splitting.holdout(data, 0.3, 0)]:
-        yield data.take(split.train), data.take(split.test)
-        yield from ((fold.train, fold.validation) for fold in data.take(split.train).folds())
+    for each in [*folds(data, 4, 2, 0), *split(data, use="holdout", test=0.3)]:
+        yield data.take(each.train).row_info, data.take(each.test).row_info
+        for fold in data.take(each.train).folds():
+            yield fold.train.row_info, fold.validation.row_info
 
 
 def test_the_default_folds_are_scikit_learns():
     y = np.arange(50) % 3
     theirs = RepeatedStratifiedKFold(n_splits=5, n_repeats=3, random_state=7).split(y, y)
-    ours = splitting.folds(rows(y), 5, 3, 7)
+    ours = folds(rows(y), 5, 3, 7)
     assert [split.test.tolist() for split in ours] == [test.tolist() for _, test in theirs]
 
 
@@ -39,10 +47,10 @@ def test_groups_and_time_hold_at_every_level(y, roles):
 def test_a_class_with_fewer_rows_than_folds_gets_fewer_folds_if_the_metric_needs_it():
     y = np.arange(40) < 3
     with collecting_notes() as notes:
-        splits = splitting.folds(rows(y, metric="roc_auc"), 5, 1, 0)
+        splits = folds(rows(y, metric="roc_auc"), 5, 1, 0)
     assert [y[split.test].sum() for split in splits] == [1, 1, 1]
     assert "3 folds are used instead of 5" in notes[0]
-    assert len(splitting.folds(rows(y, metric="accuracy"), 5, 1, 0)) == 5
+    assert len(folds(rows(y, metric="accuracy"), 5, 1, 0)) == 5
 
 
 @pytest.mark.parametrize(
@@ -56,4 +64,4 @@ def test_a_class_with_fewer_rows_than_folds_gets_fewer_folds_if_the_metric_needs
 )
 def test_rows_that_cannot_be_split_are_refused_with_the_reason(y, roles, message):
     with pytest.raises(secim.InputError, match=message):
-        splitting.folds(rows(y, **roles), 4, 1, 0)
+        folds(rows(y, **roles), 4, 1, 0)

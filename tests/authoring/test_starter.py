@@ -48,7 +48,7 @@ def start(tmp_path):
 )
 def test_task_and_metric_suit_the_target(start, y, task, metric):
     spec, _ = start(mixed_frame(120).with_columns(y=y))
-    assert (spec.data.task, spec.metric) == (task, metric)
+    assert (spec.data.task, spec.metric.name) == (task, metric)
 
 
 def test_ids_and_nested_cells_are_ignored(start):
@@ -166,7 +166,7 @@ def test_a_wide_table_is_filtered_before_the_search(start):
 
 def test_a_tall_table_is_split_once(start):
     frame = pl.DataFrame(np.random.default_rng(0).normal(size=(120_000, 20)))
-    assert start(frame, "column_0")[0].split.use == "holdout"
+    assert start(frame, "column_0")[0].split.name == "holdout"
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def test_no_heavy_library_is_imported(cli, plugin, command):
         ("secim new", ["new-plugin"]),
         ("secim init --ta", ["--target", "--task"]),
         ("secim init --example d", ["ders"]),
-        ("secim new-plugin x --kind s", ["selector", "solver"]),
+        ("secim new-plugin x --kind s", ["selector", "split", "solver"]),
         ("secim plugins for", ["forest", "forward"]),
     ],
 )

@@ -18,7 +18,10 @@ class Spy(secim.Selector):
     name = "spy"
 
     def select(self, data):
-        SEEN.extend((fold.train.rows, fold.validation.rows) for fold in data.folds())
+        SEEN.extend(
+            (fold.train.row_info.positions, fold.validation.row_info.positions)
+            for fold in data.folds()
+        )
         return secim.Selection(data.columns[:1])
 
 
@@ -29,7 +32,7 @@ def oversampled(n_rows=100, seed=0):
 
 
 def copies_in(X, y):
-    return training_data(X, y).copies
+    return training_data(X, y).row_info.copies
 
 
 @pytest.mark.parametrize(
@@ -84,7 +87,7 @@ def test_copies_do_not_narrow_an_interval_and_are_shuffled_as_one():
     assert secim.run(spec, thrice)["it"].interval == pytest.approx(
         secim.run(spec, once)["it"].interval
     )
-    y = permuted(make_plan(spec, thrice, installed()), 0).study.y.reshape(3, -1)
+    y = permuted(make_plan(spec, thrice, installed()), 0).study.rows.y.reshape(3, -1)
     assert (y == y[0]).all()
     assert (y[0] != once["y"].to_numpy()).any()
 

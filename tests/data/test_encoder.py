@@ -17,9 +17,11 @@ def test_medians_and_codes_come_from_the_training_rows_alone():
     table = assemble(
         {"n": [1, None, 3, 100, None], "c": ["z", None, "a", "new", "a"]}, [0, 1, 0, 1, 0]
     )
-    encoder = Encoder.learn(table.features, np.arange(3))
-    assert encoder.apply(np.arange(5)).tolist() == [[1, 0], [2, 1], [3, 2], [100, -1], [2, 2]]
-    assert encoder.levels.tolist() == [0, 3]
+    encoder = Encoder.fit(table.features, np.arange(3))
+    X, missing = encoder.transform(np.arange(5))
+    assert X.tolist() == [[1, 0], [2, 1], [3, 2], [100, -1], [2, 2]]
+    assert np.argwhere(missing).tolist() == [[1, 0], [1, 1], [4, 0]]
+    assert encoder.columns.levels.tolist() == [0, 3]
 
 
 def test_training_data_cannot_be_written_to():

@@ -12,7 +12,9 @@ ROWS = np.arange(200)
 
 
 def notes(frame, **data):
-    return " | ".join(make_plan(spec_of(data=data), frame, installed()).notes)
+    """All but the one that counts the missing cells, which every table here has."""
+    found = make_plan(spec_of(data=data), frame, installed()).notes
+    return " | ".join(each for each in found if "cells are missing" not in each)
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
@@ -87,8 +89,12 @@ def test_a_gap_hides_no_id_and_a_rare_class_no_copy():
 def test_a_row_with_no_group_is_a_group_by_itself():
     frame = mixed_frame(200).with_columns(g=pl.Series(ROWS // 4).scatter([0, 9, 50], None))
     plan = make_plan(spec_of(data={"group": "g"}), frame, installed())
-    assert plan.notes == ("3 of 200 rows have no 'g'; each is a group by itself",)
-    assert np.bincount(plan.study.groups)[plan.study.groups[[0, 9, 50]]].tolist() == [1, 1, 1]
+    assert plan.notes[0] == "3 of 200 rows have no 'g'; each is a group by itself"
+    assert np.bincount(plan.study.rows.groups)[plan.study.rows.groups[[0, 9, 50]]].tolist() == [
+        1,
+        1,
+        1,
+    ]
 
 
 def test_notes_are_not_lost_with_a_refusal():

@@ -8,9 +8,8 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import LeaveOneGroupOut, LeaveOneOut, cross_val_predict
 
 import secim
-from secim.api.metric import METRICS
 from secim.testing import training_data
-from tests.studies import MODELS, SELECTORS, mixed_frame, quick, spec_of
+from tests.studies import METRICS, MODELS, SELECTORS, mixed_frame, quick, spec_of
 
 
 def linear_frame(n_rows=200, n_columns=8, noise=1.0):
@@ -134,7 +133,8 @@ def test_inflation_compares_a_model_with_itself(selector):
     "names", [("recall_macro", "balanced_accuracy"), ("f1_micro", "recall_weighted", "accuracy")]
 )
 def test_one_metric_under_several_names_has_one_rule(names):
-    traits = [{**vars(METRICS[name]), "name": None} for name in names]
+    keys = ("needs", "bounds", "averages_over", "rewards_guessing", "of")
+    traits = [[getattr(type(METRICS[name]), key) for key in keys] for name in names]
     assert all(each == traits[0] for each in traits)
 
 

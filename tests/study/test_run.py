@@ -81,7 +81,7 @@ def test_permutations_respect_groups(uniform):
     groups = np.random.default_rng(0).permutation(90) // 3
     frame = mixed_frame().with_columns(g=groups, **({"y": groups % 2} if uniform else {}))
     plan = make_plan(spec_of(data={"group": "g"}), frame, installed())
-    before, after = plan.study.y, permuted(plan, 0).study.y
+    before, after = plan.study.rows.y, permuted(plan, 0).study.rows.y
     assert (before != after).any()
     sums = [np.bincount(groups, weights=y).tolist() for y in (before, after)]
     assert sorted(sums[0]) == sorted(sums[1])

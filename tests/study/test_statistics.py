@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from secim.api.metric import METRICS
 from secim.study.intervals import Uncertainty, corrected_error, wilson
 from secim.study.outcome import Estimate
 from secim.study.stability import stability
 from secim.study.summary import p_value
 from secim.study.verdict import judge
+from tests.studies import METRICS
 
 WOBBLE = np.tile([-0.01, 0, 0.01], 5)
 

@@ -106,6 +106,9 @@ class Selector(Learner):
 
     kind = "selector"
 
+    marks_missing: ClassVar[bool] = False
+    """Whether each column with missing cells is to arrive followed by an indicator of them."""
+
     def check_width(self, n_columns: int) -> None:
         """Raise `InputError` if this is too many columns to choose from.
 
@@ -128,6 +131,8 @@ class Model(Learner):
 
     needs_numbers: ClassVar[bool] = True
     """Whether categorical columns must arrive as 0/1 indicators rather than as codes."""
+    handles_missing: ClassVar[bool] = False
+    """Whether a missing number is to arrive as NaN, not filled and with an indicator."""
 
     @property
     def gives_probabilities(self) -> bool:

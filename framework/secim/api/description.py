@@ -11,6 +11,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema, to_jsonable_python
 
 from secim.api.component import Component, Learner, Reader
+from secim.api.metric import Metric
 from secim.data.kinds import Task
 from secim.errors import SecimError
 from secim.io.toml_text import toml_value
@@ -86,7 +87,7 @@ def paragraphs_of(table: type[Options]) -> list[str]:
         each if "\n " in each or ">>>" in each else " ".join(each.split())
         for each in text.split("\n\n")
     ]
-    if issubclass(table, Learner) and table.tasks != frozenset(Task):
+    if issubclass(table, Learner | Metric) and table.tasks != frozenset(Task):
         paragraphs.append(f"It needs {tasks_in_words(table.tasks)}.")
     if issubclass(table, Reader) and table.endings:
         paragraphs.append(f"It is chosen for files that end in {', '.join(table.endings)}.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable
-from itertools import chain, islice
+from itertools import chain
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -22,8 +22,12 @@ _LARGEST = np.finfo(np.float64).max
 
 
 class Filter(Selector):
-    """A selector that needs only `score`. Constant columns rank last, and ties keep table order."""
+    """A selector that needs only `score`. Constant columns rank last, and ties keep table order.
 
+    Where a column has missing cells, their indicator is scored too, and the better score counts.
+    """
+
+    marks_missing = True
     needs_numbers: ClassVar[bool] = True
     """Whether to score a categorical column by the best of its 0/1 indicators, not by its codes."""
 
@@ -62,15 +66,20 @@ class Filter(Selector):
         scores = _checked(scores, data)
         void = data.constant | np.isnan(scores)
         scores = np.where(void, 0.0, scores).clip(-_LARGEST, _LARGEST)
-        passing = self.passing(data, scores)
-        size = Selection.size(self.k, len(scores))
+        passing, sources = self.passing(data, scores), data.column_info.sources
+        n_indicators = 0 if sources is data.columns else len(sources) - len(set(sources))
+        size = Selection.size(self.k, len(scores) - n_indicators)
         if passing is None:
             passing, size = np.ones_like(void), size if self.k else DEFAULT_K
         candidates = np.flatnonzero(passing & ~void)
-        ranked = order(candidates) if order else candidates[ranking(scores[candidates], size)]
-        kept = [int(each) for each in islice(chain(ranked, np.flatnonzero(passing & void)), size)]
+        by_score = candidates[ranking(scores[candidates], size + n_indicators)]
+        kept: dict[str, float] = {}
+        for each in chain(order(candidates) if order else by_score, np.flatnonzero(passing & void)):
+            kept.setdefault(sources[each], scores[each])
+            if len(kept) == size:
+                break
         reason = f"none passes the threshold, and the highest score is {scores.max():.4g}"
-        return Selection(data.names(kept), tuple(scores[kept])).if_empty(reason)
+        return Selection(tuple(kept), tuple(kept.values())).if_empty(reason)
 
 
 def _checked(scores: FloatArray, data: TrainingData) -> FloatArray:

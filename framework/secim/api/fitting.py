@@ -8,21 +8,43 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from secim.api.model import Predictor
-from secim.arrays import FloatArray
+from secim.arrays import BoolArray, FloatArray
 from secim.data.one_hot import Indicators
 
 if TYPE_CHECKING:
     from secim.api.component import Model
+    from secim.api.metric import Needs
     from secim.api.training import TrainingData
 
 
-def fit_model(model: Model, data: TrainingData) -> Predictor:
-    """Fit on every column of `data`. With no column, or one target value, it is the baseline."""
-    if not data.columns or (data.y == data.y[0]).all():
-        return Baseline.of(data)
-    if model.needs_numbers and data.levels.any():
-        return _OnIndicators(model.fit(data.as_numbers()), data.indicators)
-    return model.fit(data)
+@dataclass(frozen=True, eq=False)
+class FittedModel:
+    """A predictor that takes source columns, and gives what the study's metric needs."""
+
+    predictor: Predictor
+    indicators: Indicators
+    needs: Needs
+
+    @classmethod
+    def of(cls, model: Model, data: TrainingData) -> FittedModel:
+        """Fit on every column of `data`. With none, or one target value, it is the baseline."""
+        indicators = data.indicators_for(model)
+        expanded = data.expanded(indicators)
+        is_trivial = not data.columns or (data.y == data.y[0]).all()
+        predictor = Baseline.of(expanded) if is_trivial else model.fit(expanded)
+        return cls(predictor, indicators, data.metric.needs)
+
+    def predict(self, X: FloatArray, missing: BoolArray | None = None) -> FloatArray:
+        """Predict for filled rows, of whose cells those in `missing` were missing."""
+        return self.predictor.predict(self.indicators.expand(X, missing))
+
+    def importances(self) -> FloatArray | None:
+        """How much the model relies on each source column; None if it cannot say."""
+        importances = self.predictor.importances()
+        if importances is None or self.indicators.changes_nothing:
+            return importances
+        combine = np.add if self.predictor.importances_add_up() else np.hypot
+        return self.indicators.fold_back(importances, combine)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,17 +65,3 @@ class Baseline(Predictor):
 
     def importances(self) -> FloatArray:
         return np.zeros(self.n_columns)
-
-
-@dataclass(frozen=True, eq=False)
-class _OnIndicators(Predictor):
-    inner: Predictor
-    indicators: Indicators
-
-    def predict(self, X: FloatArray) -> FloatArray:
-        return self.inner.predict(self.indicators.expand(X))
-
-    def importances(self) -> FloatArray | None:
-        importances = self.inner.importances()
-        combine = np.add if self.inner.importances_add_up() else np.hypot
-        return None if importances is None else self.indicators.fold_back(importances, combine)

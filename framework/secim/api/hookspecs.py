@@ -9,7 +9,9 @@ import pluggy
 
 if TYPE_CHECKING:
     from secim.api.component import Model, Reader, Selector
+    from secim.api.metric import Metric
     from secim.api.solver import ReductSolver
+    from secim.api.splitter import Splitter
 
 hookspec = pluggy.HookspecMarker("secim")
 hookimpl = pluggy.HookimplMarker("secim")
@@ -23,6 +25,16 @@ def secim_selectors() -> Iterable[type[Selector]]:  # type: ignore[empty-body]
 @hookspec
 def secim_models() -> Iterable[type[Model]]:  # type: ignore[empty-body]
     """Offer models, for ``use`` under ``[model]``."""
+
+
+@hookspec
+def secim_metrics() -> Iterable[type[Metric]]:  # type: ignore[empty-body]
+    """Offer metrics, for ``metric``."""
+
+
+@hookspec
+def secim_splits() -> Iterable[type[Splitter]]:  # type: ignore[empty-body]
+    """Offer ways to set test rows aside, for ``use`` under ``[split]``."""
 
 
 @hookspec

@@ -23,6 +23,8 @@ from secim.errors import InputError, join_names, unknown_name_message
 HOOKS = {
     "selector": "secim_selectors",
     "model": "secim_models",
+    "metric": "secim_metrics",
+    "split": "secim_splits",
     "solver": "secim_reduct_solvers",
     "reader": "secim_readers",
 }

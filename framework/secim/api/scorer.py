@@ -20,6 +20,7 @@ from secim.notes import note
 if TYPE_CHECKING:
     from secim.api.component import Model
     from secim.api.training import CrossValidation, Fold, TrainingData
+    from secim.data.one_hot import Indicators
 
 _PREDICTIONS_PER_BATCH = 1 << 21
 
@@ -97,8 +98,11 @@ class SubsetScorer:
 
     @cached_property
     def _validation(self) -> CrossValidation:
-        data = self.data.as_numbers() if self.model.needs_numbers else self.data
-        return data.cross_validation()
+        return self.data.expanded(self._indicators).cross_validation()
+
+    @cached_property
+    def _indicators(self) -> Indicators:
+        return self.data.indicators_for(self.model)
 
     @cached_property
     def _folds(self) -> list[_FoldPredictor]:
@@ -112,8 +116,8 @@ class SubsetScorer:
             yield from (subsets[start : start + size] for start in range(0, len(subsets), size))
 
     def _evaluate(self, subsets: list[Subset]) -> FloatArray:
-        if self.model.needs_numbers and self.data.levels.any():
-            subsets = [self.data.indicators.of(subset) for subset in subsets]
+        if not self._indicators.changes_nothing:
+            subsets = list(map(self._indicators.of, subsets))
         scores = self._validation.scores(fold.predict(subsets) for fold in self._folds)
         if not np.isfinite(scores).all():
             raise SecimError(f"model {self.model.name!r} made predictions that cannot be scored")
@@ -140,5 +144,4 @@ class _FoldPredictor:
         return self.fast.predict(subsets)
 
     def _refit(self, subset: Subset) -> FloatArray:
-        fold = self.fold.keep(subset)
-        return fold.train.fit(self.model).predict(fold.validation.X)
+        return self.fold.keep(subset).predict(self.model)

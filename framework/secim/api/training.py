@@ -10,22 +10,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from secim.api import splitting
-from secim.api.fitting import fit_model
+from secim.api.component import Model, Selector
+from secim.api.fitting import FittedModel
+from secim.api.folds import inner_folds
 from secim.api.scorer import SubsetScorer
 from secim.api.selection import Selection
-from secim.arrays import BoolArray, FloatArray, IntArray
+from secim.arrays import BoolArray, FloatArray, IntArray, ReadOnly
 from secim.data.encoder import take
 from secim.data.kinds import Kind, Task
 from secim.data.one_hot import Indicators
 from secim.data.positions import positions_of
+from secim.data.records import Columns, Rows
 from secim.errors import SecimError, join_names
 
 if TYPE_CHECKING:
     from secim.api.checkpoint import Checkpoint
-    from secim.api.component import Model, Selector
     from secim.api.metric import Metric
-    from secim.api.model import Predictor
 
 _ROWS_GLANCED_AT = 16
 
@@ -38,50 +38,61 @@ class _Flag:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class TrainingData:
+class TrainingData(ReadOnly):
     """The training rows of one split, read-only. The test rows are nowhere in it."""
 
     X: FloatArray
     """Shape (rows, columns), in C or Fortran order: imputed, unscaled, one column for each source
     column. A categorical one holds the codes 0, 1, … in order of first appearance."""
-    y: NDArray[Any]
-    """Class positions (int64), or the target's values (float64)."""
-    columns: tuple[str, ...]
-    kinds: tuple[Kind, ...]
-    levels: IntArray
-    """How many codes each categorical column has; 0 for the other columns."""
-    n_classes: int
-    """How many classes the table has, whether or not each is in these rows; 0 for regression."""
-    classes: tuple[str, ...] = ()
-    """The user's label for each class position."""
-    rows: IntArray
-    """Each row's position in the table."""
+    missing: BoolArray | None = None
+    """Which cells of `X` were missing before they were filled. It may be None if none was."""
+    row_info: Rows
+    column_info: Columns
     model: Model
     """The study's model."""
     metric: Metric
     seed: int = 0
     inner_folds: int = 5
-    groups: IntArray | None = None
-    times: FloatArray | None = None
-    copies: IntArray | None = None
-    """Rows with the same number here are copies of each other. None if the table has none."""
     validation: TrainingData | None = None
     """Rows that the split set aside for scoring subsets. A level that only they have is -1."""
     checkpoint: Checkpoint | None = None
     """Where scorers save their work, so that a killed search can resume."""
     _validated: _Flag = field(default_factory=_Flag, repr=False)
 
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if isinstance(value, np.ndarray):
-                view = value.view()
-                view.flags.writeable = False
-                object.__setattr__(self, name, view)
+    @property
+    def y(self) -> NDArray[Any]:
+        """Class positions (int64), or the target's values (float64)."""
+        return self.row_info.y
 
     @property
     def task(self) -> Task:
         """What the target holds."""
-        return Task.with_classes(self.n_classes)
+        return self.row_info.target.task
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The user's label for each class of the table, whether or not it is in these rows."""
+        return self.row_info.target.classes
+
+    @property
+    def n_classes(self) -> int:
+        """How many `classes` there are; 0 for regression."""
+        return len(self.classes)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The name of each column."""
+        return self.column_info.names
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        """What each column holds."""
+        return self.column_info.kinds
+
+    @property
+    def levels(self) -> IntArray:
+        """How many codes each categorical column has; 0 for the other columns."""
+        return self.column_info.levels
 
     @property
     def categorical(self) -> BoolArray:
@@ -89,17 +100,19 @@ class TrainingData:
         return self.levels > 0
 
     @cached_property
+    def partly_missing(self) -> BoolArray:
+        """Which columns of numbers are missing in some of these rows, but not in all."""
+        if self.missing is None:
+            return np.zeros(len(self.columns), dtype=np.bool_)
+        return np.asarray(self.missing.any(axis=0) & ~self.missing.all(axis=0) & ~self.categorical)
+
+    @cached_property
     def constant(self) -> BoolArray:
-        """Which columns have one value in all these rows."""
+        """Which columns have one value in all these rows, or are missing in all."""
         constant = np.asarray((self.X[:_ROWS_GLANCED_AT] == self.X[0]).all(axis=0))
         for position in np.flatnonzero(constant):
             constant[position] = (self.X[:, position] == self.X[0, position]).all()
-        return constant
-
-    @property
-    def units(self) -> IntArray:
-        """Rows with the same number here, counted from 0, must stay on one side of any split."""
-        return splitting.units_of(self)
+        return np.asarray(constant & ~self.partly_missing)
 
     def rng(self) -> np.random.Generator:
         """A new generator, which gives the same numbers whenever this task runs."""
@@ -119,9 +132,8 @@ class TrainingData:
         return replace(
             self,
             X=self.X.T[positions].T,
-            columns=self.names(subset),
-            kinds=tuple(self.kinds[position] for position in subset),
-            levels=self.levels[positions],
+            missing=None if self.missing is None else self.missing[:, positions],
+            column_info=self.column_info.take(subset),
             validation=self.validation and self.validation.keep(subset),
         )
 
@@ -130,28 +142,45 @@ class TrainingData:
         return replace(
             self,
             X=take(self.X, rows),
-            y=self.y[rows],
-            rows=self.rows[rows],
-            groups=None if self.groups is None else self.groups[rows],
-            times=None if self.times is None else self.times[rows],
-            copies=None if self.copies is None else self.copies[rows],
+            missing=None if self.missing is None else self.missing[rows],
+            row_info=self.row_info.take(rows),
             validation=None,
         )
 
     @cached_property
     def indicators(self) -> Indicators:
         """How `as_numbers` expands the columns, and how to fold scores back onto them."""
-        return Indicators.learn(self.X, self.levels)
+        return Indicators.fit(self.X, self.levels, self.partly_missing)
+
+    def indicators_for(self, learner: Model | Selector) -> Indicators:
+        """How the columns expand into the form that a model or a selector is given."""
+        levels = self.levels * (isinstance(learner, Model) and learner.needs_numbers)
+        if self.missing is not None and isinstance(learner, Model) and learner.handles_missing:
+            return Indicators.fit(
+                self.X, levels, np.zeros_like(self.categorical), ~self.categorical
+            )
+        return Indicators.fit(self.X, levels, self.partly_missing)
 
     def as_numbers(self) -> TrainingData:
-        """The same rows with 0/1 indicators in place of each categorical column."""
-        return self._expanded(self.indicators) if self.levels.any() else self
+        """The same rows with 0/1 indicators for each level, and for each column's missing cells."""
+        return self.expanded(self.indicators)
+
+    def expanded(self, indicators: Indicators) -> TrainingData:
+        """The same rows with these indicators."""
+        if indicators.changes_nothing:
+            return self
+        return replace(
+            self,
+            X=indicators.expand(self.X, self.missing),
+            missing=None,
+            column_info=indicators.expand_columns(self.column_info),
+            validation=self.validation and self.validation.expanded(indicators),
+        )
 
     def folds(self) -> list[Fold]:
         """The validation rows as one fold, or inner folds that respect groups, copies and time."""
         if self.validation is None:
-            splits = splitting.folds(self, self.inner_folds, 1, self.seed, inner=True)
-            return [Fold(self, split.train, split.test) for split in splits]
+            return self._inner_folds(pooling=False).folds
         self._validated.raised = True
         return [Fold(self, np.arange(len(self.y)), np.arange(len(self.validation.y)))]
 
@@ -159,13 +188,11 @@ class TrainingData:
         """`folds`, or leave-one-out if `inner_folds` asks for it, and how to score on them."""
         if self.validation is not None:
             return CrossValidation(self.folds(), pooled=False)
-        splits = splitting.cross_validation(self, self.inner_folds, 1, self.seed, inner=True)
-        folds = [Fold(self, split.train, split.test) for split in splits]
-        return CrossValidation(folds, splits[0].pooled)
+        return self._inner_folds(pooling=True)
 
-    def fit(self, model: Model | None = None) -> Predictor:
-        """Fit a model, by default the study's. Its predictor speaks of these source columns."""
-        return fit_model(model or self.model, self)
+    def fit(self, model: Model | None = None) -> FittedModel:
+        """Fit a model, by default the study's, on these columns in the form that it needs."""
+        return FittedModel.of(model or self.model, self)
 
     def scorer(self, model: Model | None = None, budget: int | None = None) -> SubsetScorer:
         """A scorer of column subsets on `folds`, which tries at most `budget` of them."""
@@ -174,14 +201,15 @@ class TrainingData:
     def select(self, selector: Selector) -> Selection:
         """Run a selector on these rows, check its answer and record what it learned from."""
         selector.check_width(len(self.columns))
-        selection = selector.select(self) if self.columns else Selection(())
+        given = self.expanded(self.indicators_for(selector)) if selector.marks_missing else self
+        selection = selector.select(given) if self.columns else Selection(())
         if not isinstance(selection, Selection):
             raise SecimError(
                 f"{selector.name} returned {type(selection).__name__}, not a Selection"
             )
-        if strangers := sorted(set(selection.columns).difference(self.columns), key=str):
+        if unknown := sorted(set(selection.columns).difference(self.columns), key=str):
             raise SecimError(
-                f"{selector.name} chose unknown columns: {join_names(map(repr, strangers))}"
+                f"{selector.name} chose unknown columns: {join_names(map(repr, unknown))}"
             )
         if len(set(selection.columns)) < len(selection.columns):
             raise SecimError(f"{selector.name} chose a column twice")
@@ -190,21 +218,17 @@ class TrainingData:
             selection = selection.if_empty(
                 "every column is constant" if constant else f"{selector.name} kept none"
             )
+        rows = self.row_info.positions
         if self.validation is not None and self._validated.raised:
-            return replace(selection, rows=np.union1d(self.rows, self.validation.rows))
-        return replace(selection, rows=self.rows)
+            rows = np.union1d(rows, self.validation.row_info.positions)
+        return replace(selection, rows=rows)
 
-    def _expanded(self, indicators: Indicators) -> TrainingData:
-        sources = zip(self.names(indicators.sources.tolist()), indicators.codes, strict=True)
-        columns = tuple(name if code < 0 else f"{name}={code}" for name, code in sources)
-        return replace(
-            self,
-            X=indicators.expand(self.X),
-            columns=columns,
-            kinds=(Kind.NUMERIC,) * len(columns),
-            levels=np.zeros(len(columns), dtype=np.int64),
-            validation=self.validation and self.validation._expanded(indicators),
+    def _inner_folds(self, *, pooling: bool) -> CrossValidation:
+        splits = inner_folds(
+            self.row_info, self.metric, self.inner_folds, self.seed, pooling=pooling
         )
+        folds = [Fold(self, split.train, split.test) for split in splits]
+        return CrossValidation(folds, splits[0].pooled)
 
 
 @dataclass(frozen=True, eq=False)
@@ -237,6 +261,11 @@ class Fold:
         """The same fold with the columns at these positions."""
         return replace(self, data=self.data.keep(subset))
 
+    def predict(self, model: Model | None = None) -> FloatArray:
+        """Fit a model, by default the study's, and predict the rows to score on."""
+        validation = self.validation
+        return self.train.fit(model).predict(validation.X, validation.missing)
+
 
 @dataclass(frozen=True, eq=False)
 class CrossValidation:
@@ -263,5 +292,5 @@ class CrossValidation:
 
     @cached_property
     def _y_true(self) -> list[NDArray[Any]]:
-        truths = [fold.y_true for fold in self.folds]
-        return [np.concatenate(truths)] if self.pooled else truths
+        parts = [fold.y_true for fold in self.folds]
+        return [np.concatenate(parts)] if self.pooled else parts

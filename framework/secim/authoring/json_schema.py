@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from secim.api.description import Option, Schema, options_of, paragraphs_of
-from secim.api.metric import METRICS
 from secim.api.registry import HOOKS, Registry
 from secim.errors import SecimError
 from secim.notes import note
 from secim.options import Options
 from secim.study.spec.data import Data
 from secim.study.spec.schema import ALL, Checks, Spec
-from secim.study.spec.splits import SPLITS, KFold
 
 
 @dataclass(frozen=True)
@@ -43,14 +41,11 @@ def spec_schema(registry: Registry) -> Schema:
         kind: _choices({offer.component.name: offer.component for offer in registry.offers(kind)})
         for kind in HOOKS
     }
-    splits = _choices(SPLITS)
+    kfold = next(each for each in choices["split"] if each.name == "kfold")
     selectors = choices["selector"]
     tables: dict[str, Schema] = {
-        "metric": {"enum": list(METRICS)},
         "data": {"anyOf": [_data(reader) for reader in choices["reader"]]},
-        "split": {
-            "anyOf": [_names(splits), *(each.table for each in splits), _table(options_of(KFold))]
-        },
+        "split": {"anyOf": [{"$ref": "#/definitions/split"}, _table(kfold.options)]},
         "selectors": {
             "type": "object",
             "description": "A table for each selector to compare, under a name of your choice.",

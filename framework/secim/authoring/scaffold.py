@@ -58,7 +58,9 @@ class Scaffold:
     @property
     def base(self) -> str:
         """The class that the component subclasses."""
-        return "ReductSolver" if self.kind == "solver" else self.kind.capitalize()
+        return {"solver": "ReductSolver", "split": "Splitter"}.get(
+            self.kind, self.kind.capitalize()
+        )
 
     @property
     def source(self) -> str:

@@ -50,7 +50,7 @@ def starter_spec(
     survey = Survey.of(frame, target, cast("TaskName | None", task), categorical)
     table = survey.table
     read = summary(len(table), table.features.kinds, target)
-    log.info("%s: %s (%s)", path, read, table.target_described)
+    log.info("%s: %s (%s)", path, read, table.rows.target.described)
     if survey.ids:
         note(f"the spec ignores what looks like an id: {join_names(map(repr, survey.ids))}")
     if survey.group:

@@ -28,7 +28,7 @@ def check(
         checks.permutations
     )
     lines = [
-        ("Target", f"{plan.spec.data.target} ({plan.study.table.target_described})"),
+        ("Target", f"{plan.spec.data.target} ({plan.study.table.rows.target.described})"),
         ("Metric", plan.study.metric.name),
         ("Model", plan.study.model.name),
         ("Split", plan.design),

@@ -14,8 +14,10 @@ from secim.text import printable
 def new_plugin(
     name: Annotated[str, typer.Argument(help='The name for specs to use, such as "my-filter".')],
     kind: Annotated[
-        Literal["selector", "model", "solver", "reader"],
-        typer.Option("--kind", metavar="KIND", help="selector, model, solver or reader."),
+        Literal["selector", "model", "metric", "split", "solver", "reader"],
+        typer.Option(
+            "--kind", metavar="KIND", help="selector, model, metric, split, solver or reader."
+        ),
     ] = "selector",
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The new folder; by default secim-NAME.")

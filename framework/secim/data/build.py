@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from secim.arrays import FloatArray, IntArray
 from secim.data.column import Column, has_huge_integers
@@ -19,10 +20,12 @@ from secim.data.frames import (
     with_typed_text,
 )
 from secim.data.kinds import Kind, TaskName
+from secim.data.records import Rows
 from secim.data.table import Features, Table
 from secim.data.target import encode_target, rows_with_target
 from secim.errors import InputError
 from secim.notes import note
+from secim.text import label_of
 
 
 def assemble(
@@ -35,6 +38,7 @@ def assemble(
     categorical: Collection[str] = (),
     groups: Any = None,
     times: Any = None,
+    labels: Any = None,
 ) -> Table:
     """Encode columns and their target, matched by position. Rows with no target are left out.
 
@@ -48,7 +52,7 @@ def assemble(
     rows = np.flatnonzero(present)
     declared = target.name in categorical
     task = task or ("classification" if declared else None)
-    y, classes = encode_target(
+    encoded = encode_target(
         target, rows, task, positive, declared=declared, if_ambiguous=if_ambiguous
     )
     if len(rows) < n_rows:
@@ -57,7 +61,11 @@ def assemble(
         groups = _group_codes(_beside(n_rows, groups, "groups", categorical=True), rows)
     if times is not None:
         times = _timestamps(_beside(n_rows, times, "times"), rows)
-    return Table(features, y, classes, present, groups, times)
+    if labels is not None:
+        labels = _labels(_beside(n_rows, labels, "labels", categorical=True), rows)
+    return Table(
+        features, Rows(encoded, np.arange(len(rows)), groups, times, labels=labels), present
+    )
 
 
 def _features(X: Any, categorical: Collection[str]) -> Features:
@@ -115,6 +123,12 @@ def _group_codes(column: Column, rows: IntArray) -> IntArray:
     # Numbered by first appearance, so that renaming the groups changes no fold.
     _, first_rows, codes = np.unique(values, return_index=True, return_inverse=True)
     return np.asarray(first_rows.argsort().argsort()[codes])
+
+
+def _labels(column: Column, rows: IntArray) -> NDArray[np.str_]:
+    _, firsts, codes = np.unique(column.values[rows], return_index=True, return_inverse=True)
+    cells = (None if np.isnan(column.values[row]) else column.cell(row) for row in rows[firsts])
+    return np.array(["" if cell is None else label_of(cell) for cell in cells])[codes]
 
 
 def _timestamps(column: Column, rows: IntArray) -> FloatArray:

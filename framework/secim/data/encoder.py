@@ -1,20 +1,18 @@
-"""What is learned from training rows before any selector sees them: fill values and codes."""
+"""What training rows teach before any selector sees them: fill values, and codes for levels."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from secim.arrays import FloatArray, IntArray
-from secim.data.kinds import Kind
+from secim.arrays import BoolArray, FloatArray, IntArray
+from secim.data.records import Columns
 
 if TYPE_CHECKING:
     from secim.data.table import Features
-
-Item = TypeVar("Item")
 
 _ROWS_SAMPLED = 2000
 UNSEEN = -1.0
@@ -31,60 +29,56 @@ class Encoder:
 
     features: Features
     subset: Sequence[int] | None
-    """The positions of the columns that it prepares; None for all."""
+    """The positions of the columns that it encodes; None for all."""
     medians: dict[int, float]
     codes: dict[int, FloatArray]
-    """For each categorical column, the new code of each old one, and last that of a gap."""
+    """For each categorical column, the new code of each old one, and last a missing cell's."""
 
     @classmethod
-    def learn(
+    def fit(
         cls, features: Features, rows: IntArray, subset: Sequence[int] | None = None
     ) -> Encoder:
         """Learn from these rows alone."""
         medians, codes = {}, {}
-        plain = features.plain if subset is None else features.plain[list(subset)]
-        for place in np.flatnonzero(~plain).tolist():
+        learned = features.has_missing | features.categorical
+        for place in np.flatnonzero(learned if subset is None else learned[list(subset)]).tolist():
             position = place if subset is None else subset[place]
-            if features.kinds[position] is Kind.CATEGORICAL:
+            if features.categorical[position]:
                 codes[place] = _codes_by_first_appearance(features.values[:, position], rows)
             else:
                 medians[place] = _median(features.values[rows, position])
         return cls(features, subset, medians, codes)
 
     @property
-    def columns(self) -> tuple[str, ...]:
-        return self._in_subset(self.features.columns)
-
-    @property
-    def kinds(self) -> tuple[Kind, ...]:
-        return self._in_subset(self.features.kinds)
-
-    @property
-    def levels(self) -> IntArray:
-        """How many levels each column has in the training rows; 0 if it is not categorical."""
-        levels = np.zeros(len(self.columns), dtype=np.int64)
+    def columns(self) -> Columns:
+        """The encoded columns, with as many levels as the training rows have."""
+        names, kinds = self.features.columns, self.features.kinds
+        columns = Columns(names, kinds, np.zeros(len(names), dtype=np.int64), names)
+        columns = columns if self.subset is None else columns.take(self.subset)
+        levels = columns.levels.copy()
         levels[list(self.codes)] = [codes.max() + 1 for codes in self.codes.values()]
-        return levels
+        return replace(columns, levels=levels)
 
-    def apply(self, rows: IntArray) -> FloatArray:
-        """Prepare some rows. A whole table that needs nothing is not copied."""
+    def transform(self, rows: IntArray) -> tuple[FloatArray, BoolArray | None]:
+        """Some rows, filled and coded; and which of their cells were missing, if any were.
+
+        A whole table that needs nothing is not copied.
+        """
         values = np.asarray(self.features.values)
         untouched = not (self.medians or self.codes) and self.subset is None
         if untouched and np.array_equal(rows, np.arange(len(values))):
-            return values
+            return values, None
         X = take(values, rows, self.subset)
+        missing = np.isnan(X) if self.features.has_missing.any() else None
         for place, codes in self.codes.items():
             X[:, place] = codes[_slots(X[:, place])]
         for place, median in self.medians.items():
             X[np.isnan(X[:, place]), place] = median
-        return X
-
-    def _in_subset(self, items: tuple[Item, ...]) -> tuple[Item, ...]:
-        return items if self.subset is None else tuple(items[each] for each in self.subset)
+        return X, missing if missing is not None and missing.any() else None
 
 
 def take(values: FloatArray, rows: IntArray, columns: Sequence[int] | None = None) -> FloatArray:
-    """Copy rows of a matrix, and perhaps only some columns, along its grain."""
+    """Copy rows of a matrix, and perhaps only some columns, in its own memory order."""
     if columns is not None:
         return values.T[np.ix_(np.array(columns, dtype=np.int64), rows)].T
     if values.flags.f_contiguous:

@@ -16,7 +16,7 @@ import polars as pl
 from secim import cells
 from secim.data.kinds import Kind
 from secim.errors import InputError, join_names
-from secim.text import counted
+from secim.text import counted, label_of
 
 
 def as_frame(table: Any) -> pl.DataFrame:
@@ -183,13 +183,6 @@ def _plain(cell: Any) -> Any:
     if isinstance(cell, str | Number | dt.date | dt.time | dt.timedelta):
         return cell
     return cell.to_timestamp() if hasattr(cell, "to_timestamp") else str(cell)
-
-
-def label_of(level: object) -> str:
-    """A value as a spec would spell it."""
-    if isinstance(level, bool):
-        return str(level).lower()
-    return str(int(level) if isinstance(level, float) and level.is_integer() else level)
 
 
 def kind_of(name: str, dtype: pl.DataType) -> Kind:

@@ -31,13 +31,6 @@ class Task(StrEnum):
         return words.get(self, "a numeric target")
 
     @classmethod
-    def with_classes(cls, n_classes: int) -> "Task":
-        """The task of a target with this many classes, where none means regression."""
-        if n_classes == 0:
-            return cls.REGRESSION
-        return cls.BINARY if n_classes <= 2 else cls.MULTICLASS
-
-    @classmethod
     def classification(cls) -> frozenset["Task"]:
         """Both tasks whose target is a class."""
         return frozenset({cls.BINARY, cls.MULTICLASS})

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from secim.arrays import BoolArray, FloatArray, IntArray
+from secim.arrays import BoolArray, FloatArray
 from secim.data.kinds import Kind
 from secim.data.one_hot import MAX_INDICATORS
 from secim.data.positions import positions_of
+from secim.data.records import Rows
 from secim.errors import InputError
 
 
@@ -26,14 +28,17 @@ class Features:
     values: FloatArray
     columns: tuple[str, ...]
     kinds: tuple[Kind, ...]
-    plain: BoolArray = field(init=False)
-    """Which columns need no preparation: those that hold numbers and have no gap."""
+    has_missing: BoolArray = field(init=False)
+
+    @cached_property
+    def categorical(self) -> BoolArray:
+        """Which columns hold the codes of levels."""
+        return np.array([kind is Kind.CATEGORICAL for kind in self.kinds])
 
     @property
     def bytes_as_numbers(self) -> int:
         """The size of the matrix once its categorical columns are indicators."""
-        categorical = [place for place, kind in enumerate(self.kinds) if kind is Kind.CATEGORICAL]
-        levels = [np.nanmax(self.values[:, place], initial=0) + 1 for place in categorical]
+        levels = np.nanmax(self.values[:, self.categorical], axis=0, initial=0) + 1
         extra = sum(min(int(count), MAX_INDICATORS) for count in levels)
         return self.values.nbytes + 8 * len(self.values) * extra
 
@@ -44,13 +49,11 @@ class Features:
     def __post_init__(self) -> None:
         with np.errstate(all="ignore"):
             totals = np.ones(len(self.values)) @ self.values
-        # One quick pass finds the few columns that can hold a gap or an infinity.
-        whole = np.isfinite(totals)
-        for position in np.flatnonzero(~whole):
+        # One quick pass finds the few columns that can hold a missing cell or an infinity.
+        has_missing = ~np.isfinite(totals)
+        for position in np.flatnonzero(has_missing):
             require_finite(self.values[:, position], self.columns[position])
-        if Kind.CATEGORICAL in self.kinds:
-            whole &= [kind is not Kind.CATEGORICAL for kind in self.kinds]
-        object.__setattr__(self, "plain", whole)
+        object.__setattr__(self, "has_missing", has_missing)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,24 +61,20 @@ class Table:
     """Everything that a study knows about its rows."""
 
     features: Features
-    y: NDArray[Any]
-    """Class positions (int64), or the target's values (float64)."""
-    classes: tuple[str, ...]
-    """The sorted class labels, with a chosen positive one last. Empty in regression."""
+    rows: Rows
     kept: BoolArray
     """Which rows of the source are here: those that have a target."""
-    groups: IntArray | None = None
-    times: FloatArray | None = None
 
     def __len__(self) -> int:
-        return len(self.y)
+        return len(self.rows)
 
     @property
-    def target_described(self) -> str:
-        """How the target was understood."""
-        if len(self.classes) == 2:
-            return f"2 classes, {self.classes[1]!r} positive"
-        return f"{len(self.classes):,} classes" if self.classes else "regression"
+    def y(self) -> NDArray[Any]:
+        return self.rows.y
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.rows.target.classes
 
 
 def require_finite(values: NDArray[Any], name: str) -> None:

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from secim.arrays import BoolArray, IntArray
 from secim.data.column import Column
-from secim.data.frames import label_of
 from secim.data.kinds import Kind, TaskName
+from secim.data.records import Target
 from secim.data.table import require_finite
 from secim.errors import InputError, join_names, unknown_name_message
 from secim.io.cells.levels import variants
 from secim.io.cells.spellings import is_value
 from secim.notes import note
+from secim.text import label_of
 
 MAX_NUMBERED_CLASSES = 10
 MAX_CLASSES = 1000
@@ -44,7 +45,7 @@ def encode_target(
     *,
     declared: bool = False,
     if_ambiguous: TaskName | None = None,
-) -> tuple[NDArray[Any], tuple[str, ...]]:
+) -> Target:
     """These rows' target as class positions and labels, or as numbers and no labels.
 
     If the target is `declared` categorical, each of its spellings is a class.
@@ -54,7 +55,7 @@ def encode_target(
     levels, codes = _levels_and_codes(values)
     has_labels = target.kind in (Kind.CATEGORICAL, Kind.ORDINAL)
     if not has_labels and (task or _task_of(target, levels, codes, if_ambiguous)) == "regression":
-        return values.astype(np.float64), ()
+        return Target(values.astype(np.float64))
     examples = np.empty(len(levels), dtype=np.int64)
     examples[codes] = rows
     labels = [label_of(target.cell(row)) for row in examples.tolist()]
@@ -74,8 +75,8 @@ def encode_target(
     order = np.lexsort((labels, keys))
     y, labels = order.argsort()[codes], [labels[each] for each in order]
     if positive is not None and _position_of(label_of(positive), labels) == 0:
-        return 1 - y, tuple(reversed(labels))
-    return y, tuple(labels)
+        return Target(1 - y, tuple(reversed(labels)))
+    return Target(y, tuple(labels))
 
 
 def _numbers_or_text(labels: list[str]) -> list[Any]:

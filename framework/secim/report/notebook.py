@@ -21,7 +21,7 @@ _TEMPLATE = """
 {% endfor %}
 <ul>
 {% for row in result.results[1:] %}
-<li><strong>{{ row.name }}</strong>: {{ row.error or listed(row.columns) or "no column" }}</li>
+<li><strong>{{ row.name }}</strong>: {{ row.error or join_names(row.columns) or "no column" }}</li>
 {% endfor %}
 {% for note in result.notes %}<li>Note: {{ note }}</li>{% endfor %}
 </ul>

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from secim.api.splitting import Split
+from secim.api.splitter import Split
 from secim.data.column import Column
 from secim.data.diagnostics.identifiers import groupings, id_like
 from secim.data.diagnostics.target_leaks import target_leaks, terms_of_target
@@ -15,7 +15,7 @@ from secim.data.table import Features
 from secim.errors import join_names
 from secim.notes import note
 from secim.study.study import Study
-from secim.text import column_names
+from secim.text import column_names, counted
 
 _RARE_ROWS, _RARE_SHARE = 10, 0.01
 _RARE_RATIO = 3
@@ -37,7 +37,7 @@ class Suspects:
 
 
 def caution(study: Study, splits: list[Split], ignored: list[pl.Series]) -> Suspects:
-    """Note id-like and telltale columns, parted groups, copies, extreme cells and rare classes."""
+    """Note id-like and telltale columns, parted groups, missing cells, copies and so on."""
     table = study.table
     if ids := id_like(table.features):
         note(
@@ -56,6 +56,7 @@ def caution(study: Study, splits: list[Split], ignored: list[pl.Series]) -> Susp
         )
     if group := _parted_group(study, splits[0], ignored):
         note(f"rows that share {group!r} seem to belong together, but are split. See data.group")
+    _note_missing_cells(table.features)
     _note_copies(study)
     _note_extreme_cells(table.features)
     _note_rare_classes(study)
@@ -63,7 +64,7 @@ def caution(study: Study, splits: list[Split], ignored: list[pl.Series]) -> Susp
 
 
 def _parted_group(study: Study, split: Split, ignored: list[pl.Series]) -> str | None:
-    if study.times is not None:
+    if study.rows.times is not None:
         return None
     table = study.table
     found = groupings(table.features, table.features)
@@ -78,12 +79,26 @@ def _parted_group(study: Study, split: Split, ignored: list[pl.Series]) -> str |
     return None
 
 
-def _note_copies(study: Study) -> None:
-    if study.copies is None:
+def _note_missing_cells(features: Features) -> None:
+    positions = np.flatnonzero(features.has_missing)
+    counts = np.isnan(features.values[:, positions]).sum(axis=0)
+    if not counts.any():
         return
-    copies = np.count_nonzero(study.copies != np.arange(len(study.copies)))
     note(
-        f"{copies:,} of {len(study.copies):,} rows {'repeats' if copies == 1 else 'repeat'} an "
+        f"{counts.sum():,} of {features.values.size:,} cells are missing, in "
+        f"{counted(int((counts > 0).sum()), 'column')}. Being missing is information: "
+        "among text it is a level, and a number gets the training rows' median and an indicator"
+    )
+    if empty := [features.columns[each] for each in positions[counts == len(features.values)]]:
+        note(f"{column_names(empty)}: empty in every row, and so of no use")
+
+
+def _note_copies(study: Study) -> None:
+    if study.rows.copies is None:
+        return
+    copies = np.count_nonzero(study.rows.copies != np.arange(len(study.rows.copies)))
+    note(
+        f"{copies:,} of {len(study.rows.copies):,} rows {'repeats' if copies == 1 else 'repeat'} an "
         "earlier row in the candidate columns, ids aside. Each such copy stays on its original's "
         "side of a split, or is left out of that split"
     )

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from secim.api.component import Model
-from secim.api.splitting import Split, units_of
+from secim.api.splitter import Split
 from secim.arrays import FloatArray, IntArray
 from secim.errors import SecimError
 from secim.study.outcome import Estimate, Scores
@@ -28,11 +29,14 @@ def evaluate(
     subset = None if columns == features.columns else features.positions(columns)
     # Leaving one row out tips the majority and the mean against that row: of two equal classes,
     # the baseline would get none right. So under leave-one-out it is that of the whole table.
-    rows = np.arange(len(study.y)) if split.pooled and not columns else split.train
-    train, X_test = study.train_and_test(seed, rows, test, subset)
-    predictor = train.fit(model)
-    predictions = np.clip(predictor.predict(X_test), -_LARGEST, _LARGEST)
-    expected = (len(test), max(study.n_classes, 1))
+    rows = None if split.pooled and not columns else split.train
+    both = study.training_data(seed, rows, test, subset)
+    # The model is fitted on data from which it cannot reach the test rows.
+    train, tested = replace(both, validation=None), both.validation
+    assert tested is not None
+    fitted = train.fit(model)
+    predictions = np.clip(fitted.predict(tested.X, tested.missing), -_LARGEST, _LARGEST)
+    expected = (len(test), max(study.rows.n_classes, 1))
     if predictions.shape != expected:
         raise SecimError(f"model {model.name!r} predicted {predictions.shape}, not {expected}")
     if split.pooled:
@@ -41,9 +45,10 @@ def evaluate(
         scores = _scores(study, test, predictions, jackknife=not plan.splits[1:])
     if np.isnan(predictions).any() or not np.isfinite(scores.test or 0):
         raise SecimError(f"model {model.name!r} made predictions that cannot be scored")
-    if not metric.is_defined(train.y, study.n_classes):
+    if not metric.is_defined(train.y, study.rows.n_classes):
         return scores
-    return scores.model_copy(update={"train": metric.score(train.y, predictor.predict(train.X))})
+    on_train = metric.score(train.y, fitted.predict(train.X, train.missing))
+    return scores.model_copy(update={"train": on_train})
 
 
 def estimate(plan: Plan, scores: Sequence[Scores]) -> Estimate:
@@ -72,7 +77,7 @@ def split_mean(plan: Plan, values: Sequence[float | None]) -> float | None:
 
 
 def _scores(study: Study, test: IntArray, predictions: FloatArray, jackknife: bool) -> Scores:
-    metric, y = study.metric, study.y[test]
+    metric, y = study.metric, study.rows.y[test]
     return Scores(
         test=metric.score(y, predictions),
         chance=metric.by_chance(y, predictions) if metric.rewards_guessing else None,
@@ -82,14 +87,14 @@ def _scores(study: Study, test: IntArray, predictions: FloatArray, jackknife: bo
 
 def _jackknife(study: Study, test: IntArray, predictions: FloatArray) -> list[float]:
     """The score with each block of test rows left out. It shows how much one split can tell."""
-    if study.times is not None and study.groups is None:
-        blocks = study.times[test].argsort(kind="stable").argsort() * _BLOCKS // len(test)
+    rows = study.rows.take(test)
+    if rows.times is not None and rows.groups is None:
+        blocks = rows.times.argsort(kind="stable").argsort() * _BLOCKS // len(rows)
     else:
-        units = np.unique(units_of(study)[test], return_inverse=True)[1]
+        units = np.unique(study.rows.units[test], return_inverse=True)[1]
         blocks = np.random.default_rng(0).permutation(units.max() + 1)[units] % _BLOCKS
-    y = study.y[test]
     return [
-        study.metric.score(y[rest], predictions[rest])
+        study.metric.score(rows.y[rest], predictions[rest])
         for rest in (blocks != block for block in np.unique(blocks))
-        if study.metric.is_defined(y[rest], study.n_classes)
+        if study.metric.is_defined(rows.y[rest], rows.n_classes)
     ]

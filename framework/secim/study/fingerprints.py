@@ -34,8 +34,8 @@ class Fingerprints:
         study = _digest(
             self.versions,
             self.data,
-            self._component(plan.study.model),
-            plan.spec.model_dump(mode="json", include={"seed", "metric", "split"}),
+            *map(self._component, (plan.study.model, plan.study.metric, plan.spec.split)),
+            plan.spec.seed,
             *(split.parts for split in plan.splits),
         )
         selectors = plan.spec.selectors
@@ -63,7 +63,7 @@ class Fingerprints:
 def table_digest(table: Table) -> str:
     """A digest of the values that a study uses, whatever file they came from."""
     features = table.features
-    arrays = [features.values.T, table.y, table.kept, table.groups, table.times]
+    arrays = [features.values.T, table.y, table.kept, table.rows.groups, table.rows.times]
     return _digest(features.columns, features.kinds, table.classes, *arrays)
 
 

@@ -14,7 +14,7 @@ from statistics import NormalDist
 import numpy as np
 
 from secim.api.metric import Metric
-from secim.api.splitting import Split, is_uniform
+from secim.api.splitter import Split
 from secim.arrays import FloatArray
 from secim.study.outcome import Estimate
 from secim.study.result import Interval
@@ -57,19 +57,18 @@ class Uncertainty:
 
     @classmethod
     def of(cls, study: Study, splits: Sequence[Split], baseline: Estimate) -> Uncertainty:
-        tested = np.zeros(len(study.y), dtype=np.bool_)
+        tested = np.zeros(len(study.rows.y), dtype=np.bool_)
         n_train = n_test = 0
         for split in splits:
             tested[split.test] = True
             n_train, n_test = n_train + len(split.train), n_test + len(split.test)
         folds = tested.sum() * len(splits) / n_test
         # Copies are one trial rather than many, and so are the rows of a group with one target.
-        rows = np.flatnonzero(tested)
-        if study.copies is not None:
-            rows = rows[np.unique(study.copies[rows], return_index=True)[1]]
-        y = study.y[rows]
-        if study.groups is not None and is_uniform(study.groups, study.y):
-            y = y[np.unique(study.groups[rows], return_index=True)[1]]
+        rows = study.rows.take(np.flatnonzero(tested))
+        if rows.copies is not None:
+            rows = rows.take(np.unique(rows.copies, return_index=True)[1])
+        firsts = None if rows.groups is None else rows.one_of_each_unit()
+        y = rows.y if firsts is None else rows.y[firsts]
         # Across folds, two rows that resemble each other by chance each help to predict the other.
         # Such luck counts twice, which on noise doubles the variance of the mean score.
         trials = study.metric.trials(y) / (2 if splits[1:] else 1)

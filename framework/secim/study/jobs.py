@@ -10,7 +10,7 @@ import numpy as np
 
 from secim.api.checkpoint import Checkpoint
 from secim.api.selection import Selection
-from secim.api.splitting import Split
+from secim.api.splitter import Split
 from secim.errors import InputError, SecimError
 from secim.kernels.clock import CLOCK
 from secim.notes import collecting_notes
@@ -36,7 +36,7 @@ def jobs_of(plan: Plan) -> list[Job]:
     spec = plan.spec
     names = [ALL, *spec.selectors]
     tasks = [Job(name, split) for name in names for split in range(len(plan.splits))]
-    if plan.refits or spec.checks.leak:
+    if plan.spec.split.refits or spec.checks.leak:
         tasks += [Job(name) for name in spec.selectors]
     shuffles = range(spec.checks.permutations)
     return tasks + [Job(name, permutation=shuffle) for name in names for shuffle in shuffles]
@@ -46,7 +46,7 @@ def workload(plan: Plan) -> tuple[int, int]:
     """How many selections a run makes, and how many fits score them. Wrappers fit more inside."""
     selectors, splits, checks = len(plan.spec.selectors), len(plan.splits), plan.spec.checks
     rounds = splits * (1 + checks.permutations)
-    selections = selectors * (rounds + (plan.refits or checks.leak))
+    selections = selectors * (rounds + (plan.spec.split.refits or checks.leak))
     return selections, (selectors + 1) * rounds + selectors * splits * checks.leak
 
 
@@ -94,7 +94,7 @@ def _on_split(plan: Plan, name: str, index: int, checkpoint: Checkpoint | None) 
     selection, seconds = _select(plan, name, split, seed, checkpoint)
     model = selection.model
     is_other = selection.claimed is not None and model not in (None, plan.study.model)
-    if plan.refits:
+    if plan.spec.split.refits:
         # Only the selection that users get needs its rows and its search on record.
         selection = Selection(selection.columns, claimed=selection.claimed, reason=selection.reason)
     return Outcome(

@@ -13,10 +13,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from secim.api.metric import task_of_metric
 from secim.api.reading import read_frame
 from secim.api.registry import Registry
-from secim.api.splitting import Split
+from secim.api.splitter import Split
 from secim.arrays import FloatArray
 from secim.data.build import assemble
 from secim.data.frames import as_frame, is_frame, summary
@@ -26,10 +25,9 @@ from secim.notes import collecting_notes, log
 from secim.study.diagnostics import Suspects, caution
 from secim.study.spec.loading import read_toml, validated
 from secim.study.spec.schema import Spec
-from secim.study.spec.splits import MAX_FOLDS, ByColumn, KFold
 from secim.study.study import Study
 
-MAX_TASKS = 1_000_000
+MAX_JOBS = 1_000_000
 _LARGEST_TARGET = 1e120
 
 SpecSource = str | PathLike[str] | Mapping[str, Any]
@@ -51,11 +49,6 @@ class Plan:
         return np.array([len(split.test) for split in self.splits], dtype=np.float64)
 
     @property
-    def refits(self) -> bool:
-        """Whether the selection to use is made anew on all rows, as it is under k-fold."""
-        return isinstance(self.spec.split, KFold)
-
-    @property
     def design(self) -> str:
         """The splits in words."""
         train, test = (
@@ -67,7 +60,7 @@ class Plan:
         roles = {"grouped by": self.spec.data.group, "in order of": self.spec.data.time}
         held = [f"{role} {column!r}" for role, column in roles.items() if column]
         held += ["scored together"] * self.splits[0].pooled
-        return ", ".join([f"{self.spec.split.use}: {count} of {sizes}", *held])
+        return ", ".join([f"{self.spec.split.name}: {count} of {sizes}", *held])
 
 
 def make_plan(source: SpecSource, frame: Any, registry: Registry) -> Plan:
@@ -76,23 +69,22 @@ def make_plan(source: SpecSource, frame: Any, registry: Registry) -> Plan:
     with collecting_notes(pass_on=True) as notes:
         spec, frame = _spec_and_frame(source, name, frame, registry)
         with _prefix_errors(f"{name}: "):
-            _check_size(spec)
+            _check_time(spec)
             frame = _read(spec) if frame is None else as_frame(frame)
             study = Study.of(
                 _table(spec, frame), spec.model, spec.metric, spec.split.inner_folds, registry
             )
             features = study.table.features
             read = summary(len(study.table), features.kinds, spec.data.target)
-            log.info("%s: %s (%s)", spec.data.path or "frame", read, study.table.target_described)
+            log.info(
+                "%s: %s (%s)", spec.data.path or "frame", read, study.table.rows.target.described
+            )
             _check_study(spec, study)
-            study = study.with_copies()
-            if isinstance(spec.split, ByColumn):
-                labels = frame[spec.split.column].filter(study.table.kept)
-                splits = [spec.split.split(study, labels)]
-            else:
-                splits = spec.split.splits(study, spec.seed)
+            study = study.with_copies().with_rows(time_gap=spec.split.gap)
+            splits = spec.split.checked_splits(study.rows, study.metric, spec.seed)
+            _check_size(spec, len(splits))
         suspects = caution(study, splits, [frame[name] for name in spec.data.ignore])
-    resolved = spec.model_copy(update={"model": study.model, "metric": study.metric.name})
+    resolved = spec.model_copy(update={"model": study.model, "metric": study.metric})
     return Plan(resolved, study, splits, tuple(notes), suspects)
 
 
@@ -122,12 +114,14 @@ def _spec_and_frame(
     return spec, frame
 
 
-def _check_size(spec: Spec) -> None:
-    folds = spec.split.folds * spec.split.repeats if isinstance(spec.split, KFold) else 1
-    if folds > MAX_FOLDS:
-        raise InputError(f"split: folds times repeats is above the limit of {MAX_FOLDS:,}")
-    if (tasks := (len(spec.selectors) + 1) * (folds + spec.checks.permutations)) > MAX_TASKS:
-        raise InputError(f"this run has {tasks:,} tasks, above the limit of {MAX_TASKS:,}")
+def _check_size(spec: Spec, n_splits: int) -> None:
+    if (jobs := (len(spec.selectors) + 1) * (n_splits + spec.checks.permutations)) > MAX_JOBS:
+        raise InputError(f"this run has {jobs:,} jobs, above the limit of {MAX_JOBS:,}")
+
+
+def _check_time(spec: Spec) -> None:
+    if spec.split.gap and not spec.data.time:
+        raise InputError("split.gap: this is a span of time, so it needs data.time")
     if spec.checks.permutations and spec.data.time:
         raise InputError(
             "checks.permutations: rows in time order cannot be shuffled fairly. "
@@ -148,7 +142,7 @@ def _table(spec: Spec, frame: pl.DataFrame) -> Table:
         "data.target": data.target,
         "data.group": data.group,
         "data.time": data.time,
-        "split.column": spec.split.column if isinstance(spec.split, ByColumn) else None,
+        "split.column": (labels := spec.split.label_column),
     }
     for key, column in roles.items():
         require_columns(key, [] if column is None else [column], frame.columns)
@@ -164,18 +158,19 @@ def _table(spec: Spec, frame: pl.DataFrame) -> Table:
         candidates,
         frame[data.target],
         task=data.task,
-        if_ambiguous=task_of_metric(spec.metric),
+        if_ambiguous=spec.metric.implied_task if spec.metric else None,
         positive=data.positive,
         categorical=data.categorical,
         groups=None if data.group is None else frame[data.group],
         times=None if data.time is None else frame[data.time],
+        labels=None if labels is None else frame[labels],
     )
 
 
 def _check_study(spec: Spec, study: Study) -> None:
-    if (study.y == study.y[0]).all():
+    if (study.rows.y == study.rows.y[0]).all():
         raise InputError(f"data.target: every row has the same {spec.data.target!r}")
-    if abs(extreme := study.y[np.abs(study.y).argmax()]) > _LARGEST_TARGET:
+    if abs(extreme := study.rows.y[np.abs(study.rows.y).argmax()]) > _LARGEST_TARGET:
         raise InputError(
             f"data.target: {spec.data.target!r} holds {extreme:g}, and errors of that size cannot "
             "be squared. If it stands for a missing value, add it to data.na_values"

@@ -125,8 +125,9 @@ class RunFolder:
 
 
 def components_of(spec: Spec) -> list[Component]:
-    """The reader, the model and the selectors of a spec."""
-    return [each for each in (spec.data.use, spec.model, *spec.selectors.values()) if each]
+    """The components that a spec names."""
+    named = (spec.data.use, spec.model, spec.metric, spec.split, *spec.selectors.values())
+    return [each for each in named if each]
 
 
 def inputs_of(spec: Spec, spec_file: Path | None, plugins: Sequence[Path]) -> list[Path]:

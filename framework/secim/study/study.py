@@ -6,17 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from secim.api.component import Component, Learner, Model, Selector
-from secim.api.metric import Metric, default_metric, metric_named
+from secim.api.metric import Metric
 from secim.api.registry import Registry
 from secim.api.training import TrainingData
-from secim.arrays import FloatArray, IntArray
+from secim.arrays import IntArray
 from secim.data.diagnostics.copies import find_copies
 from secim.data.encoder import Encoder
-from secim.data.kinds import Task
+from secim.data.records import Rows
 from secim.data.table import Table
 
 
@@ -28,94 +25,70 @@ class Study:
     model: Model
     metric: Metric
     inner_folds: int
-    copies: IntArray | None = None
-    """For each row, the first row that it is a copy of, or itself. None if there are no copies."""
 
     @classmethod
     def of(
         cls,
         table: Table,
         model: Model | None = None,
-        metric: str | None = None,
+        metric: Metric | None = None,
         inner_folds: int = 5,
         registry: Registry | None = None,
     ) -> Study:
         """Fill in the default model and metric, and check that both suit the target."""
-        task = Task.with_classes(len(table.classes))
-        model = model or Model.named("ridge" if task is Task.REGRESSION else "logistic", registry)
-        chosen = default_metric(task) if metric is None else metric_named(metric)
-        study = cls(table, model, chosen, inner_folds)
+        model = model or Model.named("logistic" if table.classes else "ridge", registry)
+        metric = metric or Metric.named("accuracy" if table.classes else "r2", registry)
+        study = cls(table, model, metric, inner_folds)
         study.check(model)
         return study
 
+    @property
+    def rows(self) -> Rows:
+        return self.table.rows
+
+    def with_rows(self, **roles: Any) -> Study:
+        """The same study, with other values in some fields of its `rows`."""
+        return replace(self, table=replace(self.table, rows=replace(self.rows, **roles)))
+
     def with_copies(self) -> Study:
         """The same study, ready to be split: it knows which rows are copies."""
-        return replace(self, copies=find_copies(self.table))
+        return self.with_rows(copies=find_copies(self.table))
 
     def check(self, component: Component) -> None:
         """Raise `InputError` if a component, or one inside it, cannot work in this study."""
         for each in component.with_inner():
             if isinstance(each, Learner):
-                each.check(self.task, self.table.features.columns)
+                each.check(self.rows.target.task, self.table.features.columns)
                 each.check_classes(self.table.classes)
             if isinstance(each, Model):
-                self.metric.check(self.task, each)
+                self.metric.check(self.rows.target.task, each)
         if isinstance(component, Selector):
             component.check_width(len(self.table.features.columns))
 
-    @property
-    def task(self) -> Task:
-        return Task.with_classes(self.n_classes)
-
-    @property
-    def n_classes(self) -> int:
-        return len(self.table.classes)
-
-    @property
-    def y(self) -> NDArray[Any]:
-        return self.table.y
-
-    @property
-    def groups(self) -> IntArray | None:
-        return self.table.groups
-
-    @property
-    def times(self) -> FloatArray | None:
-        return self.table.times
-
     def training_data(
-        self, seed: int, rows: IntArray | None = None, validation: IntArray | None = None
+        self,
+        seed: int,
+        rows: IntArray | None = None,
+        validation: IntArray | None = None,
+        subset: Sequence[int] | None = None,
     ) -> TrainingData:
-        """Prepare some rows, by default all, with what is learned from them alone."""
-        rows = np.arange(len(self.table)) if rows is None else rows
-        encoder = Encoder.learn(self.table.features, rows)
-        data = self._prepared(encoder, rows, seed)
+        """Some rows and columns, by default all, encoded by what those rows alone teach."""
+        rows = self.rows.positions if rows is None else rows
+        encoder = Encoder.fit(self.table.features, rows, subset)
+
+        def encoded(rows: IntArray) -> TrainingData:
+            X, missing = encoder.transform(rows)
+            return TrainingData(
+                X=X,
+                missing=missing,
+                row_info=self.rows.take(rows),
+                column_info=encoder.columns,
+                model=self.model,
+                metric=self.metric,
+                seed=seed,
+                inner_folds=self.inner_folds,
+            )
+
         if validation is None or not len(validation):
-            return data
-        return replace(data, validation=self._prepared(encoder, validation, seed))
-
-    def train_and_test(
-        self, seed: int, train: IntArray, test: IntArray, subset: Sequence[int] | None
-    ) -> tuple[TrainingData, FloatArray]:
-        """Some columns of the training rows, and of the test rows prepared in the same way."""
-        encoder = Encoder.learn(self.table.features, train, subset)
-        return self._prepared(encoder, train, seed), encoder.apply(test)
-
-    def _prepared(self, encoder: Encoder, rows: IntArray, seed: int) -> TrainingData:
-        return TrainingData(
-            X=encoder.apply(rows),
-            y=self.y[rows],
-            columns=encoder.columns,
-            kinds=encoder.kinds,
-            levels=encoder.levels,
-            n_classes=self.n_classes,
-            classes=self.table.classes,
-            rows=rows,
-            model=self.model,
-            metric=self.metric,
-            seed=seed,
-            inner_folds=self.inner_folds,
-            groups=None if self.groups is None else self.groups[rows],
-            times=None if self.times is None else self.times[rows],
-            copies=None if self.copies is None else self.copies[rows],
-        )
+            return encoded(rows)
+        return replace(encoded(rows), validation=encoded(validation))

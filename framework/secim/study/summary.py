@@ -52,7 +52,7 @@ def summarise(plan: Plan, outcomes: Mapping[Job, Outcome], baseline: Sequence[Sc
         results=tuple(rows),
         verdict=with_suspicions(verdict, rows, plan.suspects, uncertainty),
         target=spec.data.target,
-        task=study.task,
+        task=study.rows.target.task,
         classes=study.table.classes,
         n_rows=len(study.table),
         model=study.model.name,
@@ -81,7 +81,7 @@ def _row(
     on_all_rows = next(
         (o for task, o in outcomes.items() if task.split is None and task.permutation is None), None
     )
-    final = (on_all_rows if plan.refits and on_all_rows else honest[0]).selected
+    final = (on_all_rows if plan.spec.split.refits and on_all_rows else honest[0]).selected
     assert final is not None
     splits = [
         SplitResult(columns=chosen.columns, train=own.train, test=own.test, claimed=chosen.claimed)

@@ -114,7 +114,7 @@ def _samples(task: Task, model: Model | None, metric: str | None) -> Iterator[Sa
     refusable = {
         "more columns than rows": table(rng.normal(size=(len(_COLUMNS), len(few))), y[few]),
         "three rows": plain.take(ranked[[0, _N_ROWS // 2, -1]]),
-        "rows that all have one target": replace(plain, y=np.zeros_like(plain.y)),
+        "rows that all have one target": replace(plain, row_info=plain.row_info.take(0 * steps)),
     }
     if n_classes:
         refusable["a class with one row"] = plain.take(steps[(y > 0) | (steps == ranked[0])])

@@ -75,4 +75,8 @@ def _check_repeats(selector: Selector, selection: Selection, data: TrainingData)
 
 def _renamed(data: TrainingData) -> TrainingData:
     columns = tuple(f"sütun {99 - position}" for position in range(len(data.columns)))
-    return replace(data, columns=columns, validation=data.validation and _renamed(data.validation))
+    return replace(
+        data,
+        column_info=replace(data.column_info, names=columns, sources=columns),
+        validation=data.validation and _renamed(data.validation),
+    )

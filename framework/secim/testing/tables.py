@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from secim.api.component import Model
+from secim.api.metric import Metric
 from secim.api.training import TrainingData
 from secim.data.build import assemble
 from secim.data.kinds import TaskName
@@ -15,7 +16,7 @@ def training_data(
     y: Any,
     *,
     model: str | Mapping[str, Any] | Model | None = None,
-    metric: str | None = None,
+    metric: str | Mapping[str, Any] | Metric | None = None,
     task: TaskName | None = None,
     groups: Any = None,
     times: Any = None,
@@ -27,5 +28,6 @@ def training_data(
     `X` is an array, a dict of columns, or a pandas or Polars frame.
     """
     table = assemble(X, y, task=task, groups=groups, times=times)
-    chosen = None if model is None else Model.named(model)
-    return Study.of(table, chosen, metric, inner_folds).with_copies().training_data(seed)
+    model = None if model is None else Model.named(model)
+    metric = None if metric is None else Metric.named(metric)
+    return Study.of(table, model, metric, inner_folds).with_copies().training_data(seed)

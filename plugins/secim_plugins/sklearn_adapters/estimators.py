@@ -58,6 +58,11 @@ class NamesEstimator(BaseModel, defer_build=True):
         self.built()
         return self
 
+    @property
+    def handles_missing(self) -> bool:
+        tags = getattr(self.built(), "__sklearn_tags__", None)
+        return bool(tags and tags().input_tags.allow_nan)
+
     def built(self) -> Any:
         """A new, unfitted estimator."""
         return _built(self.estimator, self.params)
@@ -139,13 +144,14 @@ def _score_function(params: Mapping[str, Any], task: secim.Task) -> dict[str, An
 
 def _folds(estimator: Any, params: Mapping[str, Any], data: secim.TrainingData) -> dict[str, Any]:
     """The parameters that make an estimator's own folds respect groups, copies and time."""
-    if data.groups is None and data.times is None and data.copies is None:
+    rows = data.row_info
+    if rows.groups is None and rows.times is None and rows.copies is None:
         return {}
     passes_rows_on = type(estimator).__name__ in ("SelectFromModel", "RFE")
     chosen = {}
     for key in (key for key in params if key.rpartition("__")[2] == "cv"):
         if key != "cv" and not (key == "estimator__cv" and passes_rows_on):
-            if data.groups is None and data.times is None:
+            if rows.groups is None and rows.times is None:
                 secim.note(f"{key}: these folds cannot be made to keep copied rows together")
                 continue
             raise secim.InputError(f"{key}: these folds cannot be made to respect group or time")

@@ -62,7 +62,7 @@ def halves_of(data, **options):
 
         def select(self, data):
             seen.append(data)
-            return secim.Selection(data.names([3, 1] if 0 in data.rows else [3]))
+            return secim.Selection(data.names([3, 1] if 0 in data.row_info.positions else [3]))
 
     return data.select(Stability(selector=Spy(), halves=6, **options)), seen
 

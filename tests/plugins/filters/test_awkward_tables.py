@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose
 
 import secim
 from tests.plugins.filters.helpers import as_columns, as_data, as_text, named, select, table
+from tests.studies import task_of
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -32,7 +33,7 @@ def across(filters):
         )
         for use, options in filters
         for n_classes in (0, 2, 4)
-        if secim.Task.with_classes(n_classes) in named(use).tasks
+        if task_of(n_classes) in named(use).tasks
     ]
     return pytest.mark.parametrize(("run", "n_classes"), cases)
 

@@ -1,10 +1,12 @@
 import numpy as np
+import polars as pl
 import pytest
 
 import secim
 from secim.notes import collecting_notes
 from secim.testing import training_data
 from tests.reducts import solvers
+from tests.studies import mixed_frame
 
 SELECTORS = [
     {"use": "reducts"},
@@ -97,3 +99,38 @@ def test_the_named_solver_is_asked_and_ctrl_c_is_passed_on():
 def test_costs_are_checked_before_fitting(options):
     with pytest.raises(secim.InputError, match="costs"):
         secim.Selector.named({"use": "reducts", **options}).check(secim.Task.BINARY, ("a", "b"))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"discretise": "exact"},
+        {"discretise": "mdl", "preserve": "positive"},
+        {"discretise": "quantile", "bins": 3, "missing": "any"},
+        {"discretise": "width", "bins": 4, "preserve": "decision"},
+    ],
+)
+def test_with_equal_options_it_gives_the_answer_of_find_reducts(options):
+    frame = mixed_frame(40)
+    X, y = frame.drop("y"), frame["y"]
+    shortest = secim.find_reducts(X, y, shortest=True, **options)
+    assert (
+        secim.Select("reducts", pick="shortest", **options).fit(X, y).selection_.columns in shortest
+    )
+    assert (
+        secim.Select("reducts", pick="core", **options).fit(X, y).selection_.columns
+        == shortest.core
+    )
+
+
+def test_by_default_it_cuts_measurements_but_not_codes_and_says_so():
+    frame = mixed_frame().select("signal", "colour", "y", code=np.arange(90) % 8)
+    with collecting_notes() as notes:
+        secim.Select("johnson").fit(frame.drop("y"), frame["y"])
+    assert notes == ["cut into intervals by mdl: 'signal'"]
+
+
+def test_lymphography_has_the_shortest_reduct_that_is_proved(public_data):
+    frame = pl.read_csv(public_data / "uci/lymphography.csv")
+    chosen = secim.Select("reducts", pick="shortest").fit(frame[:, :-1], frame[:, -1]).selection_
+    assert len(chosen.columns) == 6

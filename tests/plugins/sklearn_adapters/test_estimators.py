@@ -37,7 +37,7 @@ def test_scores_equal_cross_validate_with_the_same_pipeline(classes, metric, est
     X = pd.DataFrame(frame.to_dict(as_series=False))
     prepare = make_column_transformer(
         (OneHotEncoder(handle_unknown="ignore", sparse_output=False), ["colour"]),
-        remainder=SimpleImputer(strategy="median"),
+        remainder=SimpleImputer(strategy="median", add_indicator=True),
     )
     folds = (RepeatedStratifiedKFold if classes else RepeatedKFold)(n_repeats=3, random_state=4)
     pipeline, y = make_pipeline(prepare, StandardScaler(), estimator), X.pop("y")

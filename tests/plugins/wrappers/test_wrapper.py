@@ -137,3 +137,18 @@ def test_too_many_columns_are_refused_unless_a_filter_comes_first(use):
     steps = [{"use": "f-test", "k": 6}, {"use": use, "k": 1}]
     select_in_chain = secim.Select("chain", steps=steps).fit(data.X, data.y)
     assert select_in_chain.selection_.columns == ("x5",)
+
+
+def test_backward_goes_on_down_to_max_columns():
+    assert select(planted(), "backward", max_columns=2).columns == ("x5", "x1")
+
+
+def test_an_outside_search_that_drops_a_kept_column_is_an_error():
+    class Careless(secim.Wrapper):
+        name = "careless"
+
+        def search(self, search):
+            return search.free[:2]
+
+    with pytest.raises(secim.SecimError, match=r"do not include search\.keep"):
+        planted().select(Careless(keep=["x3"]))

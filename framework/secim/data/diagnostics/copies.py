@@ -41,8 +41,8 @@ def find_copies(table: Table) -> IntArray | None:
         return None
     # Equal rows with different targets may be replicates of an experiment, or of another time.
     conflicts = len(np.unique(sets[table.y != table.y[firsts[sets]]])) / repeated.sum()
-    are_replicates = conflicts > (0.4 if table.times is None else 0.1)
-    if are_replicates and (len(columns) <= _BLOCKS or table.times is not None):
+    are_replicates = conflicts > (0.4 if table.rows.times is None else 0.1)
+    if are_replicates and (len(columns) <= _BLOCKS or table.rows.times is not None):
         return None
     may_be_factorial = are_replicates or (len(columns) <= _FEW_COLUMNS and np.ptp(sizes) == 0)
     if may_be_factorial or not _has_stacked_rows(sizes):

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_serializer, field_validator
 
 from secim.api.component import Model, Selector
-from secim.api.metric import metric_named
-from secim.errors import join_names, unknown_name_message
+from secim.api.metric import Metric
+from secim.api.splitter import Splitter
 from secim.options import Options, error_at
 from secim.study.spec.data import Data
 from secim.study.spec.grid import MAX_SELECTORS, expanded
-from secim.study.spec.splits import SPLITS, ByColumn, Holdout, KFold
 
 ALL = "all"
 """The name of the result that keeps every column."""
@@ -37,7 +36,7 @@ class Spec(Options):
 
     title: str | None = Field(None, description="A heading for the result.")
     seed: int = Field(0, ge=0, lt=2**32, description="Fixes the splits and every random choice.")
-    metric: str | None = Field(None, description="By default accuracy, or r2 for regression.")
+    metric: Metric | None = Field(None, description="By default accuracy, or r2 for regression.")
     tolerance: float | None = Field(
         None,
         ge=0,
@@ -45,26 +44,21 @@ class Spec(Options):
         "0.01; for an error of a numeric target, 1% of the baseline's.",
     )
     data: Data
-    split: KFold | Holdout | ByColumn = Field(default_factory=KFold)
+    split: Splitter = Field("kfold", validate_default=True)
     model: Model | None = Field(None, description="By default logistic, or ridge for regression.")
     selectors: dict[str, Selector]
     checks: Checks = Field(default_factory=Checks)
 
-    @field_validator("metric")
-    @classmethod
-    def _check_metric(cls, name: str | None) -> str | None:
-        return None if name is None else metric_named(name).name
+    @field_serializer("metric")
+    def _name_metric(self, metric: Metric | None) -> Any:
+        return metric and (metric.model_dump() if dict(metric) else metric.name)
 
     @field_validator("split", mode="before")
     @classmethod
-    def _choose_split(cls, given: Any) -> Any:
-        table = {"use": given} if isinstance(given, str) else given
-        use = str(table.get("use", "kfold")) if isinstance(table, Mapping) else "kfold"
-        if use not in SPLITS:
-            raise error_at(["use"], unknown_name_message("split", use, SPLITS))
-        if isinstance(table, Mapping) and "use" not in table and table.keys() & {"test", "column"}:
-            raise error_at(["use"], f"name the kind of split. Allowed: {join_names(SPLITS)}")
-        return SPLITS[use].model_validate(table)
+    def _default_to_kfold(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping) or "use" in given or given.keys() & {"test", "column"}:
+            return given
+        return {"use": "kfold", **given}
 
     @field_validator("selectors", mode="before")
     @classmethod

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -83,6 +85,13 @@ def _with_shadows(
     """The shadows, then the columns: a tie that goes to the earlier column must not be a hit."""
     shadows = np.resize(playing, max(len(playing), _MIN_SHADOWS))
     both = replace(data, validation=None).keep([*shadows.tolist(), *playing.tolist()])
-    columns = both.X.T.copy()
-    rng.permuted(columns[: len(shadows)], axis=1, out=columns[: len(shadows)])
-    return replace(both, X=columns.T, seed=int(rng.integers(1 << 32)))
+
+    def shuffled(cells: Any, rng: np.random.Generator) -> Any:
+        columns = cells.T.copy()
+        rng.permuted(columns[: len(shadows)], axis=1, out=columns[: len(shadows)])
+        return columns.T
+
+    # A copy of the generator gives the marks of missing cells the same shuffles as the values.
+    missing = None if both.missing is None else shuffled(both.missing, deepcopy(rng))
+    X = shuffled(both.X, rng)
+    return replace(both, X=X, missing=missing, seed=int(rng.integers(1 << 32)))

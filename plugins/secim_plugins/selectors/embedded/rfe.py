@@ -48,7 +48,7 @@ class Rfe(ImportanceSelector):
 
     def _rounds(
         self, data: secim.TrainingData, model: secim.Model, fewest: int
-    ) -> Iterator[tuple[list[int], secim.Predictor]]:
+    ) -> Iterator[tuple[list[int], secim.FittedModel]]:
         """Each round's columns, in table order, and the model fitted on them."""
         kept, left, fitted = np.arange(len(data.columns)), data, data.fit(model)
         yield kept.tolist(), fitted
@@ -72,8 +72,9 @@ class Rfe(ImportanceSelector):
         validation, sizes = data.cross_validation(), self._sizes(len(data.columns), 1)
 
         def predict(fold: secim.Fold) -> secim.FloatArray:
-            X, rounds = fold.validation.X, self._rounds(fold.train, model, 1)
-            return np.stack([fitted.predict(X[:, kept]) for kept, fitted in rounds])
+            held_out, rounds = fold.validation, self._rounds(fold.train, model, 1)
+            parts = ((held_out.keep(kept), fitted) for kept, fitted in rounds)
+            return np.stack([fitted.predict(part.X, part.missing) for part, fitted in parts])
 
         scores = validation.scores(map(predict, validation.folds))
         best = -1 - secim.ranking(data.metric.sign * scores[::-1], 1)[0]

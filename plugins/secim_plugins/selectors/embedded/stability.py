@@ -66,9 +66,9 @@ class Stability(secim.Selector):
 
 def _halves(data: secim.TrainingData, rng: np.random.Generator) -> Iterator[secim.IntArray]:
     """Deal the groups, or else the rows with their copies, to two sides in turn, class by class."""
-    _, first_rows, unit_of = np.unique(data.units, return_index=True, return_inverse=True)
+    _, first_rows, unit_of = np.unique(data.row_info.units, return_index=True, return_inverse=True)
     if len(first_rows) < 2:
-        unit = "row" if data.groups is None else "group"
+        unit = "row" if data.row_info.groups is None else "group"
         raise secim.InputError(f"stability needs two halves, but there is one training {unit}")
     classes = data.y[first_rows] if data.n_classes else np.zeros(len(first_rows))
     while True:

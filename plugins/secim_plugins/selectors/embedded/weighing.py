@@ -22,7 +22,7 @@ class ImportanceSelector(secim.Selector):
     repeats: PositiveInt = Field(5, description="Shuffles of each column in each inner fold.")
 
     def importances(
-        self, data: secim.TrainingData, model: secim.Model, fitted: secim.Predictor | None = None
+        self, data: secim.TrainingData, model: secim.Model, fitted: secim.FittedModel | None = None
     ) -> secim.FloatArray:
         """One for each column. By permutation, a column that misleads has a negative one.
 
@@ -39,21 +39,26 @@ class ImportanceSelector(secim.Selector):
     def _losses(
         self, model: secim.Model, fold: secim.Fold, rng: np.random.Generator
     ) -> secim.FloatArray:
-        predictor, metric = fold.train.fit(model), fold.data.metric
-        X, y_true = fold.validation.X, fold.y_true
+        fitted, metric, held_out = fold.train.fit(model), fold.data.metric, fold.validation
+        n_rows = len(held_out.y)
         # All columns get the same shuffles, so that luck favours none of them.
-        shuffles = np.concatenate([rng.permutation(len(X)) for _ in range(self.repeats)])
-        copies = np.tile(X, (self.repeats, 1))
+        shuffles = np.concatenate([rng.permutation(n_rows) for _ in range(self.repeats)])
+        in_order = np.tile(np.arange(n_rows), self.repeats)
+        X = held_out.X[in_order]
+        missing = None if held_out.missing is None else held_out.missing[in_order]
+
+        def reorder(position: int, rows: secim.IntArray) -> None:
+            X[:, position] = held_out.X[rows, position]
+            if missing is not None and held_out.missing is not None:
+                missing[:, position] = held_out.missing[rows, position]
 
         def scores() -> secim.FloatArray:
-            predictions = predictor.predict(copies)
-            return metric.sign * metric.scores(
-                y_true, predictions.reshape(self.repeats, len(X), -1)
-            )
+            predictions = fitted.predict(X, missing).reshape(self.repeats, n_rows, -1)
+            return metric.sign * metric.scores(held_out.y, predictions)
 
         intact, losses = scores(), np.zeros(X.shape[1])
-        for position in np.flatnonzero(~fold.data.constant):
-            copies[:, position] = X[shuffles, position]
+        for position in np.flatnonzero(~fold.data.constant).tolist():
+            reorder(position, shuffles)
             losses[position] = (intact - scores()).mean()
-            copies[:, position] = np.tile(X[:, position], self.repeats)
+            reorder(position, in_order)
         return losses

@@ -33,6 +33,6 @@ def _trial(selector: secim.Selector, data: secim.TrainingData) -> tuple[float, f
     validation, predictions, sizes = data.cross_validation(), [], []
     for fold in validation.folds:
         kept = fold.keep(data.positions(fold.train.select(selector).columns))
-        predictions.append(kept.train.fit().predict(kept.validation.X)[np.newaxis])
+        predictions.append(kept.predict()[np.newaxis])
         sizes.append(len(kept.data.columns))
     return float(validation.scores(predictions)[0]), fmean(sizes)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pydantic import Field, PositiveInt
 
 import secim
-from secim_plugins.selectors.rough.rough import SearchingSelector, finished
+from secim_plugins.selectors.rough.base import SearchingSelector, finished
 
 
 class DynamicReducts(SearchingSelector):

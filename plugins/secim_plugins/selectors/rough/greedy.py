@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 import secim
-from secim_plugins.selectors.rough.rough import RoughSelector, finished
+from secim_plugins.selectors.rough.base import RoughSelector, finished
 
 
 class Greedy(RoughSelector):

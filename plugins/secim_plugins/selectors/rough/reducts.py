@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field, NonNegativeFloat
 
 import secim
-from secim_plugins.selectors.rough.rough import SearchingSelector, finished
+from secim_plugins.selectors.rough.base import SearchingSelector, finished
 
 
 class Reducts(SearchingSelector):

@@ -5,13 +5,13 @@ from __future__ import annotations
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
-from secim_plugins.selectors.wrappers.stochastic import Population, Stochastic, best_first
+import secim
 
 _COOLING = 100
 """The first temperature over the last."""
 
 
-class Annealing(Stochastic):
+class Annealing(secim.Wrapper):
     """Walk from subset to subset, taking a worse one ever less often as the walk cools.
 
     Each step scores a batch of neighbours, which add, drop or swap a column, and offers the best
@@ -26,15 +26,17 @@ class Annealing(Stochastic):
         0.5, description="The first temperature, as a multiple of the spread of the first scores."
     )
 
-    def explore(self, flags: Population) -> None:
-        current = flags.initial(1)
-        score, spread = flags.score(current)[0], 0.0
+    def search(self, search: secim.Search) -> secim.Subset:
+        masks = secim.Population(search)
+        current = masks.initial(1)
+        score, spread = masks.score(current)[0], 0.0
         for step in range(self.steps):
-            nearby = flags.nudged(current.repeat(self.neighbours, axis=0))
-            scores = flags.score(nearby)
+            nearby = masks.mutated(current.repeat(self.neighbours, axis=0))
+            scores = masks.score(nearby)
             # Metrics have any scale, so the first scores that differ set the temperature's unit.
             spread = spread or float(np.std([score, *scores]))
             heat = self.temperature * spread / _COOLING ** (step / self.steps)
-            best = best_first(nearby, scores)[0]
-            if score - scores[best] <= heat * flags.rng.exponential():
+            best = masks.best_first(nearby, scores)[0]
+            if score - scores[best] <= heat * masks.rng.exponential():
                 current, score = nearby[[best]], scores[best]
+        return search.path[-1]

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from secim_plugins.selectors.wrappers.stochastic import Population, Stochastic, best_first
+import secim
 
 
-class AntColony(Stochastic):
+class AntColony(secim.Wrapper):
     """Send out ants that pick columns by their pheromone, which the best subsets renew.
 
     The round's best ant and the best subset so far lay pheromone, and it never falls below a
@@ -24,15 +24,17 @@ class AntColony(Stochastic):
         0.2, gt=0, le=1, description="The share of the pheromone that each round replaces."
     )
 
-    def explore(self, flags: Population) -> None:
-        trails = flags.initial(self.ants)
-        scores, floor = flags.score(trails), 0.5 / flags.width
-        pheromone = np.full(flags.width, trails.mean())
+    def search(self, search: secim.Search) -> secim.Subset:
+        masks = secim.Population(search)
+        trails = masks.initial(self.ants)
+        scores, floor = masks.score(trails), 0.5 / masks.width
+        pheromone = np.full(masks.width, trails.mean())
         for _ in range(self.rounds):
-            best = flags.best
-            laid = np.mean([best, trails[best_first(trails, scores)[0]]], axis=0)
+            best = masks.best
+            laid = np.mean([best, trails[masks.best_first(trails, scores)[0]]], axis=0)
             pheromone = np.maximum(pheromone + self.evaporation * (laid - pheromone), floor)
             # The highest of these are a draw without replacement, in proportion to the pheromone.
-            priorities = pheromone / flags.rng.exponential(size=trails.shape)
-            trails = flags.top(priorities, best.sum() + flags.rng.integers(-2, 3, self.ants))
-            scores = flags.score(trails)
+            priorities = pheromone / masks.rng.exponential(size=trails.shape)
+            trails = masks.top(priorities, best.sum() + masks.rng.integers(-2, 3, self.ants))
+            scores = masks.score(trails)
+        return search.path[-1]

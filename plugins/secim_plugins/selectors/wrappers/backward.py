@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from pydantic import Field, PositiveInt
+
 import secim
-from secim_plugins.selectors.wrappers.search import Search
 from secim_plugins.selectors.wrappers.sequential import Sequential, additions, removals
 
 MAX_COLUMNS = 500
@@ -18,6 +19,11 @@ class Backward(Sequential):
     """
 
     name = "backward"
+    grows = False
+
+    max_columns: PositiveInt | None = Field(
+        None, description="Without k, go on until at most this many columns are left."
+    )
 
     def check(self, task: secim.Task, columns: tuple[str, ...]) -> None:
         super().check(task, columns)
@@ -36,7 +42,7 @@ class Backward(Sequential):
                 "a smaller start, or use forward"
             )
 
-    def search(self, search: Search) -> secim.Subset:
+    def search(self, search: secim.Search) -> secim.Subset:
         best = search.start if self.start else search.keep + search.free
         search.score(best)
         search.move_to(best)
@@ -45,7 +51,8 @@ class Backward(Sequential):
             return [best, *rounds][-1]
         for subset in rounds:
             smaller = len(subset) < len(best)
-            if search.beats(subset, best) or (smaller and not search.beats(best, subset)):
+            is_due = smaller and (len(best) > search.sizes[-1] or not search.beats(best, subset))
+            if is_due or search.beats(subset, best):
                 best = subset
             elif smaller:
                 break

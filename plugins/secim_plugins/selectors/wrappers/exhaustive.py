@@ -6,14 +6,12 @@ import math
 from itertools import accumulate, combinations, islice
 
 import secim
-from secim_plugins.selectors.wrappers.search import Search, without
-from secim_plugins.selectors.wrappers.wrapper import BoundedWrapper
 
 MAX_SUBSETS = 200_000
 _BATCH = 4096
 
 
-class Exhaustive(BoundedWrapper):
+class Exhaustive(secim.Wrapper):
     """Score every subset, the small ones first, and take the best.
 
     Past 200,000 subsets (17 columns, or 3 of 100) it refuses, unless it is given a `budget`.
@@ -24,7 +22,7 @@ class Exhaustive(BoundedWrapper):
 
     def check_width(self, n_columns: int) -> None:
         n_kept = len(set(self.keep))
-        most = min(self.k or self.most_columns(n_columns), n_columns)
+        most = min(self.k or self.max_size(n_columns), n_columns)
         sizes = range(most if self.k else max(n_kept, 1), most + 1)
         totals = accumulate(math.comb(n_columns - n_kept, size - n_kept) for size in sizes)
         if self.budget is None and any(total > MAX_SUBSETS for total in totals):
@@ -35,8 +33,8 @@ class Exhaustive(BoundedWrapper):
                 "it a budget"
             )
 
-    def search(self, search: Search) -> secim.Subset:
-        pool = without(search.start, search.keep) + without(search.free, search.start)
+    def search(self, search: secim.Search) -> secim.Subset:
+        pool = search.start[len(search.keep) :] + search.absent_from(search.start)
         for size in search.sizes:
             picks = combinations(pool, size - len(search.keep))
             while batch := [search.keep + pick for pick in islice(picks, _BATCH)]:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import secim
-from secim_plugins.selectors.wrappers.search import Search
 from secim_plugins.selectors.wrappers.sequential import Sequential, additions, removals
-from secim_plugins.selectors.wrappers.wrapper import BoundedWrapper
 
 
-class Forward(Sequential, BoundedWrapper):
+class Forward(Sequential):
     """Append, round after round, the column that scores best with those chosen so far.
 
     With `k` it takes exactly that many columns. Otherwise it takes at least one, and stops at the
@@ -18,7 +16,7 @@ class Forward(Sequential, BoundedWrapper):
 
     name = "forward"
 
-    def search(self, search: Search) -> secim.Subset:
+    def search(self, search: secim.Search) -> secim.Subset:
         best = search.start
         if best:
             search.score(best)
@@ -41,5 +39,5 @@ class Forward(Sequential, BoundedWrapper):
             secim.note(f"forward was still gaining at {len(best)} columns; max_columns allows more")
         return best
 
-    def ordered(self, search: Search, subset: secim.Subset) -> secim.Subset:
+    def ordered(self, search: secim.Search, subset: secim.Subset) -> secim.Subset:
         return subset

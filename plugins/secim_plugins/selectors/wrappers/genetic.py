@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from secim_plugins.selectors.wrappers.stochastic import Population, Stochastic, best_first
+import secim
 
 
-class Genetic(Stochastic):
+class Genetic(secim.Wrapper):
     """Breed subsets: parents win tournaments, and a child takes each column from one of its two.
 
     Children are then mutated, and the best distinct subsets among parents and children survive
@@ -23,17 +23,19 @@ class Genetic(Stochastic):
         0.8, ge=0, le=1, description="The share of children that gain, lose or swap a column."
     )
 
-    def explore(self, flags: Population) -> None:
-        rng, living = flags.rng, flags.initial(self.population)
+    def search(self, search: secim.Search) -> secim.Subset:
+        masks = secim.Population(search)
+        rng, living = masks.rng, masks.initial(self.population)
         for _ in range(self.generations):
             distinct = np.array(list({row.tobytes(): row for row in living}.values()))
-            living = distinct[best_first(distinct, flags.score(distinct))[: self.population]]
+            living = distinct[masks.best_first(distinct, masks.score(distinct))[: self.population]]
             # The living are in order, so the lower of two places wins a tournament.
             mothers, fathers = rng.integers(len(living), size=(2, 2, self.population)).min(axis=0)
-            from_mother = rng.random((self.population, flags.width)) < 0.5
+            from_mother = rng.random((self.population, masks.width)) < 0.5
             genes = np.where(from_mother, living[mothers], living[fathers])
-            children = flags.top(genes + rng.random(genes.shape), genes.sum(axis=1))
+            children = masks.top(genes + rng.random(genes.shape), genes.sum(axis=1))
             mutants = rng.random(self.population) < self.mutation
-            children[mutants] = flags.nudged(children[mutants])
+            children[mutants] = masks.mutated(children[mutants])
             living = np.concatenate([living, children])
-        flags.score(living)
+        masks.score(living)
+        return search.path[-1]

@@ -8,25 +8,23 @@ from typing import Literal, TypeAlias
 from pydantic import Field
 
 import secim
-from secim_plugins.selectors.wrappers.search import Search, without
-from secim_plugins.selectors.wrappers.wrapper import Wrapper
 
-Moves: TypeAlias = Callable[[Search, secim.Subset], list[secim.Subset]]
+Moves: TypeAlias = Callable[[secim.Search, secim.Subset], list[secim.Subset]]
 """The subsets one step from a given one, those that favour the earlier column first."""
 
 
-def additions(search: Search, subset: secim.Subset) -> list[secim.Subset]:
+def additions(search: secim.Search, subset: secim.Subset) -> list[secim.Subset]:
     """Each free column appended in turn."""
-    return [(*subset, column) for column in without(search.free, subset)]
+    return [(*subset, column) for column in search.absent_from(subset)]
 
 
-def removals(search: Search, subset: secim.Subset) -> list[secim.Subset]:
+def removals(search: secim.Search, subset: secim.Subset) -> list[secim.Subset]:
     """Each column that may go left out in turn."""
-    places = map(subset.index, sorted(without(subset, search.keep), reverse=True))
+    places = map(subset.index, sorted(set(subset).difference(search.keep), reverse=True))
     return [subset[:place] + subset[place + 1 :] for place in places]
 
 
-class Sequential(Wrapper):
+class Sequential(secim.Wrapper):
     """A wrapper that takes the best single step, again and again."""
 
     floating: bool = Field(
@@ -38,7 +36,7 @@ class Sequential(Wrapper):
     )
 
     def walk(
-        self, search: Search, origin: secim.Subset, size: int, ahead: Moves, back: Moves
+        self, search: secim.Search, origin: secim.Subset, size: int, ahead: Moves, back: Moves
     ) -> Iterator[secim.Subset]:
         """Go from `origin` to a subset of this size, and yield the best of each size reached.
 
@@ -67,6 +65,6 @@ class Sequential(Wrapper):
                 search.move_to(current)
             yield records[len(current)]
 
-    def _best(self, search: Search, subsets: list[secim.Subset]) -> secim.Subset:
+    def _best(self, search: secim.Search, subsets: list[secim.Subset]) -> secim.Subset:
         scores, step = search.scorer.score(subsets), -1 if self.ties == "last" else 1
         return subsets[::step][int(secim.ranking(scores[::step], 1)[0])]

@@ -15,12 +15,19 @@ if TYPE_CHECKING:
 
 Answered = TypeVar("Answered", bound="Answer")
 
+_FEW_VALUES, _FEW_CODES = 5, 10
+
 
 class RoughSelector(secim.Selector):
     """A selector that cuts numbers into intervals, and keeps columns that discern the classes."""
 
-    discretise: Literal["mdl", "quantile", "width"] = Field(
-        "mdl", description="How to cut a numeric column that has more than `bins` values."
+    discretise: Literal["exact", "mdl", "quantile", "width"] | None = Field(
+        None,
+        description="How to cut numbers and dates, as in `secim reducts`. By default MDL cuts "
+        f"them, except columns of up to {_FEW_VALUES} values or up to {_FEW_CODES} whole numbers.",
+    )
+    missing: Literal["value", "any"] = Field(
+        "value", description="A missing cell is a value of its own, or matches any value."
     )
     bins: int = Field(5, ge=2, description="How many intervals `quantile` and `width` make.")
     target_bins: int = Field(
@@ -40,33 +47,43 @@ class RoughSelector(secim.Selector):
         selection = self.reduce(data)
         if selection.columns or selection.reason or data.constant.all():
             return selection
-        if self.discretise == "mdl" and not data.categorical.all():
+        if self.discretise in (None, "mdl") and not data.categorical.all():
             return selection.if_empty(
                 'MDL found no cut that helps to tell the classes apart. Try discretise = "quantile"'
             )
         return selection.if_empty("none is needed to tell the classes apart as well as all do")
 
-    def table(self, data: secim.TrainingData, **means: Any) -> secim.Discernibility:
-        """The training rows, ready for questions. Tasks run side by side, so it has one thread."""
-        from secim.reducts import DecisionTable
-
+    def table(self, data: secim.TrainingData, **limits: Any) -> secim.Discernibility:
+        """The training rows, ready for questions. Jobs run side by side, so it has one thread."""
         classes = data.y
         if not data.n_classes:
             classes = secim.discretise(data.y[:, None], None, "quantile", self.target_bins)[:, 0]
-        codes = secim.discretise(data.X, classes, self.discretise, self.bins, data.categorical)
+        X = data.X if data.missing is None else np.where(data.missing, np.nan, data.X)
+        exact = data.categorical | [kind is secim.Kind.BOOLEAN for kind in data.kinds]
         # MDL would merge the few values of a column that matters only together with others.
-        for column in np.flatnonzero(~data.categorical & self._seems_few_valued(data.X)):
-            values, exact = np.unique(data.X[:, column], return_inverse=True)
-            if len(values) <= self.bins:
-                codes[:, column] = exact
-        table = DecisionTable.of(
-            data.columns, codes.T, classes.astype(np.int32), self.preserve, "y", data.rows
+        if self.discretise is None:
+            exact |= _has_few_values(X)
+        if self.discretise != "exact" and (cut := data.names(np.flatnonzero(~exact).tolist())):
+            names = ", ".join(map(repr, cut[:8])) + f" and {len(cut) - 8:,} more" * (len(cut) > 8)
+            secim.note(f"cut into intervals by {self.discretise or 'mdl'}: {names}")
+        return secim.Discernibility(
+            dict(zip(data.columns, X.T, strict=True)),
+            classes,
+            discretise=self.discretise or "mdl",
+            categorical=data.names(np.flatnonzero(exact).tolist()),
+            jobs=1,
+            bins=self.bins,
+            missing=self.missing,
+            preserve=self.preserve,
+            **limits,
         )
-        return secim.Discernibility(table, jobs=1, **means)
 
-    def _seems_few_valued(self, X: secim.FloatArray) -> secim.BoolArray:
-        first_rows = np.sort(X[: 4 * self.bins], axis=0)
-        return np.asarray(np.count_nonzero(np.diff(first_rows, axis=0), axis=0) < self.bins)
+
+def _has_few_values(X: secim.FloatArray) -> secim.BoolArray:
+    ordered = np.sort(X, axis=0)
+    n_values = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
+    is_whole = ~(np.floor(X) < X).any(axis=0)
+    return np.asarray(n_values <= np.where(is_whole, _FEW_CODES, _FEW_VALUES))
 
 
 class SearchingSelector(RoughSelector):

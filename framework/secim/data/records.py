@@ -1,0 +1,116 @@
+"""What goes with the rows of a table, and what goes with its columns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from secim.arrays import FloatArray, IntArray, ReadOnly
+from secim.data.kinds import Kind, Task
+
+
+@dataclass(frozen=True, eq=False)
+class Target(ReadOnly):
+    """What is to be predicted."""
+
+    values: NDArray[Any]
+    """Class positions (int64), or numbers (float64)."""
+    classes: tuple[str, ...] = ()
+    """The label of each class position: sorted, but with a chosen positive one last."""
+
+    @property
+    def task(self) -> Task:
+        """What it holds."""
+        if not self.classes:
+            return Task.REGRESSION
+        return Task.BINARY if len(self.classes) <= 2 else Task.MULTICLASS
+
+    @property
+    def described(self) -> str:
+        """How it was understood, in words."""
+        if len(self.classes) == 2:
+            return f"2 classes, {self.classes[1]!r} positive"
+        return f"{len(self.classes):,} classes" if self.classes else "regression"
+
+    def take(self, rows: IntArray) -> Target:
+        """The target of the rows at these positions. It keeps all its classes."""
+        return Target(self.values[rows], self.classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Rows(ReadOnly):
+    """All that is known of some rows, apart from their candidate columns.
+
+    Each array has an element for each row. A role that the study does not use is None.
+    """
+
+    target: Target
+    positions: IntArray
+    """Each row's position in the table."""
+    groups: IntArray | None = None
+    times: FloatArray | None = None
+    copies: IntArray | None = None
+    """Rows with the same number are copies of each other."""
+    labels: NDArray[np.str_] | None = None
+    """Each row's value in the column that the split reads; empty if it is missing."""
+    time_gap: float = 0.0
+    """How long before a test row every training row must be."""
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    @property
+    def y(self) -> NDArray[Any]:
+        """The target's values."""
+        return self.target.values
+
+    @property
+    def n_classes(self) -> int:
+        """How many classes the table has; 0 for regression."""
+        return len(self.target.classes)
+
+    @property
+    def units(self) -> IntArray:
+        """For each row, the number from 0 of its group, or else of its copies, or else its own."""
+        numbers = self.copies if self.groups is None else self.groups
+        if numbers is None:
+            return np.arange(len(self))
+        return np.unique(numbers, return_inverse=True)[1]
+
+    def one_of_each_unit(self) -> IntArray | None:
+        """The first row of each unit, if the rows of each have a single target value."""
+        _, firsts, units = np.unique(self.units, return_index=True, return_inverse=True)
+        return firsts if (self.y == self.y[firsts][units]).all() else None
+
+    def take(self, rows: IntArray) -> Rows:
+        """The rows at these positions."""
+        arrays: dict[str, Any] = {
+            key: each[rows] for key, each in vars(self).items() if isinstance(each, np.ndarray)
+        }
+        return replace(self, target=self.target.take(rows), **arrays)
+
+
+@dataclass(frozen=True, eq=False)
+class Columns(ReadOnly):
+    """All that is known of some encoded columns, apart from their values."""
+
+    names: tuple[str, ...]
+    kinds: tuple[Kind, ...]
+    levels: IntArray
+    """How many codes each categorical column has; 0 for the other columns."""
+    sources: tuple[str, ...]
+    """For an indicator, the name of the column that it belongs to; otherwise the column's own."""
+
+    def take(self, positions: Sequence[int]) -> Columns:
+        """The columns at these positions, in this order."""
+        fields: dict[str, Any] = {
+            key: tuple(map(each.__getitem__, positions))
+            if isinstance(each, tuple)
+            else each[np.array(positions, dtype=np.int64)]
+            for key, each in vars(self).items()
+        }
+        return Columns(**fields)
