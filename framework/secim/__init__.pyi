@@ -8,8 +8,8 @@ from .api.metric import Metric as Metric
 from .api.model import Predictor as Predictor
 from .api.model import Subset as Subset
 from .api.model import SubsetPredictor as SubsetPredictor
+from .api.reading import TextCellReader as TextCellReader
 from .api.reading import reading_errors as reading_errors
-from .api.reading import require_size as require_size
 from .api.scorer import BudgetSpentError as BudgetSpentError
 from .api.scorer import SubsetScorer as SubsetScorer
 from .api.selection import Selection as Selection
@@ -34,8 +34,8 @@ from .errors import SecimError as SecimError
 from .errors import require_columns as require_columns
 from .errors import unknown_name_message as unknown_name_message
 from .io import cells as cells
-from .io.cells import spellings as spellings
-from .io.encoding import as_utf8 as as_utf8
+from .io.encoding import read_utf8 as read_utf8
+from .io.limits import require_size as require_size
 from .kernels.jit import kernel as kernel
 from .notes import note as note
 from .reducts.api import Discernibility as Discernibility

@@ -6,10 +6,10 @@ import polars as pl
 import pytest
 
 import secim
-from secim.api import reading
 from secim.api.reading import read_frame, reader_for, reader_name
 from secim.api.registry import installed
 from secim.data.build import assemble
+from secim.io import limits
 from secim.notes import collecting_notes
 
 
@@ -44,7 +44,7 @@ def test_limits(tmp_path, monkeypatch, unit, limit, name):
     frame.write_parquet(tmp_path / "t.parquet")
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(frame.write_csv().encode()))
     assert read(tmp_path / name).equals(frame)
-    monkeypatch.setitem(reading.LIMITS, unit, limit)
+    monkeypatch.setitem(limits.LIMITS, unit, limit)
     with pytest.raises(secim.InputError, match=f"{name}: .* {unit}, and the limit is {limit}"):
         read(tmp_path / name)
 

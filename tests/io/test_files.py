@@ -10,7 +10,7 @@ import pytest
 import tomli_w
 
 import secim
-from secim.authoring import new_files
+from secim.io import files
 from secim.io.files import write_text
 from tests.full_disk import python_on_a_full_disk
 from tests.studies import mixed_frame, spec_of
@@ -167,7 +167,7 @@ def test_a_replaced_file_keeps_its_link_and_permissions_whatever_its_name(tmp_pa
 
 
 def test_a_file_that_appears_after_the_check_is_not_replaced(tmp_path, monkeypatch):
-    monkeypatch.setattr(new_files, "require_absent", lambda path: path.write_text("mine"))
+    monkeypatch.setattr(files, "require_absent", lambda path: path.write_text("mine"))
     with pytest.raises(secim.SecimError, match="exists"):
-        new_files.create({tmp_path / "s.toml": b"new"})
+        files.create({tmp_path / "s.toml": b"new"})
     assert contents(tmp_path) == {tmp_path / "s.toml": b"mine"}

@@ -162,12 +162,13 @@ class Reader(Component):
     def read_declared(self, path: Path, categorical: Collection[str]) -> pl.DataFrame:
         """Read the table for a study: as `read`, but with the `categorical` columns as spelled.
 
-        So the codes 250.1 and 250.10 stay apart. A name that is no column is passed over. Text
-        stays text: any that a study would take for numbers, dates or gaps comes as a Categorical.
+        So the codes 250.1 and 250.10 stay apart. A name that is no column is ignored. Text
+        that a study would take for numbers, dates or missing cells comes as a Categorical.
         """
         import polars as pl
 
-        from secim.io.cells import Grid, columns_of, typed, with_replaced
+        from secim.io.cells import Grid, columns_of, with_replaced
+        from secim.io.cells.type_inference import infer_types
 
         frame = self.read(path)
         if not isinstance(cast("object", frame), pl.DataFrame):
@@ -175,12 +176,12 @@ class Reader(Component):
         if categorical and type(self).read_verbatim is not Reader.read_verbatim:
             with collecting_notes():  # The first reading has made them.
                 texts = columns_of(self.read_verbatim(path), pl.String)
-            spelled = {
+            verbatim = {
                 text.name: text.clone().scatter(frame[text.name].is_null().arg_true(), None)
                 for text in texts
                 if text.name in categorical
             }
-            frame = with_replaced(frame, spelled)
+            frame = with_replaced(frame, verbatim)
         grid = Grid.of(pl.DataFrame(columns_of(frame, pl.String)))
         grid = replace(grid, declared_text=frozenset(grid.frame.columns))
-        return with_replaced(frame, typed(grid, categorical=categorical).named().to_dict())
+        return with_replaced(frame, infer_types(grid, categorical=categorical).named().to_dict())

@@ -1,20 +1,71 @@
-"""From a path and reader options to a frame, within the limits on a table's size."""
+"""From a path and reader options to a frame."""
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, cast
+
+from pydantic import Field
 
 from secim.api.component import Reader
 from secim.api.registry import Registry
 from secim.errors import InputError, SecimError, join_names
+from secim.io.limits import require_size
 
 if TYPE_CHECKING:
     import polars as pl
 
-LIMITS = {"rows": 100_000_000, "columns": 1_000_000, "cells": 1_000_000_000, "bytes": 8 * 10**9}
+    from secim.io.cells import Grid
+
+
+class TextCellReader(Reader):
+    """Reads a format whose cells are text, and infers their types as for a CSV file."""
+
+    format_name: ClassVar[str] = "a table"
+    """The format, for the message "cannot be read as …"."""
+
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark. By default, the one that the cells show."
+    )
+    date_order: Literal["day-first", "month-first"] | None = Field(
+        None, description="How to read 01/02/2024. By default, as the other dates show."
+    )
+    na_values: tuple[str, ...] | None = Field(
+        None, description="What a missing cell holds, if not empty. Replaces the usual spellings."
+    )
+
+    @abstractmethod
+    def read_cells(self, path: Path, *, verbatim: bool, categorical: Collection[str]) -> Grid:
+        """The table's cells as text.
+
+        For speed, a column may come converted, unless `verbatim` or it is named in `categorical`.
+        """
+
+    def read(self, path: Path) -> pl.DataFrame:
+        import polars as pl
+
+        from secim.io.cells.grid import cast_all
+
+        return cast_all(self.read_declared(path, ()), pl.Categorical, pl.String)
+
+    def read_declared(self, path: Path, categorical: Collection[str]) -> pl.DataFrame:
+        from secim.io.cells.type_inference import infer_types
+
+        with reading_errors(path, self.format_name):
+            return infer_types(
+                self.read_cells(path, verbatim=False, categorical=categorical),
+                decimal=self.decimal,
+                date_order=self.date_order,
+                na_values=self.na_values,
+                categorical=categorical,
+            ).named()
+
+    def read_verbatim(self, path: Path) -> pl.DataFrame:
+        with reading_errors(path, self.format_name):
+            return self.read_cells(path, verbatim=True, categorical=()).named()
 
 
 def reader_name(path: Path, registry: Registry) -> str:
@@ -61,22 +112,8 @@ def read_frame(
     return frame
 
 
-def require_size(n_rows: int = 0, n_columns: int = 0, *, n_bytes: int = 0) -> None:
-    """Refuse a table past the limits. A reader calls this as soon as it knows a size.
-
-    >>> require_size(1_000_000, 100)
-    """
-    sizes = {"rows": n_rows, "columns": n_columns, "cells": n_rows * n_columns, "bytes": n_bytes}
-    for unit, size in sizes.items():
-        if size > LIMITS[unit]:
-            raise InputError(
-                f"the table has at least {size:,} {unit}, and the limit is {LIMITS[unit]:,}. "
-                "Save a sample of its rows, or fewer columns"
-            )
-
-
 @contextmanager
-def reading_errors(path: Path, expected: str = "a table") -> Iterator[None]:
+def reading_errors(path: Path, format_name: str = "a table") -> Iterator[None]:
     """Turn whatever fails in the block into an `InputError` that names the file, once."""
     try:
         yield
@@ -88,4 +125,4 @@ def reading_errors(path: Path, expected: str = "a table") -> Iterator[None]:
         raise
     except BaseException as error:  # A panic in a library written in Rust is no Exception.
         cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
-        raise InputError(f"{path}: cannot be read as {expected}: {cause}") from error
+        raise InputError(f"{path}: cannot be read as {format_name}: {cause}") from error

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import typer
 
 from secim.authoring.examples import EXAMPLES, example_files
-from secim.authoring.new_files import create, require_absent
 from secim.cli.console import results_only
 from secim.cli.options import Plugins
 from secim.cli.reading import reads_table
 from secim.errors import InputError, join_names
+from secim.io.files import create, require_absent
 from secim.io.toml_text import shell_word
 from secim.text import printable
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from secim.authoring.new_files import create, require_absent
 from secim.cli.console import results_only
+from secim.io.files import create, require_absent
 from secim.io.toml_text import shell_word
 from secim.text import printable
 

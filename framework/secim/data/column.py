@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from secim.data.frames import as_series, holds_numbers, is_pandas_category, kind_of
 from secim.data.kinds import Kind
-from secim.io.cells.clock import MICROSECONDS_A_DAY
+from secim.io.cells.dates import MICROSECONDS_A_DAY
 
 EXACT_INTEGERS = 2**53
 """From here on, neighbouring integers can be the same float."""

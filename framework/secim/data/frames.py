@@ -16,6 +16,7 @@ import polars as pl
 from secim import cells
 from secim.data.kinds import Kind
 from secim.errors import InputError, join_names
+from secim.io.cells.type_inference import infer_types
 from secim.text import counted
 
 
@@ -45,7 +46,7 @@ def with_typed_text(
     grid = cells.Grid.of(pl.DataFrame(texts))
     if any(map(_holds_floats, typed.values())):  # In the file, these would show a decimal point.
         grid = replace(grid, decimal=".")
-    return typed | cells.typed(grid, categorical=categorical).named().to_dict()
+    return typed | infer_types(grid, categorical=categorical).named().to_dict()
 
 
 def holds_numbers(dtype: object) -> bool:

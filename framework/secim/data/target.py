@@ -14,8 +14,8 @@ from secim.data.frames import label_of
 from secim.data.kinds import Kind, TaskName
 from secim.data.table import require_finite
 from secim.errors import InputError, join_names, unknown_name_message
-from secim.io.cells.levels import variants
-from secim.io.cells.spellings import is_value
+from secim.io.cells.column_profile import variants
+from secim.io.cells.patterns import is_value
 from secim.notes import note
 
 MAX_NUMBERED_CLASSES = 10

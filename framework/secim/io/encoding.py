@@ -1,35 +1,52 @@
 """Bytes to text, for tables and specs alike."""
 
 import codecs
+import gzip
 import io
 import re
 from importlib.util import find_spec
 from itertools import islice
+from pathlib import Path
 
 from secim.errors import InputError
+from secim.io.limits import require_size
 from secim.notes import note
 
 BLOCK_BYTES = 1 << 16
+GZIP_BLOCK_BYTES = 1 << 20
 SAMPLE_LINES = 10_000
 WORD = re.compile(rb"[^\0-/;]+")
 """No byte of a letter, in any encoding, is a semicolon or comes before the digits."""
 
 
-def decoded(raw: bytes, source: str, encoding: str | None = None) -> str:
+def decoded(raw: bytes, source: str) -> str:
     """The text of the file `source`, with a note if it is found not to be UTF-8.
 
     >>> decoded("yaş".encode("utf-8-sig"), "ders.toml")
     'yaş'
     """
-    return as_utf8(raw, source, encoding, remedy="save it as UTF-8").decode()
+    return _as_utf8(raw, source, None, "save it as UTF-8").decode()
 
 
-def as_utf8(raw: bytes, source: str, encoding: str | None = None, *, remedy: str) -> bytes:
-    """A file's content as UTF-8 with no byte-order mark, which for most files is `raw` itself.
+def read_utf8(path: Path, encoding: str | None = None) -> bytes:
+    """A file's text as UTF-8 with no byte-order mark. One that ends in .gz is decompressed.
 
-    Without `encoding`, that of any other text is detected, and named in a note. Messages end with
-    the `remedy` for a wrong one.
+    Without `encoding`, any other than UTF-8 is detected, and named in a note.
     """
+    raw = _decompressed(path) if path.suffix.lower() == ".gz" else path.read_bytes()
+    remedy = "name its encoding with the `encoding` key or the --encoding option"
+    return _as_utf8(raw, str(path), encoding, remedy)
+
+
+def _decompressed(path: Path) -> bytes:
+    content = io.BytesIO()
+    with gzip.open(path) as file:
+        while content.write(file.read(GZIP_BLOCK_BYTES)):
+            require_size(n_bytes=content.tell())
+    return content.getvalue()
+
+
+def _as_utf8(raw: bytes, source: str, encoding: str | None, remedy: str) -> bytes:
     try:
         if encoding is not None:
             return raw.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)

@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
@@ -60,7 +60,7 @@ def explaining_write_errors(path: Path) -> Iterator[None]:
     """Turn a failure to write, such as a full disk, into a message that names the file."""
     try:
         yield
-    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+    except BrokenPipeError:  # The reader, such as `head`, has closed the pipe.
         raise
     except OSError as error:
         raise SecimError(f"cannot write {path}: {error.strerror or error}") from None
@@ -68,7 +68,7 @@ def explaining_write_errors(path: Path) -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path, whose file takes the place of `path` if the block ends well.
+    """Yield a scratch path, whose file takes the place of `path` if the block raises nothing.
 
     The file keeps its permissions, and a symbolic link goes on pointing to it. A pipe or a device
     cannot be replaced, so its own path is yielded.
@@ -92,13 +92,35 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_bytes(text.encode())
 
 
-def write_new(path: Path, content: bytes) -> None:
-    """Write a file atomically where there is none."""
-    with explaining_write_errors(path), _scratch_beside(path) as scratch:
-        scratch.write_bytes(content)
-        _flush(scratch)
-        path.touch(exist_ok=False)
-        scratch.replace(path)
+def require_absent(path: Path) -> None:
+    """Refuse a path that exists, even as a dangling link."""
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists already. Move it away, or name another place with --out")
+
+
+def create(files: Mapping[Path, bytes]) -> None:
+    """Write all of these new files, or none of them."""
+    for path in files:
+        require_absent(path)
+    folders = {folder for path in files for folder in path.parents if not os.path.lexists(folder)}
+    created = []
+    try:
+        for path, content in files.items():
+            with explaining_write_errors(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with _scratch_beside(path) as scratch:
+                    scratch.write_bytes(content)
+                    _flush(scratch)
+                    path.touch(exist_ok=False)
+                    scratch.replace(path)
+            created.append(path)
+    except BaseException:
+        for path in created:
+            path.unlink()
+        for folder in sorted(folders, reverse=True):
+            with suppress(OSError):
+                folder.rmdir()
+        raise
 
 
 def remove_scratch_files(folder: Path) -> None:

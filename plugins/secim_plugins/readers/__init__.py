@@ -1,8 +1,12 @@
-"""Table readers."""
+"""Table readers, one package for each format.
+
+A format's parser imports Polars, so its reader imports the parser on first use. `header`, `layout`
+and `trimming` find the table in delimited text and in sheets alike.
+"""
 
 import secim
 from secim_plugins.readers.arff import Arff
-from secim_plugins.readers.delimited import Csv, Uci
+from secim_plugins.readers.csv import Csv, Uci
 from secim_plugins.readers.excel import Excel
 from secim_plugins.readers.parquet import Parquet
 

@@ -3,7 +3,7 @@ import pytest
 
 from secim.api.reading import read_frame, reader_for
 from secim.api.registry import installed
-from secim.io.cells import cast_all
+from secim.io.cells.grid import cast_all
 from secim.notes import collecting_notes
 
 

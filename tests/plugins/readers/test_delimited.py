@@ -174,6 +174,8 @@ def test_a_first_row_of_data_is_kept(read, notes, content, name):
     [
         ("0,1,y\n0.5,0.25,1\n", ["0", "1", "y"]),
         (",a\n0,5\n1,6\n", ["x0", "a"]),
+        (",x0,x1\n0,5,7\n1,6,8\n", ["x0_1", "x0", "x1"]),
+        (",x0,x0_1\n0,5,7\n1,6,8\n", ["x0_2", "x0", "x0_1"]),
         ("#,a,b\n1,2,3\n", ["#", "a", "b"]),
         ('*,^a$,cell,key\n1,x ,NaN,"2,5"\n', ["*", "^a$", "cell", "key"]),
         ("city\nNew York\nLos Angeles\n", ["city"]),
@@ -264,3 +266,9 @@ def test_verbatim_cells_are_what_the_csv_module_wrote(read, rows, separator, lin
     csv.writer(text, delimiter=separator, lineterminator=line_end).writerows(["npq", *rows])
     frame = read(text.getvalue(), verbatim=True, separator=separator)
     assert frame.fill_null("").rows() == rows
+
+
+def test_a_suffixed_name_is_the_one_that_notes_and_options_use(read, notes):
+    frame = read(",x0\n007,5\n008,6\n", categorical=["x0_1"])
+    assert frame.to_dict(as_series=False) == {"x0_1": ["007", "008"], "x0": [5, 6]}
+    assert any("so it is called x0_1." in note for note in notes)

@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from secim import InputError
-from secim_plugins.readers.parsing import columnar
+from secim_plugins.readers.parquet import parser
 
 
 def test_declared_types_stay_and_nan_is_missing(read, tmp_path):
@@ -47,7 +47,7 @@ def test_ordered_levels_keep_their_order(read, notes, tmp_path, monkeypatch):
     sizes = pd.Categorical(["M", "L", None, "S"], ["S", "M", "L"], ordered=True)
     pd.DataFrame({"size": sizes}).to_parquet(path := tmp_path / "t.parquet", row_group_size=2)
     assert read(path)["size"].to_physical().to_list() == [1, 2, None, 0]
-    monkeypatch.setattr(columnar, "find_spec", lambda name: None)
+    monkeypatch.setattr(parser, "find_spec", lambda name: None)
     assert read(path)["size"].to_list() == ["M", "L", None, "S"]
     assert "'size' is read only with pyarrow" in notes[0]
 

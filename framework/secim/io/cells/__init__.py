@@ -1,7 +1,6 @@
 """From cells of text to typed columns, by one set of rules for files and frames.
 
-A reader puts its cells in a `Grid`, and hands that to `typed`. The public names are listed in
-``__init__.pyi`` and imported on first use.
+The names that readers use, as ``secim.cells``, are listed in ``__init__.pyi``.
 """
 
 import lazy_loader

@@ -1,19 +1,22 @@
-"""A table's cells before they are typed."""
+"""A table's cells before they are typed, and operations on frames that may be very wide."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from itertools import compress, islice
 from typing import Any
 
 import polars as pl
 
 from secim.errors import InputError
-from secim.io.cells.spellings import PADDING
+from secim.io.cells.patterns import PADDING
+from secim.io.limits import require_size
 
 BATCH_CELLS = 1_000_000
+PARSED_CELLS = 2_000_000
+"""How many cells are held as Python strings at a time."""
 FRAME_ADVICE = "Convert the column first, or give it a categorical type to keep it as it is"
 
 
@@ -22,7 +25,7 @@ class Grid:
     """Cells, with what is needed to type them and to point at one of them."""
 
     frame: pl.DataFrame
-    """Its columns are named by `keys`, since Polars takes ``*`` or ``^a$`` for a pattern."""
+    """Its columns are keyed by position, "0", "1", since Polars takes ``*`` for a pattern."""
     names: Sequence[str]
     place: Callable[[int], str]
     """Where a row of the frame is in the file, such as "line 7"."""
@@ -44,7 +47,7 @@ class Grid:
     def of(cls, frame: pl.DataFrame) -> Grid:
         """The cells of a frame that has no file to point into."""
         keyed = frame.clone()
-        keyed.columns = keys(frame.width)
+        keyed.columns = list(map(str, range(frame.width)))
         return cls(
             keyed,
             frame.columns,
@@ -80,20 +83,18 @@ class Grid:
         """The place and content of the first cell of a column where `culprits` is true."""
         row = culprits.arg_true()[0]
         cell = self.text(key)[row]
-        return f"column {shown(self.name(key))} holds {shown(cell)} in {self.place(row)}"
+        return f"column {short_repr(self.name(key))} holds {short_repr(cell)} in {self.place(row)}"
 
 
-def keys(n_columns: int) -> list[str]:
-    """What a grid's columns are called: their positions in the file."""
-    return list(map(str, range(n_columns)))
-
-
-def text_frame(rows: Sequence[Sequence[str | None]], n_columns: int) -> pl.DataFrame:
-    """Rows of equal length as a grid's frame."""
-    columns = zip(*rows, strict=True) if rows else [()] * n_columns
-    named = zip(keys(n_columns), columns, strict=True)
-    # A list, since Polars cuts any other iterable into pieces of 1,000 and stacks them as rows.
-    return pl.DataFrame([pl.Series(key, cells, pl.String) for key, cells in named])
+def text_frame(rows: Iterable[Sequence[str | None]], n_columns: int) -> pl.DataFrame:
+    """A grid's frame, from one or more rows of equal length. Too large a table is refused early."""
+    rows, frames, n_rows = iter(rows), [], 0
+    while batch := list(islice(rows, PARSED_CELLS // n_columns + 1)):
+        require_size(n_rows := n_rows + len(batch), n_columns)
+        columns = enumerate(zip(*batch, strict=True))
+        # A list, since Polars cuts any other iterable into pieces of 1,000 and stacks them as rows.
+        frames.append(pl.DataFrame([pl.Series(str(at), each, pl.String) for at, each in columns]))
+    return pl.concat(frames)
 
 
 def columns_of(frame: pl.DataFrame, *dtypes: type[pl.DataType]) -> list[pl.Series]:
@@ -102,7 +103,7 @@ def columns_of(frame: pl.DataFrame, *dtypes: type[pl.DataType]) -> list[pl.Serie
     return list(compress(frame.get_columns(), wanted)) if any(wanted) else []
 
 
-def converted(columns: Sequence[pl.Series], conversion: pl.Expr) -> list[pl.Series]:
+def map_columns(columns: Sequence[pl.Series], conversion: pl.Expr) -> list[pl.Series]:
     """Apply an expression over the column "cell" to each of the columns, which are equally long.
 
     Short columns go through it end to end, so that a wide table costs what a tall one does.
@@ -132,6 +133,18 @@ def cast_all(frame: pl.DataFrame, old: type[pl.DataType], new: type[pl.DataType]
     return with_replaced(frame, {each.name: each.cast(new) for each in columns_of(frame, old)})
 
 
+def from_arrow(column: Any, name: str) -> pl.Series:
+    """Convert a pyarrow column. An ordered dictionary becomes an Enum, and a zoned time UTC."""
+    if getattr(column.type, "tz", None):  # Polars refuses a zone such as +05:30.
+        naive = pl.Series(name, column.cast(f"timestamp[{column.type.unit}]"))
+        return naive.dt.replace_time_zone("UTC")
+    series = pl.Series(name, column)
+    if not getattr(column.type, "ordered", False):
+        return series
+    whole = column.combine_chunks() if hasattr(column, "chunks") else column
+    return series.cast(pl.String).cast(pl.Enum(pl.Series(whole.dictionary).cast(pl.String)))
+
+
 def require_distinct(names: Sequence[str], place: str, advice: str = "") -> None:
     """Refuse a header that names two columns alike."""
     name, count = Counter(names).most_common(1)[0]
@@ -139,11 +152,11 @@ def require_distinct(names: Sequence[str], place: str, advice: str = "") -> None
         first = names.index(name)
         raise InputError(
             f"{place}: columns {first + 1} and {names.index(name, first + 1) + 1} are both named "
-            f"{shown(name)}. Rename one{advice}"
+            f"{short_repr(name)}. Rename one{advice}"
         )
 
 
-def shown(cell: Any) -> str:
+def short_repr(cell: Any) -> str:
     """A cell in quotes, cut to a length that suits a message."""
     text = str(cell)
     return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -6,39 +6,39 @@ from collections.abc import Callable, Sequence
 import polars as pl
 
 from secim.errors import InputError
-from secim.io.cells.grid import Grid, columns_of, shown, with_replaced
-from secim.io.cells.spellings import BLANK_GROUPING, MINUS, NUMBER, OTHER_MARK, POINT_UNITS
-from secim.io.cells.survey import Profile, without_unit
+from secim.io.cells.column_profile import ColumnProfile, without_unit
+from secim.io.cells.grid import Grid, columns_of, short_repr, with_replaced
+from secim.io.cells.patterns import BLANK_GROUPING, MINUS, NUMBER, OTHER_MARK, POINT_UNITS
 
-SETTLE = 'Give the decimal mark, "." or ",", with the `decimal` key or the --decimal option'
+DECIMAL_ADVICE = 'Give the decimal mark, "." or ",", with the `decimal` key or the --decimal option'
 MARK_NAMES = {".": "point", ",": "comma"}
 
 
-def decimal_mark(grid: Grid, profiles: Sequence[Profile]) -> str:
+def decimal_mark(grid: Grid, profiles: Sequence[ColumnProfile]) -> str:
     """The one mark that all the columns of numbers agree on."""
     numeric = [profile for profile in profiles if profile.marks]
-    witnesses = {each.marks: each.key for each in reversed(numeric) if len(each.marks) == 1}
-    shown_marks = {*witnesses, *filter(None, [grid.decimal])}
-    if len(shown_marks) == 1:
-        return shown_marks.pop()
-    if shown_marks:
-        mark = "," if "," in witnesses else "."
-        cells = pl.select(without_unit(pl.lit(grid.text(witnesses[mark])))).to_series()
+    examples = {each.marks: each.key for each in reversed(numeric) if len(each.marks) == 1}
+    evident = {*examples, *filter(None, [grid.decimal])}
+    if len(evident) == 1:
+        return evident.pop()
+    if evident:
+        mark = "," if "," in examples else "."
+        cells = pl.select(without_unit(pl.lit(grid.text(examples[mark])))).to_series()
         culprits = cells.str.contains(NUMBER[mark]) & ~cells.str.contains(NUMBER[OTHER_MARK[mark]])
         raise InputError(
-            f"{grid.cite(witnesses[mark], culprits)}, which needs a decimal {MARK_NAMES[mark]}, "
+            f"{grid.cite(examples[mark], culprits)}, which needs a decimal {MARK_NAMES[mark]}, "
             f"but other columns have a decimal {MARK_NAMES[OTHER_MARK[mark]]}. "
-            + grid.advice(SETTLE)
+            + grid.advice(DECIMAL_ADVICE)
         )
     for profile in numeric:
         # Between commas 1.234 is a fraction, but 1.234 TL is as likely to be over a thousand.
         point_is_usual = grid.point_is_usual and profile.unit in (None, "%")
-        is_open = profile.has_comma or (profile.has_point and not point_is_usual)
-        if is_open and profile.unit not in POINT_UNITS:
+        is_ambiguous = profile.has_comma or (profile.has_point and not point_is_usual)
+        if is_ambiguous and profile.unit not in POINT_UNITS:
             culprits = grid.text(profile.key).str.contains("[0-9][.,][0-9]")
             raise InputError(
                 f"{grid.cite(profile.key, culprits)}, which could be thousands or a fraction. "
-                + grid.advice(SETTLE)
+                + grid.advice(DECIMAL_ADVICE)
             )
     return "."
 
@@ -50,11 +50,13 @@ def as_number(cell: pl.Expr, mark: str, dtype: type[pl.DataType]) -> pl.Expr:
 
 
 def is_finite(column: pl.Series) -> bool:
-    """Whether no cell of a column of numbers is NaN or infinite. Its sum tells soonest."""
+    """Whether no cell of a column of numbers is NaN or infinite. Summing is the fastest test."""
     return math.isfinite(column.sum()) or column.is_finite().all()
 
 
-def finite(frame: pl.DataFrame, names: Sequence[str], place: Callable[[int], str]) -> pl.DataFrame:
+def with_finite_floats(
+    frame: pl.DataFrame, names: Sequence[str], place: Callable[[int], str]
+) -> pl.DataFrame:
     """Refuse an infinity, and turn NaN into null."""
     floats = columns_of(frame, pl.Float64, pl.Float32, pl.Float16)
     suspects = [each for each in floats if not is_finite(each)]
@@ -62,7 +64,7 @@ def finite(frame: pl.DataFrame, names: Sequence[str], place: Callable[[int], str
         if len(rows := column.is_infinite().arg_true()):
             name = names[frame.get_column_index(column.name)]
             raise InputError(
-                f"column {shown(name)} holds {column[rows[0]]} in {place(rows[0])}. "
+                f"column {short_repr(name)} holds {column[rows[0]]} in {place(rows[0])}. "
                 "Replace it with a number, or leave the cell empty"
             )
     cleaned = {each.name: each.rename("").fill_nan(None).rename(each.name) for each in suspects}

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import secim
 
-if TYPE_CHECKING:
-    from secim_plugins.readers.parsing.layout import Record
-
-JUDGED_COLUMNS = 200
+SAMPLE_COLUMNS = 200
 MIN_ROWS_COMPARED = 3
-NO_VALUE = {"", *secim.spellings.GAPS, *secim.spellings.GAPS_AMONG_VALUES}
+
+
+class Record(NamedTuple):
+    """A row of a file: the number of its first line, from 1, and its cells."""
+
+    line: int
+    cells: list[str]
 
 
 @dataclass
 class Evidence:
-    """How many cells of a first row speak for, or against, its being a header."""
+    """How many cells of a first row count for, or against, its being a header."""
 
     labels: int = 0
     """Words above a column of values."""
@@ -37,32 +39,34 @@ class Evidence:
     def of(cls, first: Record, below: list[Record]) -> Evidence:
         evidence, width = cls(), len(first.cells)
         rows = [cells for _, cells in below if len(cells) >= width and cells != first.cells]
-        for position in {*range(width)[:JUDGED_COLUMNS], *range(width)[-JUDGED_COLUMNS:]}:
+        for position in {*range(width)[:SAMPLE_COLUMNS], *range(width)[-SAMPLE_COLUMNS:]}:
             cell, column = first.cells[position], {cells[position] for cells in rows}
-            if secim.spellings.is_value(cell):
+            if secim.cells.is_value(cell):
                 evidence.values += 1
                 evidence.outliers += cell not in column and not _lies_among(cell, column)
             elif cell and cell in column:
                 evidence.recurring += 1
-            elif cell in NO_VALUE:
+            elif cell in secim.cells.MISSING:
                 continue
-            elif (present := column - NO_VALUE) and all(map(secim.spellings.is_value, present)):
+            elif (present := column - secim.cells.MISSING) and all(
+                map(secim.cells.is_value, present)
+            ):
                 evidence.labels += 1
             else:
                 evidence.novel.add(cell)
         return evidence
 
 
-def is_header(first: Record, below: list[Record], usually_headed: bool) -> bool | None:
+def is_header(first: Record, below: list[Record], expects_header: bool) -> bool | None:
     """Whether the first row names the columns; None if it could be either."""
     seen, repeated = Evidence.of(first, below), repeated_cells(first)
     if seen.labels and not (repeated and seen.values):
         return True
     if _are_positions(first, below):
         return True
-    if usually_headed and not seen.values and not seen.recurring:
+    if expects_header and not seen.values and not seen.recurring:
         return True
-    if not usually_headed or (seen.recurring and not seen.novel):
+    if not expects_header or (seen.recurring and not seen.novel):
         return False
     is_compared = len(below) >= MIN_ROWS_COMPARED
     is_outlying = is_compared and seen.outliers * 2 > seen.values
@@ -94,8 +98,8 @@ def _are_positions(first: Record, below: list[Record]) -> bool:
 
 def _may_be_names(first: Record, *, has_words: bool) -> bool:
     """Whether a row's values may be years, doses or sample numbers: a series, or beside words."""
-    values = list(filter(secim.spellings.is_value, first.cells))
-    numbers = [number for number in map(_number, values) if number is not None]
+    values = list(filter(secim.cells.is_value, first.cells))
+    numbers = _numbers(values)
     steps = {round(later - earlier, 9) for earlier, later in pairwise(numbers)}
     is_rising = min(steps, default=1) > 0
     is_series = is_rising and (len(steps) < 2 or numbers[-1] < 2 * numbers[0])
@@ -106,16 +110,13 @@ def _may_be_names(first: Record, *, has_words: bool) -> bool:
 
 def _lies_among(cell: str, column: set[str]) -> bool:
     """Whether a value is within the range of a column, widened by that range on each side."""
-    values = list(filter(secim.spellings.is_value, column))
-    numbers, number = [each for each in map(_number, values) if each is not None], _number(cell)
+    values = list(filter(secim.cells.is_value, column))
+    numbers, number = _numbers(values), secim.cells.as_float(cell)
     if number is None or not numbers:
         return number is None and len(numbers) < len(values)
     least, most = min(numbers), max(numbers)
     return 2 * least - most <= number <= 2 * most - least
 
 
-def _number(value: str) -> float | None:
-    try:
-        return float(re.sub(secim.spellings.SPACED_UNIT, "", value).replace(",", "."))
-    except ValueError:
-        return None
+def _numbers(values: list[str]) -> list[float]:
+    return [number for number in map(secim.cells.as_float, values) if number is not None]

@@ -1,39 +1,31 @@
-"""How files spell gaps, numbers and truth values. The patterns suit both `re` and Polars."""
+"""How files write missing cells, numbers and booleans. The patterns suit `re` and Polars."""
 
 import re
 
 PADDING = " \t\r\n\0\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
 
-GAPS = (
+MISSING_ANYWHERE = (
     *("?", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "<NA>", "<null>", r"\N"),
     *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
     *("#YOK", "#SAYI/0!", "#DEĞER!", "#BAŞV!", "#SAYI!", "#AD?", "#BOŞ!"),
 )
-"""Missing in any column."""
 
-DOUBTFUL_GAPS = ("NA", "None", "null")
+MISSING_OR_LEVEL = ("NA", "None", "null")
 """Among words these may be levels, such as North America, so they are kept there, with a note."""
 
-GAPS_AMONG_VALUES = (
-    *DOUBTFUL_GAPS,
+MISSING_AMONG_VALUES = (
+    *MISSING_OR_LEVEL,
     *("na", "N.A.", "n.a.", "NAN", "-nan", "none", "NONE", "Null", "missing", "Missing"),
-    *(
-        ".",
-        "..",
-        "...",
-        "\N{HORIZONTAL ELLIPSIS}",
-        ":",
-        "-",
-        "--",
-        "---",
-        "\N{EN DASH}",
-        "\N{EM DASH}",
-    ),
+    *(".", "..", "...", "\N{HORIZONTAL ELLIPSIS}", ":"),
+    *("-", "--", "---", "\N{EN DASH}", "\N{EM DASH}"),
 )
-"""Missing only in a column that otherwise holds numbers, dates or truth values."""
+"""Missing only in a column that otherwise holds numbers, dates or booleans."""
+
+MISSING = frozenset({"", *MISSING_ANYWHERE, *MISSING_AMONG_VALUES})
 
 TRUE = ("true", "True", "TRUE", "DOĞRU")
 FALSE = ("false", "False", "FALSE", "YANLIŞ")
+BOOLEANS = (*TRUE, *FALSE)
 
 MINUS = "\N{MINUS SIGN}"
 BLANK_GROUPING = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}"
@@ -55,9 +47,11 @@ SPACED_UNIT = rf"\s?(?:{UNIT})\s?"
 POINT_UNITS = ("$", "US$", "£", "USD", "GBP")
 """Currencies whose amounts have a decimal point, unless another cell shows a comma."""
 
-_FIGURE = "|".join(map(_number, OTHER_MARK))
+_ANY_NUMBER = "|".join(map(_number, OTHER_MARK))
 _SIGN = f"[-+{MINUS}]?"
-_AMOUNT = rf"{_SIGN}(?:{UNIT})\s?(?:{_FIGURE}|\((?:{_FIGURE})\))|(?:{_FIGURE})\s?(?:{UNIT})"
+_AMOUNT = (
+    rf"{_SIGN}(?:{UNIT})\s?(?:{_ANY_NUMBER}|\((?:{_ANY_NUMBER})\))|(?:{_ANY_NUMBER})\s?(?:{UNIT})"
+)
 QUANTITY = rf"^(?:{_AMOUNT}|\((?:{_AMOUNT})\))$"
 """An amount of money or a percentage. Brackets are an accountant's minus sign."""
 
@@ -70,3 +64,11 @@ LEADING_ZERO = "^0[0-9]+$"
 _DATE = "^[0-9]{1,4}([-/.][0-9]{1,4}){2}(?:$|[ T][0-9])"
 is_value = re.compile("|".join([*NUMBER.values(), QUANTITY, CLOCK, _DATE])).match
 """Whether a cell is a number, an amount, a time or a date, which names seldom are."""
+
+
+def as_float(cell: str) -> float | None:
+    """A number or an amount, taking a comma for a decimal mark. None for any other cell."""
+    try:
+        return float(re.sub(SPACED_UNIT, "", cell).replace(",", "."))
+    except ValueError:
+        return None

@@ -1,23 +1,20 @@
-"""Text with a row a line."""
+"""Delimited text: CSV and its relatives."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic import Field, field_validator
 
-from secim_plugins.readers.spelled import Encoding, LaidOutReader
-
-if TYPE_CHECKING:
-    import secim
+import secim
+from secim_plugins.readers.base import Encoding, HeaderSniffingReader
 
 ARFF_START = rb"(?i)(?:\s|%[^\r\n]*+)*+@relation\b"
 
 
-class Csv(LaidOutReader):
+class Csv(HeaderSniffingReader):
     """Text separated by commas, semicolons, tabs, bars or spaces, gzipped or not.
 
     The separator, the header and the spelling of numbers and dates are taken from the file. Where
@@ -26,9 +23,9 @@ class Csv(LaidOutReader):
 
     name = "csv"
     endings = tuple(
-        ending + packed for ending in (".csv", ".tsv", ".tab", ".txt") for packed in ("", ".gz")
+        ending + gz for ending in (".csv", ".tsv", ".tab", ".txt") for gz in ("", ".gz")
     )
-    expected = "delimited text"
+    format_name = "delimited text"
 
     encoding: Encoding = None
     separator: str | None = Field(
@@ -47,17 +44,16 @@ class Csv(LaidOutReader):
             )
         return character
 
-    def cells(
+    def read_cells(
         self, path: Path, *, verbatim: bool, categorical: Collection[str]
     ) -> secim.cells.Grid:
-        from secim_plugins.readers.parsing import loading, splitting
+        from secim_plugins.readers.arff.parser import arff_cells
+        from secim_plugins.readers.csv.parser import csv_cells
 
-        text = loading.text_of(path, self.encoding)
+        text = secim.read_utf8(path, self.encoding)
         if re.match(ARFF_START, text[: 1 << 20]):
-            from secim_plugins.readers.parsing.attributes import arff_cells
-
             return arff_cells(text, verbatim=verbatim)
-        return splitting.delimited_cells(text, self, verbatim=verbatim, categorical=categorical)
+        return csv_cells(text, self, verbatim=verbatim, categorical=categorical)
 
 
 class Uci(Csv):
@@ -68,8 +64,8 @@ class Uci(Csv):
 
     name = "uci"
     endings = tuple(
-        ending + packed
+        ending + gz
         for ending in (".data", ".data-numeric", ".dat", ".train", ".test", ".trn", ".tst")
-        for packed in ("", ".gz")
+        for gz in ("", ".gz")
     )
-    usually_headed = False
+    expects_header = False

@@ -3,22 +3,20 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 import polars as pl
 
 import secim
-from secim_plugins.readers.parsing.layout import SKIP, Layout, Record
-from secim_plugins.readers.parsing.plain import PlainNumbers
-from secim_plugins.readers.parsing.records import HEAD_BYTES, is_filled, records_of
-from secim_plugins.readers.parsing.remarks import is_comment
-from secim_plugins.readers.parsing.trimming import empty_rows
+from secim_plugins.readers.csv.fast_path import NumericColumns
+from secim_plugins.readers.csv.records import HEAD_BYTES, records_of
+from secim_plugins.readers.header import Record
+from secim_plugins.readers.layout import SKIP_OPTION, Layout, is_filled
+from secim_plugins.readers.trimming import empty_rows
 
 BLANK_RUNS = (b"  ", b"\t", b"\n ", b" \n", b" \r")
 LARGE_BYTES = 10**9
 """A smaller text cannot hold too many cells."""
-BATCH_CELLS = 2_000_000
 MIN_SHORT_ROWS = 3
 Cells = tuple[pl.DataFrame, Callable[[int], int]]
 """A frame, and the line on which each of its rows starts."""
@@ -31,7 +29,7 @@ class Body:
         self.text, self.offset, self.separator, self.layout = text, offset, separator, layout
         self.first_line = layout.rows[0].line
 
-    def split_at_once(self, plain: PlainNumbers) -> Cells | None:
+    def split_at_once(self, numeric: NumericColumns) -> Cells | None:
         """Split with Polars, or give None if any row is irregular or any number is not plain."""
         text, width = self.text, self.layout.width
         if not self._suits_polars:
@@ -44,19 +42,19 @@ class Body:
                 has_header=False,
                 separator=self.separator,
                 skip_lines=text.count(b"\n", 0, self.offset),
-                schema={key: plain.types.get(key, pl.String) for key in secim.cells.keys(width)},
-                null_values=plain.gaps or None,
-                decimal_comma=plain.decimal == ",",
+                schema=dict.fromkeys(map(str, range(width)), pl.String) | numeric.types,
+                null_values=numeric.missing or None,
+                decimal_comma=numeric.decimal == ",",
             )
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
             return None
-        if not (self._is_complete(frame) and self._holds(plain, frame)):
+        if not (self._is_complete(frame) and self._agrees(numeric, frame)):
             return None
         return frame, lambda row: self.first_line + row + _count_inside(frame.head(row), "\n")
 
     @cached_property
     def _suits_polars(self) -> bool:
-        """It knows neither runs of blanks nor old Mac line ends, and misreads unpaired quotes."""
+        """Polars cannot read runs of blanks, old Mac line ends or unpaired quotes."""
         text, separator = self.text, self.separator
         return not (
             (b"\r" in text and re.search(rb"\r[^\n]", text))
@@ -73,15 +71,15 @@ class Body:
             return True
         return self._count_outside(frame, self.separator) == n_rows * (frame.width - 1)
 
-    def _holds(self, plain: PlainNumbers, frame: pl.DataFrame) -> bool:
-        """Whether Polars took nothing for a number or a gap that needs a closer look."""
-        floats = secim.cells.columns_of(frame, pl.Float64) if plain.decimal else []
+    def _agrees(self, numeric: NumericColumns, frame: pl.DataFrame) -> bool:
+        """Whether type inference would give the numbers and missing cells that Polars gave."""
+        floats = secim.cells.columns_of(frame, pl.Float64) if numeric.decimal else []
         return (
             all(map(secim.cells.is_finite, floats))
             # With a decimal comma it reads 1.234 as a fraction all the same.
-            and not (plain.decimal == "," and self._count_outside(frame, "."))
+            and not (numeric.decimal == "," and self._count_outside(frame, "."))
             # A row of question marks is no empty row.
-            and not (plain.gaps and len(empty_rows(frame)) > self._count_final_blanks())
+            and not (numeric.missing and len(empty_rows(frame)) > self._count_final_blanks())
         )
 
     def _count_outside(self, frame: pl.DataFrame, character: str) -> int:
@@ -98,53 +96,50 @@ class Body:
 
     def split_by_record(self) -> Cells:
         """Split any text that `csv` can, and refuse a ragged row by its line."""
-        width, lines, short = self.layout.width, list[int](), list[Record]()
-        records, frames = self._even_records(short), []
-        while batch := list(islice(records, BATCH_CELLS // width + 1)):
-            lines += [line for line, _ in batch]
-            secim.require_size(len(lines), width)
-            frames.append(secim.cells.text_frame([cells for _, cells in batch], width))
-        frame = pl.concat(frames).select(pl.all().replace("", None))
+        lines, short = list[int](), list[Record]()
+        frame = secim.cells.text_frame(self._padded_rows(lines, short), self.layout.width)
+        frame = frame.select(pl.all().replace("", None))
         if short:
             self._check_short_rows(short, frame, lines)
         return frame, lines.__getitem__
 
-    def _even_records(self, short: list[Record]) -> Iterator[Record]:
-        """The records but for comments, at the table's width. Those filled up go in `short` too."""
+    def _padded_rows(self, lines: list[int], short: list[Record]) -> Iterator[list[str]]:
+        """The rows at the table's width. Appends to `lines` for each, and to `short` if it was."""
         width, comments = self.layout.width, []
         # Separators at the end of a line, with nothing after them, do not make it ragged.
-        needed = max(place for place, cell in enumerate(self._model.cells, 1) if cell)
+        needed = max(place for place, cell in enumerate(self.layout.first.cells, 1) if cell)
         for record in records_of(self.text, self.separator, self.first_line):
             line, cells = record
             if len(cells) != width and is_filled(record):
-                if is_comment(record, self.layout):
+                if self.layout.is_comment(record):
                     comments.append(line)
                     continue
                 if is_filled(Record(line, cells[width:])):
                     raise self._ragged(record)
                 if len(cells) < needed:
                     short.append(record)
-            yield record if len(cells) == width else Record(line, (cells + [""] * width)[:width])
+            lines.append(line)
+            yield cells if len(cells) == width else (cells + [""] * width)[:width]
         if comments:
             secim.note(f"comments are skipped: {len(comments):,}, the first in line {comments[0]}")
 
     def _check_short_rows(self, short: list[Record], frame: pl.DataFrame, lines: list[int]) -> None:
         """Refuse short rows, unless the file shows that they only leave out empty last cells.
 
-        It does so if full rows have gaps in those columns, or if several lack just one cell.
+        It does so if full rows are empty in those columns too, or if several lack just one cell.
         """
         is_full = ~pl.Series(lines).is_in([record.line for record in short])
         full = frame.filter(is_full & frame.to_series(0).is_not_null())
-        has_gaps = [column.has_nulls() for column in full.get_columns()]
-        is_habit = sum(len(cells) == frame.width - 1 for _, cells in short) >= MIN_SHORT_ROWS
+        has_missing = [column.has_nulls() for column in full.get_columns()]
+        is_common = sum(len(cells) == frame.width - 1 for _, cells in short) >= MIN_SHORT_ROWS
         for record in short:
-            lacking = has_gaps[len(record.cells) :]
-            is_cut = record.line == lines[-1] and not self.text.endswith((b"\n", b"\r"))
+            lacking = has_missing[len(record.cells) :]
+            is_truncated = record.line == lines[-1] and not self.text.endswith((b"\n", b"\r"))
             if (
                 self.separator == " "  # Between blanks, an empty cell leaves no trace.
                 or full.is_empty()
-                or not (all(lacking) or (is_habit and len(lacking) == 1))
-                or (len(short) == 1 and is_cut and full.to_series(-1).count())
+                or not (all(lacking) or (is_common and len(lacking) == 1))
+                or (len(short) == 1 and is_truncated and full.to_series(-1).count())
                 or (len(record.cells) == 1 < len(lacking))
             ):
                 raise self._ragged(record)
@@ -153,17 +148,13 @@ class Body:
             f"of the rows, the first in line {short[0].line}"
         )
 
-    @property
-    def _model(self) -> Record:
-        return self.layout.header or self.layout.rows[0]
-
     def _ragged(self, record: Record) -> secim.InputError:
-        cells = secim.cells.shown(self.separator.join(record.cells))
+        cells = secim.cells.short_repr(self.separator.join(record.cells))
         return secim.InputError(
-            f"line {record.line} has {len(record.cells)} cells, but line {self._model.line} has "
-            f"{self.layout.width}: {cells}. Mend that line. If "
-            f"the file is sound, give the lines above its table with {SKIP}, or its separator "
-            f"(taken to be {self.separator!r}) with `separator` or --separator"
+            f"line {record.line} has {len(record.cells)} cells, but line {self.layout.first.line} "
+            f"has {self.layout.width}: {cells}. Mend that line. If the file is sound, give the "
+            f"lines above its table with {SKIP_OPTION}, or its separator (taken to be "
+            f"{self.separator!r}) with `separator` or --separator"
         )
 
 

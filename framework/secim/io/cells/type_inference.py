@@ -1,4 +1,4 @@
-"""Typing the cells of text. All of a column's cells decide, never a sample."""
+"""Inferring the types of columns of text. All of a column's cells decide, never a sample."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -7,21 +7,26 @@ from dataclasses import replace
 import polars as pl
 
 from secim.errors import InputError, join_names
-from secim.io.cells import spellings
-from secim.io.cells.clock import clock_times
-from secim.io.cells.dates import Dates, by_format, orders_of
-from secim.io.cells.grid import Grid, columns_of, converted, shown, with_replaced
-from secim.io.cells.numbers import as_number, decimal_mark, finite
-from secim.io.cells.survey import Gaps, Profile, is_long, survey, without_unit
+from secim.io.cells import patterns
+from secim.io.cells.column_profile import (
+    ColumnProfile,
+    MissingMarkers,
+    is_long,
+    profile_columns,
+    without_unit,
+)
+from secim.io.cells.dates import Dates, by_format, clock_times, orders_of
+from secim.io.cells.grid import Grid, columns_of, map_columns, short_repr, with_replaced
+from secim.io.cells.numbers import as_number, decimal_mark, with_finite_floats
 from secim.notes import note
 
 CELL = pl.col("cell")
-JUDGED_COLUMNS = 20
+SAMPLE_COLUMNS = 20
 NA_VALUES = "the `na_values` key or the --na-values option"
 SHORT_YEARS = "two-digit years are read as 1969 to 2068"
 
 
-def typed(
+def infer_types(
     grid: Grid,
     *,
     decimal: str | None = None,
@@ -29,31 +34,33 @@ def typed(
     na_values: Sequence[str] | None = None,
     categorical: Collection[str] = (),
 ) -> Grid:
-    """Convert each column of text that holds only numbers, truth values, dates or times, and gaps.
+    """Convert each column of text whose values are all numbers, booleans, dates or times.
 
     The columns named in `categorical` keep their spelling. The other options are those of the
     ``csv`` reader. Text that stays text becomes a Categorical, unless it is plain words, so typing
     the result again changes nothing and repeats no note.
 
     >>> cells = pl.DataFrame({"0": ["1,5", "?"], "1": ["007", "7"]})
-    >>> typed(Grid(cells, ["dose", "code"], str), categorical=["code"]).named().rows()
+    >>> infer_types(Grid(cells, ["dose", "code"], str), categorical=["code"]).named().rows()
     [(1.5, '007'), (None, '7')]
     """
     columns = {each.name: each for each in columns_of(grid.frame, pl.String)}
     if not columns or grid.frame.is_empty():
         return grid
-    done = _Typing(grid, columns, na_values, set(categorical)).convert(decimal, date_order)
+    done = _Inference(grid, columns, na_values, set(categorical)).convert(decimal, date_order)
     return replace(grid, frame=with_replaced(grid.frame, done))
 
 
-def note_gaps(grid: Grid, spelled: Collection[str]) -> None:
+def note_missing(grid: Grid, markers: Collection[str]) -> None:
     """Say which words were taken for missing cells."""
-    if words := sorted(set(spelled) - {"?", "<null>"}):
+    if words := sorted(set(markers) - {"?", "<null>"}):
         advice = f". To change that, list the spellings of a missing cell with {NA_VALUES}"
-        note(f"{join_names(map(shown, words))}: read as missing{advice if grid.is_file else ''}")
+        note(
+            f"{join_names(map(short_repr, words))}: read as missing{advice if grid.is_file else ''}"
+        )
 
 
-class _Typing:
+class _Inference:
     """Each step takes the columns that it can convert out of `pending`. The rest stay text."""
 
     def __init__(
@@ -65,17 +72,17 @@ class _Typing:
     ) -> None:
         self.grid, self.columns, self.na_values = grid, columns, na_values
         self.categorical = {str(at) for at, name in enumerate(grid.names) if name in categorical}
-        anywhere = (*spellings.GAPS, "NA") if grid.quotes_text else spellings.GAPS
-        usual = Gaps(anywhere, spellings.GAPS_AMONG_VALUES)
-        self.gaps = usual if na_values is None else Gaps(na_values, ())
-        self.value = self.gaps.tidy(CELL, among_values=True)
-        self.profiles = survey(list(columns.values()), self.gaps)
+        anywhere = patterns.MISSING_ANYWHERE + (("NA",) if grid.quotes_text else ())
+        usual = MissingMarkers(anywhere, patterns.MISSING_AMONG_VALUES)
+        self.markers = usual if na_values is None else MissingMarkers(na_values, ())
+        self.value = self.markers.normalise(CELL, among_values=True)
+        self.profiles = profile_columns(list(columns.values()), self.markers)
         self.pending = [each for each in self.profiles if each.key not in grid.declared_text]
         self.done: dict[str, pl.Series] = {}
 
     def convert(self, decimal: str | None, date_order: str | None) -> dict[str, pl.Series]:
         booleans = self._take(lambda each: each.has_values and each.is_boolean)
-        self._convert(booleans, self.value.is_in(spellings.TRUE))
+        self._convert(booleans, self.value.is_in(patterns.TRUE))
         codes = self._take(lambda each: each.key in self.categorical)
         self._convert([each for each in codes if each.marks], self.value)
         self._convert_declared_dates()
@@ -83,13 +90,13 @@ class _Typing:
         self._convert_numbers(mark)
         self._convert_clock_times()
         self._convert_dates(date_order)
-        self._note_mixtures(mark)
-        self._note_gaps()
+        self._note_mixed_columns(mark)
+        self._note_missing()
         texts = [each for each in self.profiles if each.key not in self.done]
         self._note_variants(texts)
         declared = () if self.na_values else self.grid.declared_text
-        untidy = [each for each in texts if not (each.is_tidy or each.key in declared)]
-        self._convert(untidy, self.gaps.tidy(CELL, among_values=False))
+        unnormalised = [each for each in texts if not (each.is_normalised or each.key in declared)]
+        self._convert(unnormalised, self.markers.normalise(CELL, among_values=False))
         for each in self.profiles:
             if self.na_values is not None or not each.is_plain_words:
                 column = self.done.get(each.key, self.columns[each.key])
@@ -98,21 +105,21 @@ class _Typing:
         return self.done
 
     @property
-    def _how_to_mark_gaps(self) -> str:
+    def _how_to_mark_missing(self) -> str:
         return f"say so with {NA_VALUES}" if self.grid.is_file else "replace it with None"
 
-    def _take(self, fits: Callable[[Profile], bool]) -> list[Profile]:
+    def _take(self, fits: Callable[[ColumnProfile], bool]) -> list[ColumnProfile]:
         if taken := list(filter(fits, self.pending)):
             self.pending = [each for each in self.pending if not fits(each)]
         return taken
 
-    def _convert(self, profiles: Sequence[Profile], conversion: pl.Expr) -> None:
+    def _convert(self, profiles: Sequence[ColumnProfile], conversion: pl.Expr) -> None:
         if profiles:
-            columns = converted([self.columns[each.key] for each in profiles], conversion)
+            columns = map_columns([self.columns[each.key] for each in profiles], conversion)
             self.done.update((column.name, column) for column in columns)
 
-    def _values(self, profile: Profile) -> pl.Series:
-        return converted([self.columns[profile.key]], self.value)[0]
+    def _values(self, profile: ColumnProfile) -> pl.Series:
+        return map_columns([self.columns[profile.key]], self.value)[0]
 
     def _convert_numbers(self, mark: str) -> None:
         numeric = self._take(lambda each: mark in each.marks)
@@ -121,27 +128,27 @@ class _Typing:
             has_mark = each.has_point if mark == "." else each.has_comma
             by_type[pl.Float64 if has_mark or each.has_exponent else pl.Int64].append(each)
         amounts = [each for each in numeric if each.unit]
-        figure = without_unit(self.value) if amounts else self.value
+        number = without_unit(self.value) if amounts else self.value
         for dtype, profiles in by_type.items():
-            self._convert(profiles, as_number(figure, mark, dtype))
+            self._convert(profiles, as_number(number, mark, dtype))
         if floats := [self.done[each.key] for each in by_type[pl.Float64]]:
             names = [self.grid.name(column.name) for column in floats]
-            finite(pl.DataFrame(floats), names, self.grid.place)
+            with_finite_floats(pl.DataFrame(floats), names, self.grid.place)
         self._keep_long_integers([each for each in by_type[pl.Int64] if each.is_long])
         self._note(
             amounts,
-            lambda values: values.str.contains(spellings.UNIT),
+            lambda values: values.str.contains(patterns.UNIT),
             "and is read as numbers without their unit{others}",
         )
         integers = [each for each in by_type[pl.Int64] if each.key in self.done and not each.unit]
         advice = "list it under `categorical`" if self.grid.is_file else "make its type categorical"
         self._note(
             [each for each in integers if each.has_leading_zero],
-            lambda values: values.str.contains(spellings.LEADING_ZERO),
+            lambda values: values.str.contains(patterns.LEADING_ZERO),
             f"and is read as numbers{{others}}. If these are codes, {advice}",
         )
 
-    def _keep_long_integers(self, profiles: list[Profile]) -> None:
+    def _keep_long_integers(self, profiles: list[ColumnProfile]) -> None:
         # As floats, which is how models take numbers, two such ids could become one.
         for each in profiles:
             del self.done[each.key]
@@ -163,8 +170,8 @@ class _Typing:
             if declared := self.grid.date_formats.get(each.key):
                 cells = self._values(each)
                 dates = by_format(cells, declared)
-                if (misfits := cells.is_not_null() & dates.is_null()).any():
-                    where = self.grid.cite(each.key, misfits)
+                if (invalid := cells.is_not_null() & dates.is_null()).any():
+                    where = self.grid.cite(each.key, invalid)
                     note(f"{where}, which does not fit its date format, so the format is not used")
                     continue
                 self.done[each.key] = dates
@@ -176,89 +183,91 @@ class _Typing:
         columns = {each.key: Dates(self._values(each)) for each in self.pending if each.has_dates}
         for key, order in orders_of(columns, self.grid, date_order).items():
             dates = columns[key]
-            misfits = dates.misfits(order)
-            if not misfits.any():
+            invalid = dates.invalid(order)
+            if not invalid.any():
                 self.done[key] = dates.read(order)
                 if dates.short_years.any():
                     note(f"{self.grid.cite(key, dates.short_years)}; {SHORT_YEARS}")
-            elif misfits.sum() < dates.cells.count():
-                note(f"{self.grid.cite(key, misfits)} among dates, so it is read as text")
+            elif invalid.sum() < dates.cells.count():
+                note(f"{self.grid.cite(key, invalid)} among dates, so it is read as text")
         self._take(lambda each: each.key in self.done)
 
-    def _note_mixtures(self, mark: str) -> None:
+    def _note_mixed_columns(self, mark: str) -> None:
         def words(values: pl.Series) -> pl.Series:
-            figures = pl.select(without_unit(pl.lit(values))).to_series()
-            if (misfits := ~figures.str.contains(spellings.NUMBER[mark])).any():
-                return misfits
-            units = values.str.extract(spellings.UNIT, 0).fill_null("")
+            numbers = pl.select(without_unit(pl.lit(values))).to_series()
+            if (invalid := ~numbers.str.contains(patterns.NUMBER[mark])).any():
+                return invalid
+            units = values.str.extract(patterns.UNIT, 0).fill_null("")
             usual: str = units.filter(values.is_not_null())[0]
             return values.is_not_null() & (units != usual)
 
         mixed = [each for each in self.pending if each.has_numbers]
         if self.grid.header_is_guessed:
             self._refuse_second_header(
-                words(self._values(each)).alias(each.key) for each in mixed[:JUDGED_COLUMNS]
+                words(self._values(each)).alias(each.key) for each in mixed[:SAMPLE_COLUMNS]
             )
         self._note(
             mixed,
             words,
             "which is not a number like the others, so it is read as text{others}. If that cell "
-            f"is missing, {self._how_to_mark_gaps}",
+            f"is missing, {self._how_to_mark_missing}",
         )
         self._note(
             [each for each in self.pending if each.has_clock_times and not each.is_clock],
-            lambda values: ~values.str.contains(spellings.CLOCK),
+            lambda values: ~values.str.contains(patterns.CLOCK),
             "which is not a time like the others, so it is read as text{others}",
         )
 
     def _refuse_second_header(self, words: Iterable[pl.Series]) -> None:
-        topped = [each for each in words if each.count() > 2 and each.arg_true().to_list() == [0]]
-        if len(topped) > 1:
+        headers = [each for each in words if each.count() > 2 and each.arg_true().to_list() == [0]]
+        if len(headers) > 1:
+            where = self.grid.cite(headers[0].name, headers[0])
             raise InputError(
-                f"{self.grid.cite(topped[0].name, topped[0])}, a row of words above numbers. If it "
+                f"{where}, a row of words above numbers. If it "
                 "holds units, delete it. If it holds the names, give the lines above it with "
                 "`skip_rows` or --skip-rows. If it is data, set `header = true` or --header"
             )
 
-    def _note_gaps(self) -> None:
+    def _note_missing(self) -> None:
         if self.na_values is not None:
             return
-        open_columns = [each for each in self.profiles if each.key not in self.grid.declared_text]
-        note_gaps(
-            self.grid,
-            {
-                gap
-                for each in open_columns
-                for gap in each.gaps
-                if each.key in self.done or gap in self.gaps.anywhere
-            },
-        )
+        used = {
+            marker
+            for each in self.profiles
+            if each.key not in self.grid.declared_text
+            for marker in each.missing
+            if each.key in self.done or marker in self.markers.anywhere
+        }
+        note_missing(self.grid, used)
         for each in self.pending:
-            kept = set(each.gaps).difference(self.gaps.anywhere)
-            if doubtful := sorted(kept.intersection(spellings.DOUBTFUL_GAPS)):
-                name = shown(self.grid.name(each.key))
+            kept = set(each.missing).difference(self.markers.anywhere)
+            if ambiguous := sorted(kept.intersection(patterns.MISSING_OR_LEVEL)):
+                name = short_repr(self.grid.name(each.key))
                 note(
-                    f"{doubtful[0]!r} stands among words in column {name}, so it is kept as a "
-                    f"level. If it means missing, {self._how_to_mark_gaps}"
+                    f"{ambiguous[0]!r} stands among words in column {name}, so it is kept as a "
+                    f"level. If it means missing, {self._how_to_mark_missing}"
                 )
                 return
 
-    def _note_variants(self, texts: Sequence[Profile]) -> None:
+    def _note_variants(self, texts: Sequence[ColumnProfile]) -> None:
         if varied := [each for each in texts if each.variants and each.key not in self.categorical]:
-            name, levels = shown(self.grid.name(varied[0].key)), varied[0].variants
+            name, levels = short_repr(self.grid.name(varied[0].key)), varied[0].variants
             note(
-                f"column {name} holds {join_names(map(shown, levels), 5)}, which are kept as "
+                f"column {name} holds {join_names(map(short_repr, levels), 5)}, which are kept as "
                 f"different levels{self._others(varied)}. If they mean the same, spell them alike"
             )
 
     def _note(
-        self, profiles: Sequence[Profile], culprits: Callable[[pl.Series], pl.Series], words: str
+        self,
+        profiles: Sequence[ColumnProfile],
+        culprits: Callable[[pl.Series], pl.Series],
+        words: str,
     ) -> None:
         """One note for all these columns, which cites a cell of the first."""
         if profiles:
             where = self.grid.cite(profiles[0].key, culprits(self._values(profiles[0])))
             note(f"{where}, {words.format(others=self._others(profiles))}")
 
-    def _others(self, profiles: Sequence[Profile]) -> str:
-        names = join_names((shown(self.grid.name(each.key)) for each in profiles[1:]), 5)
+    def _others(self, profiles: Sequence[ColumnProfile]) -> str:
+        names = join_names((short_repr(self.grid.name(each.key)) for each in profiles[1:]), 5)
         return f" (likewise {names})" if names else ""

@@ -1,4 +1,4 @@
-"""What the XML of an .xlsx or .xlsm workbook tells, and the library that reads cells does not."""
+"""What the XML of an .xlsx or .xlsm workbook holds that fastexcel does not report."""
 
 import re
 import zipfile
@@ -14,7 +14,7 @@ RESAVE = "Open the workbook in a spreadsheet program, and save it"
 
 
 def require_declared_sizes(path: Path) -> None:
-    """One stray cell in a far corner would have the library lay out billions of empty ones."""
+    """One stray cell in a far corner would have fastexcel allocate billions of empty ones."""
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
@@ -29,7 +29,7 @@ def require_declared_sizes(path: Path) -> None:
                     secim.require_size(int(corner[2]), width)
 
 
-def note_hidden_gaps(path: Path, sheet: str, rows: range) -> None:
+def note_lost_values(path: Path, sheet: str, rows: range) -> None:
     """Name the formulas that have no saved value, and the merged cells among these rows."""
     xml = _xml_of(path, sheet)
     if b"</f>" in xml:
@@ -37,7 +37,7 @@ def note_hidden_gaps(path: Path, sheet: str, rows: range) -> None:
     if merged := [cells.decode() for cells, last in MERGED.findall(xml) if int(last) in rows]:
         secim.note(
             f"merged cells hold their value only in the first cell, and the others are read as "
-            f"missing: {_some(merged)}. To give each the value, unmerge and fill them"
+            f"missing: {_first_few(merged)}. To give each the value, unmerge and fill them"
         )
 
 
@@ -47,7 +47,7 @@ def _note_formulas(xml: bytes) -> None:
         return [xml[start : xml.find(b">", start)] for start in starts]
 
     def names(tags: list[bytes]) -> str:
-        return _some([name.decode() for name in re.findall(rb' r="(\w+)"', b"".join(tags))])
+        return _first_few([name.decode() for name in re.findall(rb' r="(\w+)"', b"".join(tags))])
 
     # A formula whose result is empty text has the type "str".
     if unsaved := [tag for tag in tags(UNSAVED_FORMULA) if b't="str"' not in tag]:
@@ -58,7 +58,7 @@ def _note_formulas(xml: bytes) -> None:
         )
 
 
-def _some(cells: list[str]) -> str:
+def _first_few(cells: list[str]) -> str:
     return ", ".join(cells[:3]) + (f" and {len(cells) - 3:,} more" if cells[3:] else "")
 
 

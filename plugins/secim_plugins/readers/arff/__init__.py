@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from secim_plugins.readers.spelled import Encoding, SpelledReader
-
-if TYPE_CHECKING:
-    import secim
+import secim
+from secim_plugins.readers.base import Encoding
 
 
-class Arff(SpelledReader):
+class Arff(secim.TextCellReader):
     """Weka's ARFF, dense or sparse, and KEEL's dialect of it.
 
     Nominal and string attributes are categorical, even where their values are digits.
@@ -20,13 +17,13 @@ class Arff(SpelledReader):
 
     name = "arff"
     endings = (".arff", ".arff.gz")
-    expected = "ARFF"
+    format_name = "ARFF"
 
     encoding: Encoding = None
 
-    def cells(
+    def read_cells(
         self, path: Path, *, verbatim: bool, categorical: Collection[str]
     ) -> secim.cells.Grid:
-        from secim_plugins.readers.parsing import attributes, loading
+        from secim_plugins.readers.arff.parser import arff_cells
 
-        return attributes.arff_cells(loading.text_of(path, self.encoding), verbatim=verbatim)
+        return arff_cells(secim.read_utf8(path, self.encoding), verbatim=verbatim)

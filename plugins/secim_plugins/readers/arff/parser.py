@@ -1,15 +1,12 @@
 """From the text of an ARFF or KEEL file to cells."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 from unicodedata import normalize
 
-import polars as pl
-
 import secim
-from secim_plugins.readers.parsing.records import lines_of
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 ATTRIBUTE = re.compile(
@@ -40,8 +37,7 @@ DATE_PARTS = {
 }
 """Java's letters for the parts of a date, alone or repeated, and those of strptime."""
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
-GAPS = ("?", "<null>")
-BATCH_CELLS = 2_000_000
+MISSING = ("?", "<null>")
 
 Lines = Iterator[tuple[int, str]]
 
@@ -56,7 +52,7 @@ class Attribute(NamedTuple):
 
 def arff_cells(text: bytes, *, verbatim: bool) -> secim.cells.Grid:
     """The cells without their quotes. Unless `verbatim`, a bare question mark is null."""
-    stripped = enumerate(map(str.strip, lines_of(text)), 1)
+    stripped = enumerate(map(str.strip, io.TextIOWrapper(io.BytesIO(text), encoding="utf-8")), 1)
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
     attributes = _attributes(lines)
     names, width = [each.name for each in attributes], len(attributes)
@@ -65,17 +61,16 @@ def arff_cells(text: bytes, *, verbatim: bool) -> secim.cells.Grid:
     if not body:
         raise secim.InputError("the table has no rows below @data")
     secim.require_size(len(body), width)
-    gaps = () if verbatim else GAPS
+    missing = () if verbatim else MISSING
     omitted = [each.omitted for each in attributes]
     rows = (
-        _sparse_row(line, number, omitted, gaps)
+        _sparse_row(line, number, omitted, missing)
         if line.startswith("{")
-        else _dense_row(line, number, width, gaps)
+        else _dense_row(line, number, width, missing)
         for number, line in body
     )
-    batches = iter(lambda: list(islice(rows, BATCH_CELLS // width + 1)), [])
     return secim.cells.Grid(
-        pl.concat(secim.cells.text_frame(batch, width) for batch in batches),
+        secim.cells.text_frame(rows, width),
         names,
         lambda row: f"line {body[row][0]}",
         decimal=".",
@@ -97,13 +92,13 @@ def _attributes(lines: Lines) -> list[Attribute]:
             case "@data" if attributes:
                 return attributes
             case "@output" | "@outputs" if attributes and rest != [attributes[-1].name]:
-                output = secim.cells.shown("".join(rest))
+                output = secim.cells.short_repr("".join(rest))
                 secim.note(f"line {number} declares the output {output}; name it as the target")
             case "@relation" | "@input" | "@inputs" | "@output" | "@outputs":
                 pass
             case _:
                 raise secim.InputError(
-                    f"line {number} should declare an @attribute: {secim.cells.shown(line)}"
+                    f"line {number} should declare an @attribute: {secim.cells.short_repr(line)}"
                 )
     raise secim.InputError("the file has no @attribute lines followed by @data")
 
@@ -122,7 +117,7 @@ def _attribute(line: str, number: int) -> Attribute:
             return Attribute(name, False, None, _strptime_format(_unquoted(match[3])))
     raise secim.InputError(
         f"line {number} should give a name and one of the types numeric, real, integer, string, "
-        f"date or {{a, list}}: {secim.cells.shown(line)}"
+        f"date or {{a, list}}: {secim.cells.short_repr(line)}"
     )
 
 
@@ -135,12 +130,12 @@ def _strptime_format(java: str) -> str | None:
         return (match[0].strip("'") or "'").replace("%", "%%")
 
     try:
-        spelled = DATE_PART.sub(translated, java)
+        pattern = DATE_PART.sub(translated, java)
     except KeyError:
         return None
-    if "%M" in spelled and not re.search("%[HIS]", spelled):  # yyyy-mm-dd is a common slip.
+    if "%M" in pattern and not re.search("%[HIS]", pattern):  # yyyy-mm-dd is a common slip.
         return None
-    return spelled if "%p" in spelled else spelled.replace("%I", "%H")
+    return pattern if "%p" in pattern else pattern.replace("%I", "%H")
 
 
 def _tokens(line: str) -> list[str]:
@@ -162,7 +157,7 @@ def _fields(line: str, number: int) -> list[str]:
             return fields
         start = match.end()
     raise secim.InputError(
-        f"line {number} has a quote that is not closed: {secim.cells.shown(line[start:])}"
+        f"line {number} has a quote that is not closed: {secim.cells.short_repr(line[start:])}"
     )
 
 
@@ -172,24 +167,24 @@ def _unquoted(field: str) -> str:
     return re.sub(r"\\(.)", lambda match: ESCAPES.get(match[1], match[1]), field[1:-1])
 
 
-def _cell(field: str, gaps: Sequence[str]) -> str | None:
-    return None if not field or field in gaps else _unquoted(field)
+def _cell(field: str, missing: Sequence[str]) -> str | None:
+    return None if not field or field in missing else _unquoted(field)
 
 
-def _dense_row(line: str, number: int, width: int, gaps: Sequence[str]) -> list[str | None]:
+def _dense_row(line: str, number: int, width: int, missing: Sequence[str]) -> list[str | None]:
     fields = _tokens(line)
     if len(fields) != width:  # Other programs leave cells empty, and blanks unquoted.
         fields = _fields(line, number)
     if len(fields) != width:
         raise secim.InputError(
             f"line {number} has {len(fields)} values, but there are {width} attributes: "
-            f"{secim.cells.shown(line)}"
+            f"{secim.cells.short_repr(line)}"
         )
-    return [_cell(field, gaps) for field in fields]
+    return [_cell(field, missing) for field in fields]
 
 
 def _sparse_row(
-    line: str, number: int, omitted: list[str | None], gaps: Sequence[str]
+    line: str, number: int, omitted: list[str | None], missing: Sequence[str]
 ) -> list[str | None]:
     braced = re.fullmatch(r"\{(.*)\}\s*(?:%.*)?", line)
     row = omitted.copy()
@@ -203,7 +198,7 @@ def _sparse_row(
         if not entry or int(entry[1]) >= len(row):
             raise secim.InputError(
                 f"line {number} should hold, in braces, pairs of a position below {len(row)} and "
-                f"a value: {secim.cells.shown(field)}"
+                f"a value: {secim.cells.short_repr(field)}"
             )
-        row[int(entry[1])] = _cell(entry[2], gaps)
+        row[int(entry[1])] = _cell(entry[2], missing)
     return row

@@ -14,7 +14,7 @@ import polars as pl
 import secim
 
 UNNAMED_INDEX = re.compile("__index_level_[0-9]+__")
-PLAIN = {pl.Float64, pl.Int64, pl.String}
+COMMON_TYPES = {pl.Float64, pl.Int64, pl.String}
 ANY_ZONE = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
 
 
@@ -25,10 +25,14 @@ def parquet_columns(path: Path) -> pl.DataFrame:
         schema = scan.collect_schema()
         secim.require_size(scan.select(pl.len()).collect().item(), len(schema))
         frame = scan.collect()
-        others = {name: dtype for name, dtype in schema.items() if type(dtype) not in PLAIN}
-        odd = {name: _plain(frame[name]) for name, dtype in others.items() if _is_odd(dtype)}
-    levelled = [name for name, dtype in others.items() if isinstance(dtype, pl.Categorical)]
-    frame = secim.cells.with_replaced(frame, odd | _ordered(path, levelled))
+        others = {name: dtype for name, dtype in schema.items() if type(dtype) not in COMMON_TYPES}
+        converted = {
+            name: _converted(frame[name])
+            for name, dtype in others.items()
+            if _needs_conversion(dtype)
+        }
+    categorical = [name for name, dtype in others.items() if isinstance(dtype, pl.Categorical)]
+    frame = secim.cells.with_replaced(frame, converted | _ordered(path, categorical))
     if index := list(filter(UNNAMED_INDEX.fullmatch, schema)):
         secim.note(f"{index[0]!r} is the index of a pandas frame, and is left out")
         frame = frame.drop(index)
@@ -49,13 +53,13 @@ def _any_time_zone() -> Iterator[None]:
             os.environ.pop(ANY_ZONE, None)
 
 
-def _is_odd(dtype: pl.DataType) -> bool:
+def _needs_conversion(dtype: pl.DataType) -> bool:
     if isinstance(dtype, pl.Datetime):
         return (dtype.time_zone or "").startswith(("+", "-"))
     return isinstance(dtype, pl.BaseExtension)
 
 
-def _plain(column: pl.Series) -> pl.Series:
+def _converted(column: pl.Series) -> pl.Series:
     """Times with an offset for a zone as UTC, and an extension type as it is stored."""
     if isinstance(column.dtype, pl.Datetime):
         return column.to_physical().cast(pl.Datetime(column.dtype.time_unit, "UTC"))

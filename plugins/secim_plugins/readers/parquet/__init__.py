@@ -23,10 +23,12 @@ class Parquet(secim.Reader):
     def read(self, path: Path) -> pl.DataFrame:
         with secim.reading_errors(path):
             frame = self.read_verbatim(path)
-            return secim.cells.finite(frame, frame.columns, lambda row: f"row {row + 1}")
+            return secim.cells.with_finite_floats(
+                frame, frame.columns, lambda row: f"row {row + 1}"
+            )
 
     def read_verbatim(self, path: Path) -> pl.DataFrame:
-        from secim_plugins.readers.parsing.columnar import parquet_columns
+        from secim_plugins.readers.parquet.parser import parquet_columns
 
         with secim.reading_errors(path, "Parquet"):
             return parquet_columns(path)

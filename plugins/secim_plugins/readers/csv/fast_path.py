@@ -6,79 +6,68 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import polars as pl
 
 import secim
-from secim_plugins.readers.parsing.layout import Layout
+from secim_plugins.readers.layout import Layout
 
-if TYPE_CHECKING:
-    from secim_plugins.readers.spelled import SpelledReader
-
-SPELLED_GAPS = {*secim.spellings.GAPS, *secim.spellings.GAPS_AMONG_VALUES}
+MARKERS = secim.cells.MISSING - {""}
+OTHER_MARK = {".": ",", ",": "."}
 INTEGER = "-?(?:[1-9][0-9]{0,17}|0)"
 # Each pattern takes a column's cells at once, a line each.
 INTEGERS = re.compile(rf"(?:{INTEGER}\n)++")
 FRACTIONS = {
     mark: re.compile(rf"(?:{INTEGER}(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?\n)++")
-    for mark in secim.spellings.OTHER_MARK
+    for mark in OTHER_MARK
 }
 
 
 @dataclass(frozen=True)
-class PlainNumbers:
+class NumericColumns:
     """What the first rows suggest. It is a guess that changes the speed, and never the result."""
 
     types: dict[str, type[pl.DataType]] = field(default_factory=dict)
-    gaps: dict[str, str] = field(default_factory=dict)
-    """The one spelling of a missing cell, for each of those columns."""
+    missing: dict[str, str] = field(default_factory=dict)
+    """The one marker of a missing cell in each of those columns."""
     decimal: str | None = None
 
     @classmethod
-    def of(cls, layout: Layout, reader: SpelledReader, codes: Collection[str]) -> PlainNumbers:
+    def of(
+        cls, layout: Layout, reader: secim.TextCellReader, codes: Collection[str]
+    ) -> NumericColumns:
         """Guess for every column but the `codes`, which keep their spelling."""
         rows = [cells for _, cells in layout.rows if len(cells) == layout.width]
         if reader.na_values is not None or not rows:
             return cls()
-        integers, fractions, gaps = (
-            [],
-            {mark: list[str]() for mark in secim.spellings.OTHER_MARK},
-            {},
-        )
+        integers, missing = [], {}
+        fractions = {mark: list[str]() for mark in OTHER_MARK}
         decimal: str | None = reader.decimal
-        for key, column in zip(
-            secim.cells.keys(layout.width), zip(*rows, strict=True), strict=True
-        ):
-            if key in codes:
+        for position, column in enumerate(zip(*rows, strict=True)):
+            if (key := str(position)) in codes:
                 continue
             cells = set(column)
-            if spelled := SPELLED_GAPS & cells:
-                gaps[key] = min(spelled)
-            cells -= {"", gaps.get(key)}
+            if markers := MARKERS & cells:
+                missing[key] = min(markers)
+            cells -= {"", missing.get(key)}
             lines = "\n".join(cells) + "\n"
             mark = "," if "," in lines else "."
             if INTEGERS.fullmatch(lines):
                 integers.append(key)
             elif FRACTIONS[mark].fullmatch(lines):
                 fractions[mark].append(key)
-                if not (
-                    decimal
-                    or all(
-                        re.match(secim.spellings.NUMBER[secim.spellings.OTHER_MARK[mark]], each)
-                        for each in cells
-                    )
-                ):
+                other = secim.cells.NUMBER[OTHER_MARK[mark]]
+                if not (decimal or all(re.match(other, each) for each in cells)):
                     decimal = mark
         types: dict[str, type[pl.DataType]] = dict.fromkeys(integers, pl.Int64)
         types |= dict.fromkeys(fractions[decimal] if decimal else (), pl.Float64)
-        gaps = {key: gap for key, gap in gaps.items() if key in types}
-        # A column whose first gap comes further down most likely spells it as the others do.
-        for usual, _ in Counter(gaps.values()).most_common(1):
-            gaps = dict.fromkeys(types, usual) | gaps
-        return cls(types, gaps, decimal)
+        missing = {key: marker for key, marker in missing.items() if key in types}
+        # A column whose first missing cell comes later most likely has the others' marker.
+        for usual, _ in Counter(missing.values()).most_common(1):
+            missing = dict.fromkeys(types, usual) | missing
+        return cls(types, missing, decimal)
 
-    def applied(self, frame: pl.DataFrame) -> pl.DataFrame:
+    def convert(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Convert the columns of an all-text frame for which the guess holds in every row."""
         cell = pl.col("cell")
         if self.decimal == ",":
@@ -88,7 +77,7 @@ class PlainNumbers:
         columns, numbers = frame.get_columns(), {}
         for dtype in dict.fromkeys(self.types.values()):
             texts = [column for column in columns if self.types.get(column.name) is dtype]
-            results = secim.cells.converted(texts, cell.cast(dtype, strict=False))
+            results = secim.cells.map_columns(texts, cell.cast(dtype, strict=False))
             for text, result in zip(texts, results, strict=True):
                 if result.null_count() == text.null_count() and secim.cells.is_finite(result):
                     numbers[text.name] = result

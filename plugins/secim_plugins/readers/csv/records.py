@@ -1,4 +1,4 @@
-"""Splitting text with the `csv` module, which is slower than Polars but knows every line."""
+"""Splitting text with the `csv` module, which is slower than Polars but gives line numbers."""
 
 import csv
 import io
@@ -8,14 +8,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import secim
-from secim_plugins.readers.parsing.header import NO_VALUE
-from secim_plugins.readers.parsing.layout import HEAD_ROWS, Record
-from secim_plugins.readers.parsing.remarks import MARKS
+from secim_plugins.readers.header import Record
+from secim_plugins.readers.layout import COMMENT_PREFIXES, head_of, is_filled
 
 SEPARATORS = "\t;|, "
 """Where several fit, the first wins: commas and spaces also stand inside numbers and names."""
-HEAD_CELLS = 100_000
-MIN_HEAD_ROWS = 8
 HEAD_BYTES = 1 << 20
 
 
@@ -53,11 +50,6 @@ def records_of(text: bytes, separator: str, first_line: int = 1) -> Iterator[Rec
         ) from None
 
 
-def is_filled(record: Record) -> bool:
-    """Whether any cell holds more than padding."""
-    return any(cell.strip(secim.spellings.PADDING) for cell in record.cells)
-
-
 def records_upwards(lines: list[bytes], separator: str) -> Iterator[Record]:
     """The records that are not empty, last first. Their lines are numbered from 0."""
     end, n_quotes = len(lines), 0
@@ -74,18 +66,7 @@ def records_upwards(lines: list[bytes], separator: str) -> Iterator[Record]:
         yield from (Record(start + line - 1, cells) for line, cells in filled)
 
 
-def head_of(records: Iterator[Record]) -> Iterator[Record]:
-    """The first records that are not empty: enough to judge the layout by, and quick to scan."""
-    n_rows = n_cells = 0
-    for record in records:
-        if is_filled(record):
-            yield record
-            n_rows, n_cells = n_rows + 1, n_cells + len(record.cells)
-            if n_rows == HEAD_ROWS or (n_cells > HEAD_CELLS and n_rows >= MIN_HEAD_ROWS):
-                return
-
-
-def separator_of(text: bytes, first_line: int, *, usually_headed: bool) -> str:
+def separator_of(text: bytes, first_line: int, *, expects_header: bool) -> str:
     """The separator that Excel's ``sep=`` line names, or that splits most lines alike."""
     if declared := re.match(rb"sep=([\t;|,])\s", text):
         return declared[1].decode()
@@ -96,7 +77,7 @@ def separator_of(text: bytes, first_line: int, *, usually_headed: bool) -> str:
     if len(present) == 1:
         return present[0]
     heads = {each: _head(text, each, first_line) for each in present}
-    needs_values = usually_headed and b'" "' not in start
+    needs_values = expects_header and b'" "' not in start
     fits = {each: _fit(head, each, needs_values) for each, head in heads.items()}
     best = max(present, key=fits.__getitem__)
     # Aligned columns of numbers may end in a tab and a name.
@@ -107,15 +88,17 @@ def separator_of(text: bytes, first_line: int, *, usually_headed: bool) -> str:
 
 def _head(text: bytes, separator: str, first_line: int) -> list[Record]:
     head: list[Record] = []
-    with suppress(secim.InputError):  # The lines up to a fault still tell.
+    with suppress(secim.InputError):  # The lines before an error still count.
         head.extend(head_of(records_of(text, separator, first_line)))
-    return [each for each in head if not each.cells[0].startswith(MARKS)] or head
+    return [each for each in head if not each.cells[0].startswith(COMMENT_PREFIXES)] or head
 
 
 def _holds_several_numbers(head: list[Record]) -> bool:
     cells = [cell.strip() for cell in head[len(head) // 2].cells] if head else []
-    parts = (set(cell.split()) - NO_VALUE for cell in cells if not secim.spellings.is_value(cell))
-    return any(len(each) > 1 and all(map(secim.spellings.is_value, each)) for each in parts)
+    parts = (
+        set(cell.split()) - secim.cells.MISSING for cell in cells if not secim.cells.is_value(cell)
+    )
+    return any(len(each) > 1 and all(map(secim.cells.is_value, each)) for each in parts)
 
 
 def _fit(head: list[Record], separator: str, needs_values: bool) -> float:
@@ -133,4 +116,4 @@ def _fit(head: list[Record], separator: str, needs_values: bool) -> float:
     has_row_names = len(head[0].cells) == width - 1 > 1
     share = count / len(head)
     is_even = (count + has_row_names) / len(head) >= 0.8
-    return share if is_even and (not needs_values or any(map(secim.spellings.is_value, row))) else 0
+    return share if is_even and (not needs_values or any(map(secim.cells.is_value, row))) else 0

@@ -1,28 +1,23 @@
 """From a workbook to the cells of one sheet."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterator
 from datetime import date, time
 from itertools import starmap
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import fastexcel
 import polars as pl
 
 import secim
-from secim_plugins.readers.parsing.layout import HEAD_ROWS, Record, column_names, find_layout
-from secim_plugins.readers.parsing.records import head_of, is_filled
-from secim_plugins.readers.parsing.remarks import foot_of, note_foot
-from secim_plugins.readers.parsing.trimming import trimmed
-from secim_plugins.readers.parsing.worksheet import note_hidden_gaps, require_declared_sizes
+from secim_plugins.readers.excel import Excel
+from secim_plugins.readers.excel.xlsx import note_lost_values, require_declared_sizes
+from secim_plugins.readers.header import Record
+from secim_plugins.readers.layout import HEAD_ROWS, column_names, find_layout, head_of, is_filled
+from secim_plugins.readers.trimming import footer_of, note_footer, trimmed
 
-if TYPE_CHECKING:
-    from secim_plugins.readers.excel import Excel
-
-CHOOSE = "the `sheet` key or the --sheet option"
+SHEET_OPTION = "the `sheet` key or the --sheet option"
 DAY_OF_BARE_TIMES = date(1899, 12, 31)
 
 # It warns of each empty column.
@@ -35,26 +30,24 @@ def sheet_cells(path: Path, reader: Excel) -> secim.cells.Grid:
     book = fastexcel.read_excel(path.read_bytes())
     name, sheet = _choose(book, reader.sheet)
     skipped = reader.skip_rows or 0
-    texts = sheet.to_polars()
-    texts.columns = secim.cells.keys(texts.width)
+    texts = _keyed(sheet)
     numbered = enumerate(texts.slice(skipped).iter_rows(buffer_size=HEAD_ROWS), skipped + 1)
     layout = find_layout(list(head_of(starmap(_record, numbered))), reader, "row")
     first_row = layout.rows[0].line
     rows = range(texts.height, first_row - 1, -1)
     upwards = (_record(row, texts.row(row - 1)) for row in rows)
     end = texts.height + 1
-    if foot := foot_of(filter(is_filled, upwards), layout):
-        note_foot(foot, f"row {foot.line}")
-        end = foot.line
-    note_hidden_gaps(path, name, range(first_row, end))
+    if footer := footer_of(filter(is_filled, upwards), layout):
+        note_footer(footer, f"row {footer.line}")
+        end = footer.line
+    note_lost_values(path, name, range(first_row, end))
     texts = texts.head(end - 1)
 
     def load(**options: Any) -> list[pl.Series]:
-        frame = _load(book, name, first_row - 1, n_rows=end - first_row, **options).to_polars()
-        frame.columns = secim.cells.keys(frame.width)
-        return frame.get_columns()
+        rows = _load(book, name, first_row - 1, n_rows=end - first_row, **options)
+        return _keyed(rows).get_columns()
 
-    # The library takes words such as NA for gaps. That is left to the typing that all files share.
+    # fastexcel takes words such as NA for missing cells. That is left to type inference.
     columns = [
         text if text.count() > stored.count() else stored
         for stored, text in zip(load(), texts.slice(first_row - 1), strict=True)
@@ -72,6 +65,10 @@ def sheet_cells(path: Path, reader: Excel) -> secim.cells.Grid:
         header_is_guessed=reader.header is None,
     )
     return trimmed(grid)
+
+
+def _keyed(sheet: fastexcel.ExcelSheet) -> pl.DataFrame:
+    return secim.cells.Grid.of(sheet.to_polars()).frame
 
 
 def _record(row: int, cells: tuple[str | None, ...]) -> Record:
@@ -92,7 +89,7 @@ def _choose(
 ) -> tuple[str, fastexcel.ExcelSheet]:
     """A sheet's name, and its cells as text."""
     names = book.sheet_names
-    listed = ", ".join(map(secim.cells.shown, names[:20]))
+    listed = ", ".join(map(secim.cells.short_repr, names[:20]))
 
     def loaded(names: list[str]) -> Iterator[tuple[str, fastexcel.ExcelSheet]]:
         return ((name, _load(book, name, 0, dtypes="string")) for name in names)
@@ -110,9 +107,8 @@ def _choose(
     )
     name, sheet = next(tables, None) or next(loaded(names))
     if len(names) > 1:
-        secim.note(
-            f"sheet {secim.cells.shown(name)} is read, of {listed}. Choose another with {CHOOSE}"
-        )
+        chosen = secim.cells.short_repr(name)
+        secim.note(f"sheet {chosen} is read, of {listed}. Choose another with {SHEET_OPTION}")
     return name, sheet
 
 
@@ -121,26 +117,26 @@ def _has_numerals(column: pl.Series) -> bool:
 
 
 def _with_exact_numbers(
-    columns: list[pl.Series], numbers: list[pl.Series], truths: list[pl.Series], mark: str
+    columns: list[pl.Series], numbers: list[pl.Series], booleans: list[pl.Series], mark: str
 ) -> tuple[list[pl.Series], str | None]:
-    """Undo the library's rounding to nine decimals of the numbers that share a column with text.
+    """Undo fastexcel's rounding to nine decimals of the numbers that share a column with text.
 
-    Only a cell that is stored as a number converts to a truth value, which tells it from a text of
-    digits. Also gives the decimal `mark`, if any such number is now spelled with it.
+    Only a cell that is stored as a number converts to a boolean, which tells it from a text of
+    digits. Also gives the decimal `mark`, if any such number is now written with it.
     """
     exact, decimal = [], None
-    for column, number, truth in zip(columns, numbers, truths, strict=True):
+    for column, number, boolean in zip(columns, numbers, booleans, strict=True):
         if column.dtype == pl.String:
-            is_fraction = (truth.is_not_null() & (number != number.round())).fill_null(False)
+            is_fraction = (boolean.is_not_null() & (number != number.round())).fill_null(False)
             if is_fraction.any():
-                spelled = number.cast(pl.String).str.replace(".", mark, literal=True)
-                column, decimal = column.zip_with(~is_fraction, spelled), mark
+                text = number.cast(pl.String).str.replace(".", mark, literal=True)
+                column, decimal = column.zip_with(~is_fraction, text), mark
         exact.append(column)
     return exact, decimal
 
 
 def _narrowed(column: pl.Series) -> pl.Series:
-    """A workbook stores integers as floats, and both dates and times as moments."""
+    """A workbook stores integers as floats, and both dates and times as timestamps."""
     if column.dtype == pl.Null:
         return column.cast(pl.String)
     if column.dtype == pl.Float64 and ((column == column.round()) & (column.abs() < 2**53)).all():
@@ -148,9 +144,6 @@ def _narrowed(column: pl.Series) -> pl.Series:
     if column.dtype == pl.Datetime:
         if (column.dt.date() == DAY_OF_BARE_TIMES).all():
             return column.dt.time()
-        return (
-            column.dt.date()
-            if (column.dt.time() == time()).all()
-            else column.dt.cast_time_unit("us")
-        )
+        is_date = (column.dt.time() == time()).all()
+        return column.dt.date() if is_date else column.dt.cast_time_unit("us")
     return column

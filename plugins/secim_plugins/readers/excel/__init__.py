@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from secim_plugins.readers.spelled import LaidOutReader
-
-if TYPE_CHECKING:
-    import secim
+import secim
+from secim_plugins.readers.base import HeaderSniffingReader
 
 
-class Excel(LaidOutReader):
+class Excel(HeaderSniffingReader):
     """One sheet of an Excel or OpenDocument workbook.
 
     A formula gives its saved value, and an error such as #DIV/0! is a missing cell. Numbers and
@@ -23,15 +20,15 @@ class Excel(LaidOutReader):
 
     name = "excel"
     endings = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-    expected = "a workbook"
+    format_name = "a workbook"
 
     sheet: str | int | None = Field(
         None, description="A sheet's name, or its number from 1. By default, the first table."
     )
 
-    def cells(
+    def read_cells(
         self, path: Path, *, verbatim: bool, categorical: Collection[str]
     ) -> secim.cells.Grid:
-        from secim_plugins.readers.parsing.sheets import sheet_cells
+        from secim_plugins.readers.excel.parser import sheet_cells
 
         return sheet_cells(path, self)
