@@ -121,10 +121,11 @@ def test_bad_options(cars, options, message):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("", [[]]),
         ("\ufeff7  1000000000000\r\n\r\n7 7\t1000000000000 3", [["7"], ["1000000000000"]]),
         ("1 2\n3 -4\n", "line 2: '-4' is not a column"),
         ("1 " + "9" * 30, "line 1: '999"),
+        ("", "f.hg: the file is empty"),
+        (" \n\n", "f.hg: the file is empty"),
     ],
 )
 def test_clause_files(tmp_path, text, expected):

@@ -1,6 +1,4 @@
-"""The one description of a table of options, which help, schema and reference are made from."""
-
-from __future__ import annotations
+"""Descriptions of options, from which help, JSON Schema and the reference are made."""
 
 import inspect
 from dataclasses import dataclass

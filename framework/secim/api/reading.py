@@ -14,6 +14,7 @@ from secim.api.component import Reader
 from secim.api.registry import Registry
 from secim.errors import InputError, SecimError, join_names
 from secim.io.limits import require_size
+from secim.options import validation_errors
 
 if TYPE_CHECKING:
     import polars as pl
@@ -84,7 +85,10 @@ def reader_name(path: Path, registry: Registry) -> str:
 def reader_for(path: Path, options: Mapping[str, Any], registry: Registry) -> Reader:
     """The reader that ``options["use"]`` names, or else the one for this file's ending."""
     use = options.get("use") or reader_name(path, registry)
-    return Reader.named({**options, "use": use}, registry)
+    reader = registry.find("reader", use)
+    with validation_errors(f"reader {use!r}"):
+        own = {key: value for key, value in options.items() if key != "use"}
+        return cast("Reader", reader.model_validate(own, context=registry))
 
 
 def read_frame(

@@ -1,7 +1,5 @@
 """A first spec for a table."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
@@ -22,9 +20,9 @@ from secim.notes import log, note
 
 _COMMENT_COLUMN = 32
 _UNBALANCED = 3
-"""From this ratio of the largest class to the smallest, accuracy flatters a lazy model."""
+"""From this ratio of the largest class to the smallest, accuracy is a poor metric."""
 _MIN_ROWS_A_CLASS = 10
-"""With fewer, a metric that needs every class cannot be had in each inner fold."""
+"""With fewer, a metric that needs every class cannot be computed in each inner fold."""
 
 
 def starter_spec(

@@ -1,7 +1,5 @@
 """A split, a model and a handful of selectors that will finish soon on a table of this size."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 

@@ -27,11 +27,10 @@ def apply(
     plugin: Plugins = None,
 ) -> None:
     """Keep a run's chosen columns, and its target, in a copy of a table. Values are untouched."""
-    from secim.api.reading import reader_for
     from secim.api.registry import Registry
     from secim.io.files import require_writable
     from secim.report.provenance import recorded_inputs
-    from secim.study.export import copy_columns
+    from secim.study.export import copy_columns, reader_of_run
     from secim.study.result import Result
     from secim.study.run_files import RUN_OUTPUTS
 
@@ -44,6 +43,5 @@ def apply(
     own = [run / name for name in RUN_OUTPUTS]
     require_writable([out], [*(plugin or ()), *recorded_inputs(run), *own])
     with results_only():
-        reader = reader_for(table, reading, Registry(plugin or ()))
-        columns = chosen.columns
-        say(copy_columns(table, reader, out, columns, keep=keep or (), target=result.target))
+        reader = reader_of_run(run, table, reading, Registry(plugin or ()))
+        say(copy_columns(table, reader, out, chosen.columns, keep=keep or (), target=result.target))

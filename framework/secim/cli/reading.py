@@ -7,31 +7,24 @@ from typing import Annotated, Any
 
 import typer
 
+from secim.errors import InputError
+
+
+def _option(values: Any, help: str, *flags: str, **settings: Any) -> Any:
+    return Annotated[values | None, typer.Option(*flags, help=help, **settings)]
+
+
 _OPTIONS = {
-    "use": Annotated[
-        str | None,
-        typer.Option("--reader", help="The reader. By default it follows from the file's ending."),
-    ],
-    "encoding": Annotated[str | None, typer.Option(help="The file's encoding, such as cp1254.")],
-    "separator": Annotated[
-        str | None, typer.Option(help='What separates cells: one character, "tab" or "space".')
-    ],
-    "decimal": Annotated[str | None, typer.Option(help='The decimal mark: "." or ",".')],
-    "header": Annotated[
-        bool | None,
-        typer.Option("--header/--no-header", help="Whether the first row names the columns."),
-    ],
-    "skip_rows": Annotated[int | None, typer.Option(min=0, help="Lines above the table.")],
-    "date_order": Annotated[
-        str | None, typer.Option(help="How to read 01/02/2024: day-first or month-first.")
-    ],
-    "na_values": Annotated[
-        list[str] | None,
-        typer.Option(help="A spelling of a missing cell, instead of the usual ones. Repeatable."),
-    ],
-    "sheet": Annotated[
-        str | None, typer.Option(help="A workbook's sheet: its name, or its number from 1.")
-    ],
+    "use": _option(str, "The reader. By default it follows from the file's ending.", "--reader"),
+    "encoding": _option(str, "The file's encoding, such as cp1254."),
+    "separator": _option(str, 'What separates cells: one character, "tab" or "space".'),
+    "decimal": _option(str, 'The decimal mark: "." or ",".'),
+    "header": _option(bool, "Whether the first row names the columns.", "--header/--no-header"),
+    "skip_rows": _option(int, "Lines above the table.", min=0),
+    "date_order": _option(str, "How to read 01/02/2024: day-first or month-first."),
+    "na_values": _option(list[str], "What a missing cell holds, if not as usual. Repeatable."),
+    "sheet": _option(str, "A workbook's sheet: its name, or its number from 1."),
+    "reader_option": _option(list[str], "Any key of the reader. Repeatable.", metavar="KEY=VALUE"),
 }
 
 
@@ -40,10 +33,12 @@ def reads_table(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def with_options(**arguments: Any) -> None:
-        given = {key: arguments.pop(key) for key in _OPTIONS}
-        command(
-            **arguments, reading={key: value for key, value in given.items() if value is not None}
-        )
+        reading = {key: value for key in _OPTIONS if (value := arguments.pop(key)) is not None}
+        for key, value in map(_key_and_value, reading.pop("reader_option", ())):
+            if key in reading:
+                raise InputError(f"--reader-option: {key!r} is given twice")
+            reading[key] = value
+        command(**arguments, reading=reading)
 
     own = inspect.signature(command, eval_str=True).parameters.values()
     parameters = [parameter for parameter in own if parameter.name != "reading"] + [
@@ -53,3 +48,16 @@ def reads_table(command: Callable[..., None]) -> Callable[..., None]:
     with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_options.__annotations__ = {each.name: each.annotation for each in parameters}
     return with_options
+
+
+def _key_and_value(pair: str) -> tuple[str, Any]:
+    """Split KEY=VALUE. The value is read as in a spec, and is text if it is not valid TOML."""
+    import tomli
+
+    key, equals, text = pair.partition("=")
+    if not (key and equals):
+        raise InputError(f"--reader-option takes KEY=VALUE, such as skip_rows=2, not {pair!r}")
+    try:
+        return key, tomli.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return key, text

@@ -78,12 +78,17 @@ def replacing(path: Path) -> Iterator[Path]:
             yield path
             return
         target = Path(os.path.realpath(path))
-        with _scratch_beside(target) as scratch:
+        # The name leaves out that of the file, which may be as long as the file system allows.
+        scratch = target.with_name(f".partial-{uuid4().hex}")
+        try:
             yield scratch
-            _flush(scratch)
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
             with suppress(OSError):  # There is no old file, or the file system has no permissions.
                 shutil.copymode(target, scratch)
             scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -108,12 +113,10 @@ def create(files: Mapping[Path, bytes]) -> None:
         for path, content in files.items():
             with explaining_write_errors(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
-                with _scratch_beside(path) as scratch:
-                    scratch.write_bytes(content)
-                    _flush(scratch)
-                    path.touch(exist_ok=False)
-                    scratch.replace(path)
-            created.append(path)
+            with replacing(path) as scratch:
+                scratch.write_bytes(content)
+                path.touch(exist_ok=False)  # The file may have appeared since the check.
+                created.append(path)
     except BaseException:
         for path in created:
             path.unlink()
@@ -145,18 +148,3 @@ def locked(path: Path, refusal: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-@contextmanager
-def _scratch_beside(path: Path) -> Iterator[Path]:
-    # The name leaves out that of the file, which may be as long as the file system allows.
-    scratch = path.with_name(f".partial-{uuid4().hex}")
-    try:
-        yield scratch
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
-def _flush(path: Path) -> None:
-    with path.open("rb+") as written:
-        os.fsync(written.fileno())

@@ -1,8 +1,6 @@
 """Saving a frame in the format that a file's ending names, with no value changed."""
 
 import io
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -11,28 +9,36 @@ from secim.errors import InputError, join_names
 from secim.io.files import replacing
 
 TYPED_ENDINGS = (".parquet", ".xlsx")
+ENDINGS = (".csv", ".tsv", *TYPED_ENDINGS)
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 SHEET_DIGITS = 15
 FIRST_SHEET_YEAR = 1901
 
 
-def writer_for(path: Path, *, semicolons: bool = False) -> Callable[[pl.DataFrame], None]:
-    """A function that writes a frame there atomically. A bad ending is refused now, not then."""
-    write = _WRITERS.get(path.suffix.lower())
-    if write is None:
-        raise InputError(f"{path}: the name should end in one of {join_names(_WRITERS)}")
-    if semicolons:
-        write = partial(_write_text, separator=";")
+def require_known_ending(path: Path) -> None:
+    """Refuse a file whose ending names no format that `write_frame` writes."""
+    if path.suffix.lower() not in ENDINGS:
+        raise InputError(f"{path}: the name should end in one of {join_names(ENDINGS)}")
 
-    def write_atomically(frame: pl.DataFrame) -> None:
-        with replacing(path) as temporary:
-            write(frame, temporary)
 
-    return write_atomically
+def write_frame(frame: pl.DataFrame, path: Path, *, semicolons: bool = False) -> None:
+    """Write a frame atomically. With `semicolons`, those separate the cells of a .csv file."""
+    ending = path.suffix.lower()
+    for name, dtype in frame.schema.items():
+        if ending != ".parquet" and (dtype.is_nested() or dtype == pl.Binary):
+            raise InputError(f"column {name!r} holds {dtype} cells, which only .parquet can keep")
+    with replacing(path) as scratch:
+        if ending == ".parquet":
+            # Through memory, so that a full disk raises OSError and not Polars' own error.
+            frame.write_parquet(content := io.BytesIO())
+            scratch.write_bytes(content.getbuffer())
+        elif ending == ".xlsx":
+            _write_workbook(frame, scratch)
+        else:
+            _write_text(frame, scratch, "\t" if ending == ".tsv" else ";" if semicolons else ",")
 
 
 def _write_text(frame: pl.DataFrame, path: Path, separator: str) -> None:
-    _require_single_values(frame)
     frame = pl.DataFrame(
         [column.dt.to_string("iso") if column.dtype == pl.Duration else column for column in frame]
     )
@@ -40,16 +46,9 @@ def _write_text(frame: pl.DataFrame, path: Path, separator: str) -> None:
     frame.write_csv(path, separator=separator, null_value='""' if frame.width == 1 else "")
 
 
-def _write_parquet(frame: pl.DataFrame, path: Path) -> None:
-    # Through memory, so that a full disk raises OSError and not the library's own error.
-    frame.write_parquet(content := io.BytesIO())
-    path.write_bytes(content.getbuffer())
-
-
 def _write_workbook(frame: pl.DataFrame, path: Path) -> None:
     import xlsxwriter
 
-    _require_single_values(frame)
     if frame.height > SHEET_ROWS or frame.width > SHEET_COLUMNS:
         raise InputError(
             f"a sheet holds {SHEET_ROWS:,} rows and {SHEET_COLUMNS:,} columns, but the table has "
@@ -73,12 +72,6 @@ def _write_workbook(frame: pl.DataFrame, path: Path) -> None:
     path.write_bytes(content.getbuffer())
 
 
-def _require_single_values(frame: pl.DataFrame) -> None:
-    for name, dtype in frame.schema.items():
-        if dtype.is_nested() or dtype == pl.Binary:
-            raise InputError(f"column {name!r} holds {dtype} cells, which only .parquet can keep")
-
-
 def _for_sheet(column: pl.Series) -> pl.Series:
     """The column in a type that a sheet holds without loss, which may have to be text."""
     dtype = column.dtype
@@ -98,11 +91,3 @@ def _for_sheet(column: pl.Series) -> pl.Series:
     if fits:
         return column
     return column.dt.to_string("iso") if dtype.is_temporal() else column.cast(pl.String)
-
-
-_WRITERS: dict[str, Callable[[pl.DataFrame, Path], None]] = {
-    ".csv": partial(_write_text, separator=","),
-    ".tsv": partial(_write_text, separator="\t"),
-    ".parquet": _write_parquet,
-    ".xlsx": _write_workbook,
-}

@@ -1,18 +1,49 @@
 """Copying some columns of a table to a new file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import polars as pl
+import tomli
 
 from secim.api.component import Reader
-from secim.api.reading import read_frame
+from secim.api.reading import read_frame, reader_for
+from secim.api.registry import Registry
 from secim.errors import InputError, join_names, unknown_name_message
 from secim.io.cells.grid import cast_all
 from secim.io.files import require_writable
-from secim.io.writing import TYPED_ENDINGS, writer_for
+from secim.io.toml_text import toml_value
+from secim.io.writing import TYPED_ENDINGS, require_known_ending, write_frame
 from secim.notes import collecting_notes, note
+from secim.study.result import SPEC_FILE
 from secim.text import counted
+
+
+def reader_of_run(run: Path, table: Path, given: Mapping[str, Any], registry: Registry) -> Reader:
+    """The run's reader and options, if `table` has the ending of the run's own table.
+
+    The `given` options replace the run's one by one, and ``use`` replaces them all.
+    """
+    try:
+        data = tomli.loads((run / SPEC_FILE).read_text(encoding="utf-8"))["data"]
+        use, is_alike = data["use"], _ending(data["path"]) == _ending(table.name)
+    except (OSError, ValueError, KeyError, TypeError):  # Such as a run on a frame.
+        is_alike = False
+    if not is_alike or "use" in given:
+        return reader_for(table, given, registry)
+    try:
+        keys = registry.find("reader", use).model_fields
+    except InputError as error:
+        raise InputError(f"{run}: {error}\nLoad it with --plugin, or give --reader") from None
+    saved = {key: data[key] for key in keys if key in data and key not in given}
+    if saved:
+        note(f"{table} is read as in the run, with {toml_value(saved)}. --reader turns that off")
+    return reader_for(table, {"use": use, **saved, **given}, registry)
+
+
+def _ending(name: str) -> str:
+    return Path(name.lower().removesuffix(".gz")).suffix
 
 
 def copy_columns(
@@ -29,7 +60,7 @@ def copy_columns(
     Cells stay as the source spells them. Returns a line that says what was read and written.
     """
     require_writable([out], [source])
-    write = writer_for(out)
+    require_known_ending(out)
     frame = read_frame(source, reader, verbatim=True)
     columns = {column.name: column for column in frame.get_columns()}
     targets = [target] if target in columns else []
@@ -45,13 +76,13 @@ def copy_columns(
     kept = [columns[name] for name in names]
     if out.suffix.lower() in TYPED_ENDINGS and any(each.dtype == pl.String for each in kept):
         kept = _typed_where_exact(kept, source, reader)
-    if out.suffix.lower() == ".csv" and _dots_group_thousands(kept, source, reader):
+    semicolons = out.suffix.lower() == ".csv" and _dots_group_thousands(kept, source, reader)
+    if semicolons:
         note(f"{out} has semicolons between cells: between commas, 1.234 would read as a fraction")
-        write = writer_for(out, semicolons=True)
-    write(pl.DataFrame(kept))
-    aim = f"target {target!r}" if targets else "no target"
+    write_frame(pl.DataFrame(kept), out, semicolons=semicolons)
+    about_target = f"target {target!r}" if targets else "no target"
     return (
-        f"Read {counted(frame.height, 'row')}, {counted(frame.width, 'column')}, {aim}. "
+        f"Read {counted(frame.height, 'row')}, {counted(frame.width, 'column')}, {about_target}. "
         f"Wrote {len(names):,} of the columns to {out}"
     )
 

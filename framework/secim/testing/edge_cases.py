@@ -1,6 +1,4 @@
-"""Training data of the kinds that have tripped up other tools. Columns are x0, x1 and so on."""
-
-from __future__ import annotations
+"""Training data of the kinds on which components often fail. Columns are x0, x1 and so on."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -36,7 +34,7 @@ class Sample:
 def samples(
     learner: Learner, model: Model | None = None, metrics: Mapping[Task, str | None] | None = None
 ) -> list[Sample]:
-    """The samples, plainest first, that the learner does not turn down before any fitting.
+    """The samples, simplest first, that the learner does not refuse before any fitting.
 
     `metrics` gives the tasks to try, and a metric for each. By default it is all, with the usual.
     """
@@ -51,13 +49,13 @@ def samples(
         ]
     require(
         accepted or metrics,
-        f"{learner.kind} {learner.name!r} turns down every sample. Their columns are x0, x1, …",
+        f"{learner.kind} {learner.name!r} refuses every sample. Their columns are x0, x1, …",
     )
     return accepted
 
 
 def accepts(learner: Learner, task: Task, columns: tuple[str, ...]) -> bool:
-    """Whether a learner, and each one inside it, would take on such a table."""
+    """Whether a learner, and each one inside it, would accept such a table."""
     try:
         for each in learner.with_inner():
             if isinstance(each, Learner):
@@ -93,10 +91,10 @@ def _samples(task: Task, model: Model | None, metric: str | None) -> Iterator[Sa
 
     plain, mixed = table(numbers), table(_mixed(numbers))
     ranked, steps = signal.argsort(), np.arange(_N_ROWS)
-    due = {
+    required = {
         "a plain table of numbers": plain,
         "a table in row-major order": replace(plain, X=np.ascontiguousarray(plain.X)),
-        "text, yes-or-no and date columns with empty cells": mixed,
+        "text, boolean and date columns with empty cells": mixed,
         "a constant first column": table([np.full(_N_ROWS, 0.1), *numbers[:3]]),
         "only constant columns": table([np.zeros(_N_ROWS), ["a"] * _N_ROWS]),
         "exact copies of a column": table(numbers[[0, 1, 1, 1]]),
@@ -120,7 +118,7 @@ def _samples(task: Task, model: Model | None, metric: str | None) -> Iterator[Sa
         refusable["a class with one row"] = plain.take(steps[(y > 0) | (steps == ranked[0])])
     if n_classes > 2:
         refusable["a class with no rows"] = plain.take(steps[y != 1])
-    for situation, data in (due | refusable).items():
+    for situation, data in (required | refusable).items():
         yield Sample(f"on {situation}, with {task.described}", data, situation in refusable)
 
 

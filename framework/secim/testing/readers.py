@@ -1,7 +1,5 @@
 """The contract of a reader."""
 
-from __future__ import annotations
-
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,26 +18,26 @@ def check_reader(
 ) -> None:
     """Raise `ContractError` unless a reader keeps its contract on copies of a sample file.
 
-    It must give a Polars frame of plain cells with null for gaps, equal to `expected` if that is
-    given; give it again, also under an awkward file name; never hand out an earlier file's rows;
-    and leave the folder as it was.
+    It must give a Polars frame of single values with null for missing cells, equal to `expected` if
+    that is given; give it again, also under an unusual file name; never return an earlier file's
+    rows; and leave the folder as it was.
     """
     reader, sample = checked(Reader.named, reader), Path(sample)
     content = sample.read_bytes()
     with case(reader, "as a class"):
-        odd = [each for each in reader.endings if each != each.lower() or not each.startswith(".")]
-        require(not odd, f'endings are a tuple of lower-case texts such as (".csv",), not {odd}')
+        bad = [each for each in reader.endings if each != each.lower() or not each.startswith(".")]
+        require(not bad, f'endings are a tuple of lower-case texts such as (".csv",), not {bad}')
     with TemporaryDirectory() as scratch:
-        plain, awkward = Path(scratch, sample.name), Path(scratch, f"[ığ] 50% {sample.name}")
-        for path in (plain, awkward):
+        plain, unusual = Path(scratch, sample.name), Path(scratch, f"[ığ] 50% {sample.name}")
+        for path in (plain, unusual):
             path.write_bytes(content)
         with case(reader, f"on {sample.name}"):
             frame = _check_frame(reader, plain, expected)
-        with case(reader, f"on the same file named {awkward.name!r}"):
-            require(frame.equals(reader.read(awkward)), "it gave another table")
+        with case(reader, f"on the same file named {unusual.name!r}"):
+            require(frame.equals(reader.read(unusual)), "it gave another table")
             require(
                 {path: path.read_bytes() for path in Path(scratch).iterdir()}
-                == {plain: content, awkward: content},
+                == {plain: content, unusual: content},
                 "it wrote to the file or beside it. The user's data may be read-only",
             )
         unread = Path(scratch, f"cut-{sample.name}")

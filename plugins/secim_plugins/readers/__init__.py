@@ -1,7 +1,7 @@
 """Table readers, one package for each format.
 
-A format's parser imports Polars, so its reader imports the parser on first use. `header`, `layout`
-and `trimming` find the table in delimited text and in sheets alike.
+A format's parser imports Polars, so its reader imports the parser on first use. `layout` and
+`trimming` find the table in delimited text and in sheets alike.
 """
 
 import secim

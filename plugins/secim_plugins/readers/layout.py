@@ -2,18 +2,31 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, field
+from itertools import count, pairwise
+from typing import NamedTuple
 from unicodedata import normalize
 
 import secim
 from secim_plugins.readers.base import HeaderSniffingReader
-from secim_plugins.readers.header import Evidence, Record, is_header, repeated_cells
 
 COMMENT_PREFIXES = ("#", "%", "!", "^", "//")
 """What starts a comment. GEO's files of gene expression use ! and ^."""
 HEAD_ROWS, MIN_HEAD_ROWS, HEAD_CELLS = 100, 8, 100_000
+SAMPLE_COLUMNS = 200
+MIN_ROWS_COMPARED = 3
 SKIP_OPTION = "the `skip_rows` key or the --skip-rows option"
+
+
+class Record(NamedTuple):
+    """A row of a file: the number of its first line, from 1, and its cells."""
+
+    line: int
+    cells: list[str]
+
+    def stripped(self) -> list[str]:
+        """Its cells without padding."""
+        return [cell.strip(secim.cells.PADDING) for cell in self.cells]
 
 
 @dataclass(frozen=True)
@@ -61,9 +74,7 @@ def find_layout(
 
     `title` is the first of any lines above them that were skipped already.
     """
-    records = [
-        Record(line, [cell.strip(secim.cells.PADDING) for cell in cells]) for line, cells in head
-    ]
+    records = [Record(record.line, record.stripped()) for record in head]
     if not records:
         raise secim.InputError("the table has no rows")
     if reader.skip_rows is None:
@@ -78,7 +89,7 @@ def find_layout(
     _refuse_orange(below)
     has_header, names = reader.header, _aligned(first, below)
     if has_header is None:
-        has_header = is_header(names, below, reader.expects_header)
+        has_header = _is_header(names, below, reader.expects_header)
     if (
         has_header is None and names is not first
     ):  # A row of data would have a cell for each column.
@@ -167,7 +178,7 @@ def _count_titles(records: list[Record]) -> int:
         following, *rest = below
         is_named = (
             not any(map(secim.cells.is_value, following.cells))
-            and Evidence.of(following, rest).labels
+            and _evidence(following, rest).labels
         )
         fits = len(record.cells) == width or (
             record.cells[0] in COMMENT_PREFIXES
@@ -182,7 +193,7 @@ def _count_titles(records: list[Record]) -> int:
         record, below = records[place], records[place + 1 :]
         if below and _count_filled(record) * 2 > fullest and not _stands_above_names(record, below):
             # Sparser rows are titles only above a row of names, and otherwise incomplete data.
-            is_data = secim.cells.is_value(record.cells[0]) or repeated_cells(record)
+            is_data = secim.cells.is_value(record.cells[0]) or _repeated_cells(record)
             return start if is_data else place
     return start
 
@@ -196,7 +207,7 @@ def _stands_above_names(record: Record, below: list[Record]) -> bool:
     if is_apart and len(record.cells) < len(following.cells):
         return True
     is_worse = is_apart or _count_filled(record) < _count_filled(following)
-    return is_worse and Evidence.of(following, rest).labels > 0
+    return is_worse and _evidence(following, rest).labels > 0
 
 
 def _refuse_orange(below: list[Record]) -> None:
@@ -214,3 +225,103 @@ def _refuse_orange(below: list[Record]) -> None:
             "this is an Orange file, whose lines 2 and 3 hold types and roles, and secim does not "
             "read those. Delete the two lines, then name the target and ignore the meta columns"
         )
+
+
+@dataclass
+class Evidence:
+    """How many cells of a first row count for, or against, its being a header."""
+
+    labels: int = 0
+    """Words above a column of values."""
+    values: int = 0
+    """Numbers and dates."""
+    outliers: int = 0
+    """Those of the values that are unlike the cells below them."""
+    recurring: int = 0
+    """Words that come again in their column."""
+    novel: set[str] = field(default_factory=set)
+    """Other words."""
+
+
+def _evidence(first: Record, below: list[Record]) -> Evidence:
+    evidence, width = Evidence(), len(first.cells)
+    rows = [cells for _, cells in below if len(cells) >= width and cells != first.cells]
+    for position in {*range(width)[:SAMPLE_COLUMNS], *range(width)[-SAMPLE_COLUMNS:]}:
+        cell, column = first.cells[position], {cells[position] for cells in rows}
+        if secim.cells.is_value(cell):
+            evidence.values += 1
+            evidence.outliers += cell not in column and not _lies_among(cell, column)
+        elif cell and cell in column:
+            evidence.recurring += 1
+        elif cell in secim.cells.MISSING:
+            continue
+        elif (present := column - secim.cells.MISSING) and all(map(secim.cells.is_value, present)):
+            evidence.labels += 1
+        else:
+            evidence.novel.add(cell)
+    return evidence
+
+
+def _is_header(first: Record, below: list[Record], expects_header: bool) -> bool | None:
+    """Whether the first row names the columns; None if it could be either."""
+    seen, repeated = _evidence(first, below), _repeated_cells(first)
+    if seen.labels and not (repeated and seen.values):
+        return True
+    if _are_positions(first, below):
+        return True
+    if expects_header and not seen.values and not seen.recurring:
+        return True
+    if not expects_header or (seen.recurring and not seen.novel):
+        return False
+    is_compared = len(below) >= MIN_ROWS_COMPARED
+    is_outlying = is_compared and seen.outliers * 2 > seen.values
+    # Names seldom repeat. A word that does, and that no row below holds, is still a name.
+    repeats_data = repeated and (seen.recurring or repeated - seen.novel)
+    if repeats_data and not (is_outlying and seen.novel):
+        return False
+    if is_compared and not is_outlying and not _may_be_names(first, has_words=bool(seen.novel)):
+        return False
+    return None
+
+
+def _repeated_cells(record: Record) -> set[str]:
+    """The cells that a row holds more than once."""
+    return {cell for cell, count in Counter(record.cells).items() if cell and count > 1}
+
+
+def _are_positions(first: Record, below: list[Record]) -> bool:
+    """Whether a row is the 0, 1, 2 that pandas gives unnamed columns, after an index or not."""
+    has_index = not first.cells[0]
+    names = first.cells[has_index:]
+    if len(names) < 2 or any(name != str(position) for position, name in enumerate(names)):
+        return False
+    if has_index:
+        return all(cells[0] for _, cells in below)
+    fractions = (sum("." in cell for cell in cells) for _, cells in below)
+    return len(names) > 2 and all(count * 2 > len(names) for count in fractions)
+
+
+def _may_be_names(first: Record, *, has_words: bool) -> bool:
+    """Whether a row's values may be years, doses or sample numbers: a series, or beside words."""
+    values = list(filter(secim.cells.is_value, first.cells))
+    numbers = _numbers(values)
+    steps = {round(later - earlier, 9) for earlier, later in pairwise(numbers)}
+    is_rising = min(steps, default=1) > 0
+    is_series = is_rising and (len(steps) < 2 or numbers[-1] < 2 * numbers[0])
+    if all(map(str.isdecimal, values)):
+        return has_words or is_series
+    return len(numbers) > 2 and (is_series or (is_rising and has_words))
+
+
+def _lies_among(cell: str, column: set[str]) -> bool:
+    """Whether a value is within the range of a column, widened by that range on each side."""
+    values = list(filter(secim.cells.is_value, column))
+    numbers, number = _numbers(values), secim.cells.as_float(cell)
+    if number is None or not numbers:
+        return number is None and len(numbers) < len(values)
+    least, most = min(numbers), max(numbers)
+    return 2 * least - most <= number <= 2 * most - least
+
+
+def _numbers(values: list[str]) -> list[float]:
+    return [number for number in map(secim.cells.as_float, values) if number is not None]

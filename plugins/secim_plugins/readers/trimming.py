@@ -8,8 +8,7 @@ from itertools import islice, pairwise
 import polars as pl
 
 import secim
-from secim_plugins.readers.header import Record
-from secim_plugins.readers.layout import Layout, with_default_names
+from secim_plugins.readers.layout import Layout, Record, with_default_names
 
 FOOTNOTE = re.compile(
     r"(?i:sources?|notes?|footnotes?|kaynak|not|quelle|fuente|fonte)\s?:|[*©†]|\(\w\)\s|_{3}"
@@ -29,7 +28,7 @@ def footer_of(upwards: Iterable[Record], layout: Layout) -> Record | None:
     value_columns = [place for place, cell in enumerate(first.cells) if is_value(cell)]
     is_double_spaced = len(layout.rows) > 2 and layout.rows[1].line > _line_after(first)
     for record, above in pairwise(islice(upwards, FOOTER_ROWS)):
-        cells = [cell.strip(secim.cells.PADDING) for cell in record.cells]
+        cells = record.stripped()
         lead, *others = filter(None, cells)
         is_ragged, is_words = len(cells) != layout.width, not any(map(is_value, others))
         if is_value(lead):
@@ -110,7 +109,9 @@ def _without_empty_rows(grid: secim.cells.Grid) -> secim.cells.Grid:
         return grid
     if rows[0] < height - len(rows):
         secim.note(f"empty rows are skipped: {len(rows):,}, the first in {grid.place(rows[0])}")
-    return grid.with_rows(pl.repeat(True, height, eager=True).scatter(rows, False))
+    is_kept = pl.repeat(True, height, eager=True).scatter(rows, False)
+    kept = is_kept.arg_true()
+    return replace(grid, frame=grid.frame.filter(is_kept), place=lambda row: grid.place(kept[row]))
 
 
 def _without_totals(grid: secim.cells.Grid) -> secim.cells.Grid:

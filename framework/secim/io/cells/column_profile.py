@@ -26,8 +26,7 @@ class ColumnProfile(NamedTuple):
     has_comma: bool
     has_exponent: bool
     has_leading_zero: bool
-    is_long: bool
-    """Whether it has an integer beyond 64 bits."""
+    has_long_integer: bool
     has_numbers: bool
     is_boolean: bool
     has_dates: bool
@@ -85,14 +84,15 @@ def _profiles(frame: pl.DataFrame, markers: MissingMarkers) -> list[ColumnProfil
     distinct = lists.unpivot(variable_name="key", value_name="cell").explode("cell")
     distinct = distinct.with_columns(value=markers.normalise(cell, among_values=True))
     fields = _aggregates(distinct, markers)
-    words = fields.filter((pl.col("marks") == "") & ~pl.col("boolean"))["key"]
+    words = fields.filter((pl.col("marks") == "") & ~pl.col("is_boolean"))["key"]
     levels = distinct.filter(pl.col("key").is_in(words.implode())).select("key", level="value")
     alike = variants(levels)
-    return [ColumnProfile._make((*row, alike.get(row[0], []))) for row in fields.iter_rows()]
+    rows = fields.select(ColumnProfile._fields[:-1]).iter_rows()
+    return [ColumnProfile._make((*row, alike.get(row[0], []))) for row in rows]
 
 
 def _aggregates(distinct: pl.DataFrame, markers: MissingMarkers) -> pl.DataFrame:
-    """The fields of each column's `ColumnProfile`, but for the last."""
+    """The fields of each column's profile, except `variants`."""
     cell, value, unit = pl.col("cell"), pl.col("value"), pl.col("unit")
     if distinct["value"].str.contains(patterns.UNIT).any():
         sign = value.str.extract(patterns.UNIT, 0)
@@ -106,41 +106,32 @@ def _aggregates(distinct: pl.DataFrame, markers: MissingMarkers) -> pl.DataFrame
     flags = distinct.select(
         "key",
         "unit",
-        normalised=markers.normalise(cell, among_values=False).eq_missing(cell),
+        *(value.str.contains(pattern).alias(mark) for mark, pattern in patterns.NUMBER.items()),
         missing=pl.when(value.is_null() & (stripped != "")).then(stripped),
-        value=value.is_not_null(),
-        by_point=value.str.contains(patterns.NUMBER["."]),
-        by_comma=value.str.contains(patterns.NUMBER[","]),
-        point=value.str.contains(".", literal=True),
-        comma=value.str.contains(",", literal=True),
-        exponent=value.str.contains("[eEfF]"),
-        zero=value.str.contains(patterns.LEADING_ZERO),
-        long=is_long(value),
-        bare=unit.is_null() & (value != "0"),
-        boolean=value.is_in(patterns.BOOLEANS),
-        date=value.str.contains(DATE_START),
-        clock=value.str.contains(patterns.CLOCK),
+        is_normalised=markers.normalise(cell, among_values=False).eq_missing(cell),
+        is_boolean=value.is_in(patterns.BOOLEANS),
+        is_clock=value.str.contains(patterns.CLOCK),
+        has_values=value.is_not_null(),
+        has_point=value.str.contains(".", literal=True),
+        has_comma=value.str.contains(",", literal=True),
+        has_exponent=value.str.contains("[eEfF]"),
+        has_leading_zero=value.str.contains(patterns.LEADING_ZERO),
+        has_long_integer=is_long(value),
+        has_dates=value.str.contains(DATE_START),
+        has_unitless=unit.is_null() & (value != "0"),
     )
     # Beside 50%, a bare 0.5 could be the same share or a hundredth of it.
-    one_scale = (unit.min().eq_missing(unit.max())) & ~((unit == "%").any() & pl.col("bare").any())
-    marks = [
-        pl.when(pl.col(flag).all() & value.any() & one_scale)
-        .then(pl.lit(mark))
-        .otherwise(pl.lit(""))
-        for mark, flag in [(".", "by_point"), (",", "by_comma")]
-    ]
+    mixes_shares = (unit == "%").any() & pl.col("has_unitless").any()
+    may_be_numbers = pl.col("has_values").any() & unit.min().eq_missing(unit.max()) & ~mixes_shares
+    marks = (pl.when(pl.col(mark).all() & may_be_numbers).then(pl.lit(mark)) for mark in ".,")
     return flags.group_by("key", maintain_order=True).agg(
-        pl.col("normalised").all(),
+        pl.col("^is_.*$").all(),
+        pl.col("^has_.*$").any(),
         pl.col("missing").drop_nulls(),
-        value.any(),
-        pl.concat_str(marks).alias("marks"),
-        pl.col("point", "comma", "exponent", "zero", "long").any(),
-        pl.any_horizontal("by_point", "by_comma").any().alias("numbers"),
-        pl.col("boolean").all(),
-        pl.col("date").any(),
-        pl.col("clock").all(),
-        pl.col("clock").any().alias("any_clock"),
         unit.min(),
+        marks=pl.concat_str(marks, ignore_nulls=True),
+        has_numbers=pl.any_horizontal(".", ",").any(),
+        has_clock_times=pl.col("is_clock").any(),
     )
 
 

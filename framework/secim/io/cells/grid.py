@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import compress, islice
 from typing import Any
 
@@ -69,11 +69,6 @@ class Grid:
         frame = self.frame.clone()
         frame.columns = [self.name(key) for key in frame.columns]
         return frame
-
-    def with_rows(self, kept: pl.Series) -> Grid:
-        """The rows where `kept` is true, each still knowing its place."""
-        rows = kept.arg_true()
-        return replace(self, frame=self.frame.filter(kept), place=lambda row: self.place(rows[row]))
 
     def text(self, key: str) -> pl.Series:
         """The cells of one column of text, without padding."""

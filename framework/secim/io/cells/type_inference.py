@@ -55,9 +55,8 @@ def note_missing(grid: Grid, markers: Collection[str]) -> None:
     """Say which words were taken for missing cells."""
     if words := sorted(set(markers) - {"?", "<null>"}):
         advice = f". To change that, list the spellings of a missing cell with {NA_VALUES}"
-        note(
-            f"{join_names(map(short_repr, words))}: read as missing{advice if grid.is_file else ''}"
-        )
+        listed = join_names(map(short_repr, words))
+        note(f"{listed}: read as missing{advice if grid.is_file else ''}")
 
 
 class _Inference:
@@ -134,7 +133,7 @@ class _Inference:
         if floats := [self.done[each.key] for each in by_type[pl.Float64]]:
             names = [self.grid.name(column.name) for column in floats]
             with_finite_floats(pl.DataFrame(floats), names, self.grid.place)
-        self._keep_long_integers([each for each in by_type[pl.Int64] if each.is_long])
+        self._keep_long_integers([each for each in by_type[pl.Int64] if each.has_long_integer])
         self._note(
             amounts,
             lambda values: values.str.contains(patterns.UNIT),
@@ -223,9 +222,9 @@ class _Inference:
         if len(headers) > 1:
             where = self.grid.cite(headers[0].name, headers[0])
             raise InputError(
-                f"{where}, a row of words above numbers. If it "
-                "holds units, delete it. If it holds the names, give the lines above it with "
-                "`skip_rows` or --skip-rows. If it is data, set `header = true` or --header"
+                f"{where}, a row of words above numbers. If it holds units, delete it. If it holds "
+                "the names, give the lines above it with `skip_rows` or --skip-rows. If it is "
+                "data, set `header = true` or --header"
             )
 
     def _note_missing(self) -> None:
@@ -258,10 +257,7 @@ class _Inference:
             )
 
     def _note(
-        self,
-        profiles: Sequence[ColumnProfile],
-        culprits: Callable[[pl.Series], pl.Series],
-        words: str,
+        self, profiles: list[ColumnProfile], culprits: Callable[[pl.Series], pl.Series], words: str
     ) -> None:
         """One note for all these columns, which cites a cell of the first."""
         if profiles:

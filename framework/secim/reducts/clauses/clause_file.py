@@ -20,6 +20,8 @@ def read_clauses(path: Path) -> ClauseSource:
     """The clauses of a file. Its columns are the numbers that occur, in ascending order."""
     with reading_errors(path, "clauses"):
         text = path.read_text(encoding="utf-8-sig")
+        if not text.strip():
+            raise InputError("the file is empty")
         if text.encode().translate(None, b"0123456789 \t\n"):
             raise InputError(_fault(text))
         # No column is negative, so -1 can mark the end of a line.

@@ -14,6 +14,10 @@ from secim_plugins.readers.base import Encoding, HeaderSniffingReader
 ARFF_START = rb"(?i)(?:\s|%[^\r\n]*+)*+@relation\b"
 
 
+def _gzipped_or_not(*endings: str) -> tuple[str, ...]:
+    return tuple(ending + gz for ending in endings for gz in ("", ".gz"))
+
+
 class Csv(HeaderSniffingReader):
     """Text separated by commas, semicolons, tabs, bars or spaces, gzipped or not.
 
@@ -22,9 +26,7 @@ class Csv(HeaderSniffingReader):
     """
 
     name = "csv"
-    endings = tuple(
-        ending + gz for ending in (".csv", ".tsv", ".tab", ".txt") for gz in ("", ".gz")
-    )
+    endings = _gzipped_or_not(".csv", ".tsv", ".tab", ".txt")
     format_name = "delimited text"
 
     encoding: Encoding = None
@@ -63,9 +65,5 @@ class Uci(Csv):
     """
 
     name = "uci"
-    endings = tuple(
-        ending + gz
-        for ending in (".data", ".data-numeric", ".dat", ".train", ".test", ".trn", ".tst")
-        for gz in ("", ".gz")
-    )
+    endings = _gzipped_or_not(".data", ".data-numeric", ".dat", ".train", ".test", ".trn", ".tst")
     expects_header = False

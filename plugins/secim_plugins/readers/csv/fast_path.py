@@ -1,11 +1,10 @@
 """The columns that Polars can convert as it splits the text, which saves a pass over them."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Self
 
 import polars as pl
 
@@ -33,9 +32,7 @@ class NumericColumns:
     decimal: str | None = None
 
     @classmethod
-    def of(
-        cls, layout: Layout, reader: secim.TextCellReader, codes: Collection[str]
-    ) -> NumericColumns:
+    def of(cls, layout: Layout, reader: secim.TextCellReader, codes: Collection[str]) -> Self:
         """Guess for every column but the `codes`, which keep their spelling."""
         rows = [cells for _, cells in layout.rows if len(cells) == layout.width]
         if reader.na_values is not None or not rows:

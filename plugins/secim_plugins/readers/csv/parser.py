@@ -9,10 +9,10 @@ from secim_plugins.readers.csv import Csv
 from secim_plugins.readers.csv.fast_path import NumericColumns
 from secim_plugins.readers.csv.records import lines_of, records_of, records_upwards, separator_of
 from secim_plugins.readers.csv.rows import Body
-from secim_plugins.readers.header import Record
 from secim_plugins.readers.layout import (
     COMMENT_PREFIXES,
     Layout,
+    Record,
     column_names,
     find_layout,
     head_of,

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import secim
-from secim_plugins.readers.header import Record
-from secim_plugins.readers.layout import COMMENT_PREFIXES, head_of, is_filled
+from secim_plugins.readers.layout import COMMENT_PREFIXES, Record, head_of, is_filled
 
 SEPARATORS = "\t;|, "
 """Where several fit, the first wins: commas and spaces also stand inside numbers and names."""

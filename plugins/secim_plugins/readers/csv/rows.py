@@ -10,8 +10,7 @@ import polars as pl
 import secim
 from secim_plugins.readers.csv.fast_path import NumericColumns
 from secim_plugins.readers.csv.records import HEAD_BYTES, records_of
-from secim_plugins.readers.header import Record
-from secim_plugins.readers.layout import SKIP_OPTION, Layout, is_filled
+from secim_plugins.readers.layout import SKIP_OPTION, Layout, Record, is_filled
 from secim_plugins.readers.trimming import empty_rows
 
 BLANK_RUNS = (b"  ", b"\t", b"\n ", b" \n", b" \r")

@@ -13,8 +13,14 @@ import polars as pl
 import secim
 from secim_plugins.readers.excel import Excel
 from secim_plugins.readers.excel.xlsx import note_lost_values, require_declared_sizes
-from secim_plugins.readers.header import Record
-from secim_plugins.readers.layout import HEAD_ROWS, column_names, find_layout, head_of, is_filled
+from secim_plugins.readers.layout import (
+    HEAD_ROWS,
+    Record,
+    column_names,
+    find_layout,
+    head_of,
+    is_filled,
+)
 from secim_plugins.readers.trimming import footer_of, note_footer, trimmed
 
 SHEET_OPTION = "the `sheet` key or the --sheet option"
