@@ -7,6 +7,8 @@ The blocks of a page run in order, in a scratch folder with a copy of ``specs/``
 - each ``$ `` line of a ``console`` block runs in a shell, and must succeed unless the sample output
   below it shows an ``error:``;
 - a ``toml`` block must parse. Other languages, such as ``sh`` and ``text``, are left alone.
+
+The examples of release 0.1.0's manual, kept in ``fixtures/manual-0.1.0``, run in the same way.
 """
 
 import json
@@ -23,10 +25,12 @@ import pytest
 import tomli
 from markdown_it import MarkdownIt
 
+import secim
 from tools.make_reference import reference
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+RELEASED_PAGES = sorted(ROOT.glob("tests/fixtures/manual-0.1.0/*.md"))
 FILE_NAME = re.compile(r"# ([\w./-]+\.\w+)\n")
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
@@ -66,6 +70,10 @@ def steps_of(page):
                 yield "shell", place, command, bool(re.search("^error:", output, re.MULTILINE))
 
 
+def examples_of(page):
+    return [(action, text, detail) for action, _, text, detail in steps_of(page)]
+
+
 def run_page(page, folder):
     shutil.copytree(ROOT / "specs", folder / "specs")
     return subprocess.run(
@@ -98,6 +106,13 @@ def test_the_examples_run(page, tmp_path):
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.parametrize("page", RELEASED_PAGES, ids=lambda page: page.name)
+def test_the_released_examples_run(page, tmp_path):
+    # A page that is still in the manual, step for step, has just been run.
+    if examples_of(page) not in map(examples_of, PAGES):
+        test_the_examples_run(page, tmp_path)
+
+
 @pages
 def test_relative_links_resolve(page):
     for link in links_of(page):
@@ -105,6 +120,12 @@ def test_relative_links_resolve(page):
         assert target.exists(), link.geturl()
         if link.fragment and target.suffix == ".md":
             assert unquote(link.fragment) in anchors_of(target), link.geturl()
+
+
+def test_every_name_for_readers_is_in_the_manual():
+    section = (ROOT / "docs/plugins.md").read_text(encoding="utf-8").partition("### Readers")[2]
+    names = ["TextCellReader", "read_utf8", "reading_errors", "require_size", *secim.cells.__all__]
+    assert [name for name in names if not re.search(rf"`(secim\.)?{name}\b", section)] == []
 
 
 def test_the_reference_is_up_to_date():

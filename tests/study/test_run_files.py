@@ -105,7 +105,7 @@ def test_another_programs_folder_with_the_same_file_names_is_refused():
 
 def test_a_folder_with_no_manifest_reports_and_runs_again(root):
     shutil.rmtree(RUN)
-    shutil.copytree(root / "tests/fixtures/run-format-1", RUN)
+    shutil.copytree(root / "tests/fixtures/run-format-1/lesson", RUN)
     saved = secim.Result.load(RUN)
     export()
     (RUN / ".written.json").unlink()

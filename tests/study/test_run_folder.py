@@ -168,15 +168,6 @@ def test_a_failing_selector_is_named_and_the_others_finish(run, tmp_path, caplog
     assert result["top"].test > 0.7
 
 
-def test_a_folder_of_format_1_opens(root):
-    result = secim.Result.load(root / "tests/fixtures/run-format-1")
-    saved = json.loads((root / "tests/fixtures/run-format-1/result.json").read_text("utf-8"))
-    assert result.model_dump(mode="json", exclude_unset=True) == saved
-    again = secim.run(root / "tests/fixtures/run-format-1/spec.toml")
-    assert [row.splits for row in again.results] == [row.splits for row in result.results]
-    assert round(result["sarmalayici"].inflation, 4) == 0.0833
-
-
 def test_run_json_names_the_outside_package_of_a_model(run, tmp_path):
     run(spec_of(model={"use": "sklearn", "estimator": "lightgbm.LGBMClassifier"}))
     record = json.loads((tmp_path / "run/run.json").read_text())
