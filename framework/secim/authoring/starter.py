@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import starmap
 from pathlib import Path, PureWindowsPath
 from typing import Any, cast, get_args
 
@@ -9,7 +10,6 @@ import numpy as np
 
 from secim.api.reading import read_frame, reader_for
 from secim.api.registry import Registry
-from secim.authoring.starter_defaults import quick_study
 from secim.authoring.survey import Survey
 from secim.data.frames import summary
 from secim.data.kinds import TaskName
@@ -23,6 +23,17 @@ _UNBALANCED = 3
 """From this ratio of the largest class to the smallest, accuracy is a poor metric."""
 _MIN_ROWS_A_CLASS = 10
 """With fewer, a metric that needs every class cannot be computed in each inner fold."""
+_MAX_KEPT = 10
+_SHORTLIST = 30
+"""On a table twice as wide, the search runs on this many columns, which a filter picks."""
+_FEW_ROWS, _MANY_ROWS = 300, 10_000
+
+# Limits on the size of a fit, which is rows × columns as numbers × outputs.
+_MAX_FOR_LOGISTIC_SEARCH = 100_000
+_MAX_FOR_REPEATS = 300_000
+_MAX_FOR_FOLDS = 2_000_000
+_MAX_FOR_LOGISTIC = 20_000_000
+_MAX_CELLS_FOR_FOREST = 5_000_000
 
 
 def starter_spec(
@@ -60,14 +71,10 @@ def starter_spec(
         _line("metric", *_metric(table)),
         "\n[data]",
         _line("path", _relative(path, folder)),
-        *(_line(key, value) for key, value in reading.items()),
+        *starmap(_line, reading.items()),
         *_roles(survey, target),
         *([_line("categorical", list(categorical))] if categorical else []),
-    ]
-    for heading, comment, options in quick_study(survey):
-        lines += ["", _commented(f"[{heading}]", comment)]
-        lines += [_line(key, value) for key, value in options.items()]
-    lines += [
+        *_quick_study(survey),
         "\n[checks]",
         _line("# leak", True, "show what selecting on all rows would falsely add"),
         _line("# permutations", 100, "a p-value, at 100 times the work"),
@@ -107,6 +114,50 @@ def _roles(survey: Survey, target: str) -> Iterator[str]:
         yield _line("# group", column, "if rows that share it belong together; else scores leak")
     for column in survey.dates[:1]:
         yield _line("# time", column, "if the model is to predict later rows from earlier ones")
+
+
+def _quick_study(survey: Survey) -> Iterator[str]:
+    """A split, a model and a few selectors that will finish soon on a table of this size."""
+    table = survey.table
+    size = table.features.bytes_as_numbers // 8 * max(len(table.classes) - 1, 1)
+    model = "ridge" if not table.classes else "logistic" if size <= _MAX_FOR_LOGISTIC else "lda"
+    k = min(_MAX_KEPT, max(1, survey.n_candidates // 2))
+    sizes = {"grid.k": [k // 2, k]} if k > 1 else {"k": k}
+    yield _split(size, len(table))
+    yield _section("model", "scores each selection; forest sees interactions too", use=model)
+    yield _selector("f-test", "each column by itself; grid gives a row for each k", **sizes)
+    yield _selector("mrmr", "avoids columns that repeat each other", k=k)
+    if table.features.values.size <= _MAX_CELLS_FOR_FOREST:
+        forest = {"use": "forest", "trees": 30, "max_depth": 8}
+        yield _selector("importance", "what a random forest relies on", model=forest, k=k)
+    yield _search(survey.n_candidates, k, size if model == "logistic" else 0)
+
+
+def _split(size: int, n_rows: int) -> str:
+    if size > _MAX_FOR_FOLDS and n_rows >= _MANY_ROWS:
+        return _section("split", "one is enough for so many rows", use="holdout", test=0.25)
+    repeats = 3 if size <= _MAX_FOR_REPEATS or n_rows <= _FEW_ROWS else 1
+    options = {"use": "kfold", "folds": 5, "repeats": repeats}
+    return _section("split", "each selector selects anew in every fold", **options)
+
+
+def _search(n_columns: int, k: int, logistic_size: int) -> str:
+    is_wide = n_columns > 2 * _SHORTLIST
+    options: dict[str, Any] = {"max_columns": k}
+    if logistic_size * (_SHORTLIST / n_columns if is_wide else 1) > _MAX_FOR_LOGISTIC_SEARCH:
+        options["model"] = "lda"
+    if not is_wide:
+        return _selector("forward", "adds the column that helps most, while one does", **options)
+    steps = [{"use": "mrmr", "k": _SHORTLIST}, {"use": "forward", **options}]
+    return _selector("chain", "a filter, then a search among what it keeps", steps=steps)
+
+
+def _selector(use: str, comment: str, **options: Any) -> str:
+    return _section(f"selectors.{use}", comment, use=use, **options)
+
+
+def _section(heading: str, comment: str, **options: Any) -> str:
+    return "\n".join(["", _commented(f"[{heading}]", comment), *starmap(_line, options.items())])
 
 
 def _relative(table: Path, folder: Path) -> str:

@@ -22,7 +22,9 @@ _OPTIONS = {
     "header": _option(bool, "Whether the first row names the columns.", "--header/--no-header"),
     "skip_rows": _option(int, "Lines above the table.", min=0),
     "date_order": _option(str, "How to read 01/02/2024: day-first or month-first."),
-    "na_values": _option(list[str], "What a missing cell holds, if not as usual. Repeatable."),
+    "na_values": _option(
+        list[str], "A spelling of a missing cell, instead of the usual ones. Repeatable."
+    ),
     "sheet": _option(str, "A workbook's sheet: its name, or its number from 1."),
     "reader_option": _option(list[str], "Any key of the reader. Repeatable.", metavar="KEY=VALUE"),
 }

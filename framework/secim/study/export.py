@@ -104,14 +104,14 @@ def _dots_group_thousands(columns: list[pl.Series], source: Path, reader: Reader
 
 def _typed_where_exact(columns: list[pl.Series], source: Path, reader: Reader) -> list[pl.Series]:
     typed = _typed(source, reader)
-    exact = [_as_spelled(column, typed[column.name]) for column in columns]
+    exact = [_cast_losslessly(column, typed[column.name]) for column in columns]
     texts = [each.name for each in exact if each.dtype == pl.String != typed[each.name].dtype]
     if texts:
         note(f"written as text, to keep the spelling of each cell: {join_names(map(repr, texts))}")
     return exact
 
 
-def _as_spelled(text: pl.Series, values: pl.Series) -> pl.Series:
+def _cast_losslessly(text: pl.Series, values: pl.Series) -> pl.Series:
     """The values, in a type that spells them as the text does (7, 1.50); else the text (007)."""
     if text.dtype != pl.String or values.dtype == pl.Duration:
         return text
@@ -120,7 +120,7 @@ def _as_spelled(text: pl.Series, values: pl.Series) -> pl.Series:
         n_decimals = len(text.drop_nulls()[0].partition(".")[2])
         candidates.append(text.cast(pl.Decimal(scale=min(n_decimals, 30)), strict=False))
     for candidate in candidates:
-        spelled = candidate.cast(pl.String)
-        if (spelled.eq_missing(text) | spelled.eq_missing(text + ".0")).all():
+        as_text = candidate.cast(pl.String)
+        if (as_text.eq_missing(text) | as_text.eq_missing(text + ".0")).all():
             return candidate
     return text

@@ -103,7 +103,7 @@ class Body:
         return frame, lines.__getitem__
 
     def _padded_rows(self, lines: list[int], short: list[Record]) -> Iterator[list[str]]:
-        """The rows at the table's width. Appends to `lines` for each, and to `short` if it was."""
+        """The rows at the table's width. Their lines go in `lines`, and short ones in `short`."""
         width, comments = self.layout.width, []
         # Separators at the end of a line, with nothing after them, do not make it ragged.
         needed = max(place for place, cell in enumerate(self.layout.first.cells, 1) if cell)
