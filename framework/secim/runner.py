@@ -92,7 +92,7 @@ def _outcomes(
     pending = tasks
     if folder:
         done = {task: outcome for task in tasks if (outcome := folder.recall(task))}
-        pending = [folder.with_checkpoint(task) for task in tasks if task not in done]
+        pending = [folder.prepared(task) for task in tasks if task not in done]
         if done:
             log.info(
                 "Reusing %s of %s from %s",

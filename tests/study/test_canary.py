@@ -51,7 +51,9 @@ def assert_blind_to_test_rows(kind, selector, **tables):
         perform(each, Job("it", last)) for each in (plan, replace(other, splits=plan.splits))
     )
     assert (before.error, after.error) == (None, None)
-    assert before.selected == after.selected
+    assert (
+        len({each.selected.model_dump_json(exclude={"seconds"}) for each in (before, after)}) == 1
+    )
     assert before.scores[0].train == after.scores[0].train
     return before.scores[0].test, after.scores[0].test
 

@@ -178,3 +178,30 @@ def test_a_folder_of_a_later_format_is_refused(tmp_path):
     (tmp_path / "result.json").write_text('{"format": 99}')
     with pytest.raises(secim.InputError, match="format 99: upgrade secim"):
         secim.Result.load(tmp_path)
+
+
+SELECTED = []
+
+
+class Counted(secim.Selector):
+    name = "counted"
+    asks_model: bool = False
+
+    def select(self, data):
+        SELECTED.append(self.asks_model)
+        return data.select(secim.Selector.named("forward" if self.asks_model else "f-test"))
+
+
+def test_a_selection_is_reused_by_a_model_that_it_does_not_depend_on(tmp_path):
+    selectors = {
+        "a": Counted(),
+        "b": Counted(asks_model=True),
+        "c": {"use": "forward", "model": "lda"},
+    }
+    secim.run(spec_of(selectors, model="lda"), mixed_frame(), out=tmp_path, report=False, jobs=1)
+    SELECTED.clear()
+    spec = spec_of(selectors, model="tree")
+    again = secim.run(spec, mixed_frame(), out=tmp_path, report=False, jobs=1)
+    assert SELECTED == [True] * 4
+    fresh = secim.run(spec, mixed_frame(), jobs=1)
+    assert timeless(again.model_dump()) == timeless(fresh.model_dump())

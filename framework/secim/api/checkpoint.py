@@ -15,9 +15,9 @@ _SECONDS_BETWEEN_SAVES = 1.0
 
 
 class Checkpoint:
-    """Each subset that one task scored, in order, as its hash and its score.
+    """Each subset that one job scored, in order, as its hash and its score.
 
-    A task is a pure function, so when it runs again it asks for the same subsets in the same order
+    A job is a pure function, so when it runs again it asks for the same subsets in the same order
     and gets them from here. At the first difference, the rest of the old entries are dropped.
     """
 

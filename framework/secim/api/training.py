@@ -31,10 +31,11 @@ _ROWS_GLANCED_AT = 16
 
 
 @dataclass
-class _Flag:
-    """Shared by training data and all that is derived from it: were the validation rows used?"""
+class Usage:
+    """What a selector has used, of the training data and of all that it derived from it."""
 
-    raised: bool = False
+    validation_rows: bool = False
+    model: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -48,8 +49,7 @@ class TrainingData(ReadOnly):
     """Which cells of `X` were missing before they were filled. It may be None if none was."""
     row_info: Rows
     column_info: Columns
-    model: Model
-    """The study's model."""
+    study_model: Model
     metric: Metric
     seed: int = 0
     inner_folds: int = 5
@@ -57,7 +57,13 @@ class TrainingData(ReadOnly):
     """Rows that the split set aside for scoring subsets. A level that only they have is -1."""
     checkpoint: Checkpoint | None = None
     """Where scorers save their work, so that a killed search can resume."""
-    _validated: _Flag = field(default_factory=_Flag, repr=False)
+    usage: Usage = field(default_factory=Usage, repr=False)
+
+    @property
+    def model(self) -> Model:
+        """The study's model. A selection that never asks for it holds for any other model too."""
+        self.usage.model = True
+        return self.study_model
 
     @property
     def y(self) -> NDArray[Any]:
@@ -115,7 +121,7 @@ class TrainingData(ReadOnly):
         return np.asarray(constant & ~self.partly_missing)
 
     def rng(self) -> np.random.Generator:
-        """A new generator, which gives the same numbers whenever this task runs."""
+        """A new generator, which gives the same numbers whenever this job runs."""
         return np.random.default_rng(self.seed)
 
     def positions(self, columns: Sequence[str]) -> tuple[int, ...]:
@@ -181,7 +187,7 @@ class TrainingData(ReadOnly):
         """The validation rows as one fold, or inner folds that respect groups, copies and time."""
         if self.validation is None:
             return self._inner_folds(pooling=False).folds
-        self._validated.raised = True
+        self.usage.validation_rows = True
         return [Fold(self, np.arange(len(self.y)), np.arange(len(self.validation.y)))]
 
     def cross_validation(self) -> CrossValidation:
@@ -219,7 +225,7 @@ class TrainingData(ReadOnly):
                 "every column is constant" if constant else f"{selector.name} kept none"
             )
         rows = self.row_info.positions
-        if self.validation is not None and self._validated.raised:
+        if self.validation is not None and self.usage.validation_rows:
             rows = np.union1d(rows, self.validation.row_info.positions)
         return replace(selection, rows=rows)
 

@@ -1,4 +1,4 @@
-"""Digests of all that decides a task's outcome, so that stale work is never reused."""
+"""Digests of all that decides a job's outcome, so that stale work is never reused."""
 
 from __future__ import annotations
 
@@ -34,22 +34,27 @@ class Fingerprints:
         study = _digest(
             self.versions,
             self.data,
-            *map(self._component, (plan.study.model, plan.study.metric, plan.spec.split)),
+            *map(self._component, (plan.study.metric, plan.spec.split)),
             plan.spec.seed,
             *(split.parts for split in plan.splits),
         )
         selectors = plan.spec.selectors
-        self._study = study
+        self._study, self._model = study, self._component(plan.study.model)
         self._selectors = {name: self._component(each) for name, each in selectors.items()}
         asked = plan.spec.model_dump(mode="json", include={"title", "tolerance", "checks"})
-        self.experiment = _digest(study, self._selectors, asked)
+        self.experiment = _digest(study, self._model, self._selectors, asked)
 
-    def task(self, task: Job) -> str:
-        """A selector's name is no part of it, so that renaming one loses no work."""
-        leak = self._leak and task.split is None and task.permutation is None
-        return _digest(
-            self._study, self._selectors.get(task.name), task.split, task.permutation, leak
-        )
+    def selection(self, job: Job) -> str:
+        """All that decides a job's selection, but for the study's model.
+
+        A selector's name is no part of it, so that renaming one loses no work.
+        """
+        return _digest(self._study, self._selectors.get(job.name), job.split, job.permutation)
+
+    def outcome(self, job: Job) -> str:
+        """All that decides a job's outcome."""
+        leak = self._leak and job.split is None and job.permutation is None
+        return _digest(self.selection(job), self._model, leak)
 
     def _component(self, component: Component) -> str:
         modules = {module for each in component.with_inner() for module in each.code_modules()}

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import traceback
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from secim.api.checkpoint import Checkpoint
+from secim.api.component import Model
 from secim.api.selection import Selection
-from secim.api.splitter import Split
 from secim.errors import InputError, SecimError
 from secim.kernels.clock import CLOCK
 from secim.notes import collecting_notes
@@ -29,17 +30,19 @@ class Job:
     split: int | None = None
     permutation: int | None = None
     checkpoint: Path | None = field(default=None, compare=False)
+    selected: Selected | None = field(default=None, compare=False)
+    """Its selection, if an earlier run has made it. Then it only evaluates."""
 
 
 def jobs_of(plan: Plan) -> list[Job]:
-    """Every task of a plan, the honest scores first."""
+    """Every job of a plan, the honest scores first."""
     spec = plan.spec
     names = [ALL, *spec.selectors]
-    tasks = [Job(name, split) for name in names for split in range(len(plan.splits))]
+    jobs = [Job(name, split) for name in names for split in range(len(plan.splits))]
     if plan.spec.split.refits or spec.checks.leak:
-        tasks += [Job(name) for name in spec.selectors]
+        jobs += [Job(name) for name in spec.selectors]
     shuffles = range(spec.checks.permutations)
-    return tasks + [Job(name, permutation=shuffle) for name in names for shuffle in shuffles]
+    return jobs + [Job(name, permutation=shuffle) for name in names for shuffle in shuffles]
 
 
 def workload(plan: Plan) -> tuple[int, int]:
@@ -55,11 +58,11 @@ def baseline_scores(plan: Plan) -> list[Scores]:
     return [evaluate(plan, split, (), 0) for split in plan.splits]
 
 
-def perform(plan: Plan, task: Job) -> Outcome:
-    """Do a task. Whatever a component raises becomes the outcome's error."""
+def perform(plan: Plan, job: Job) -> Outcome:
+    """Do a job. Whatever a component raises becomes the outcome's error."""
     try:
         with collecting_notes() as notes:
-            outcome = _attempt(plan, task)
+            outcome = _attempt(plan, job)
     except SecimError as error:
         return Outcome(error=str(error))
     except (Exception, SystemExit) as error:
@@ -69,68 +72,76 @@ def perform(plan: Plan, task: Job) -> Outcome:
     return outcome.model_copy(update={"notes": tuple(notes)})
 
 
-def _attempt(plan: Plan, task: Job) -> Outcome:
-    checkpoint = (
-        Checkpoint(task.checkpoint) if task.checkpoint and task.checkpoint.parent.is_dir() else None
-    )
-    if task.permutation is not None:
-        return _on_shuffled_target(plan, task.name, task.permutation, checkpoint)
-    if task.split is not None:
-        return _on_split(plan, task.name, task.split, checkpoint)
-    selection, seconds = _select(plan, task.name, None, plan.spec.seed, checkpoint)
-    leaky = plan.splits if plan.spec.checks.leak else []
-    return Outcome(
-        selected=Selected.of(selection, plan.study.table),
-        scores=[
-            evaluate(plan, split, selection.columns, _seed(plan, index))
-            for index, split in enumerate(leaky)
-        ],
-        seconds=seconds,
-    )
-
-
-def _on_split(plan: Plan, name: str, index: int, checkpoint: Checkpoint | None) -> Outcome:
-    split, seed = plan.splits[index], _seed(plan, index)
-    selection, seconds = _select(plan, name, split, seed, checkpoint)
-    model = selection.model
-    is_other = selection.claimed is not None and model not in (None, plan.study.model)
-    if plan.spec.split.refits:
-        # Only the selection that users get needs its rows and its search on record.
-        selection = Selection(selection.columns, claimed=selection.claimed, reason=selection.reason)
-    return Outcome(
-        selected=Selected.of(selection, plan.study.table),
-        scores=[evaluate(plan, split, selection.columns, seed)],
-        claim_model=model.name if model and is_other else None,
-        claim_scores=[evaluate(plan, split, selection.columns, seed, model)] if is_other else [],
-        seconds=seconds,
-    )
-
-
-def _on_shuffled_target(
-    plan: Plan, name: str, shuffle: int, checkpoint: Checkpoint | None
-) -> Outcome:
+def _attempt(plan: Plan, job: Job) -> Outcome:
+    path = job.checkpoint
+    checkpoint = Checkpoint(path) if path and path.parent.is_dir() else None
+    if job.permutation is None:
+        return _evaluate(plan, job, job.selected or _select(plan, job, checkpoint))
     with collecting_notes():
         try:
-            plan = permuted(plan, shuffle)
+            plan = permuted(plan, job.permutation)
         except InputError:
             return Outcome()
-        outcomes = [_on_split(plan, name, index, checkpoint) for index in range(len(plan.splits))]
-    return Outcome(scores=[Scores(test=estimate(plan, [o.scores[0] for o in outcomes]).test)])
+        parts = [Job(job.name, split) for split in range(len(plan.splits))]
+        scores = [
+            _evaluate(plan, part, _select(plan, part, checkpoint)).scores[0] for part in parts
+        ]
+    return Outcome(scores=[Scores(test=estimate(plan, scores).test)])
 
 
-def _select(
-    plan: Plan, name: str, split: Split | None, seed: int, checkpoint: Checkpoint | None
-) -> tuple[Selection, float]:
-    study = plan.study
-    if name == ALL:
-        assert split is not None
-        return Selection(study.table.features.columns, rows=split.train), 0.0
+def _select(plan: Plan, job: Job, checkpoint: Checkpoint | None) -> Selected:
+    """Choose columns from the job's training rows."""
+    study, split = plan.study, None if job.split is None else plan.splits[job.split]
+    if job.name == ALL and split is not None:
+        return Selected.of(Selection(study.table.features.columns, rows=split.train), study.table)
     rows = () if split is None else (split.train, split.validation)
-    data = replace(study.training_data(seed, *rows), checkpoint=checkpoint)
+    data = replace(study.training_data(_seed(plan, job.split), *rows), checkpoint=checkpoint)
     start = CLOCK.now()
-    selection = data.select(plan.spec.selectors[name])
-    return selection, CLOCK.now() - start
+    with collecting_notes() as notes:
+        selection = data.select(plan.spec.selectors[job.name])
+    model = selection.model
+    is_own = selection.claimed is not None and model is not None and model is not study.model
+    if split is not None and plan.spec.split.refits:
+        # Only the selection that users get needs its rows and its search on record.
+        selection = Selection(selection.columns, claimed=selection.claimed, reason=selection.reason)
+    return Selected.of(
+        selection,
+        study.table,
+        model=model.model_dump(mode="json") if model and is_own else None,
+        uses_study_model=data.usage.model,
+        seconds=CLOCK.now() - start,
+        notes=notes,
+    )
 
 
-def _seed(plan: Plan, split: int) -> int:
+def _evaluate(plan: Plan, job: Job, selected: Selected) -> Outcome:
+    """Score a selection on the job's split; or, for the leak check, on every split."""
+
+    def scores(splits: Iterable[int], model: Model | None = None) -> list[Scores]:
+        return [
+            evaluate(plan, plan.splits[each], selected.columns, _seed(plan, each), model)
+            for each in splits
+        ]
+
+    if job.split is None:
+        leaky = range(len(plan.splits)) if plan.spec.checks.leak else ()
+        return Outcome(selected=selected, scores=scores(leaky))
+    own = _own_model(plan, job, selected)
+    claim_scores = [] if own in (None, plan.study.model) else scores([job.split], own)
+    return Outcome(selected=selected, scores=scores([job.split]), claim_scores=claim_scores)
+
+
+def _own_model(plan: Plan, job: Job, selected: Selected) -> Model | None:
+    if selected.model is None:
+        return None
+    # A model from a plugin file is not installed, but it is among the selector's options.
+    for each in plan.spec.selectors[job.name].with_inner():
+        if isinstance(each, Model) and each.model_dump(mode="json") == selected.model:
+            return each
+    return Model.named(selected.model)
+
+
+def _seed(plan: Plan, split: int | None) -> int:
+    if split is None:
+        return plan.spec.seed
     return int(np.random.SeedSequence([plan.spec.seed, split]).generate_state(1)[0])

@@ -1,9 +1,9 @@
-"""What one task found, in the form in which it is saved."""
+"""What one job found, in the form in which it is saved."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -22,7 +22,7 @@ class Record(BaseModel):
 
 
 class Selected(Record):
-    """A `Selection`, with its rows as runs of the source table's rows."""
+    """A `Selection` as it is saved, with what making it took."""
 
     columns: tuple[str, ...]
     scores: tuple[float | None, ...] | None = None
@@ -31,15 +31,20 @@ class Selected(Record):
     best_by_size: tuple[Step, ...] = ()
     reason: str | None = None
     rows: tuple[tuple[int, int], ...] = ()
-    """Each run's first row and the row after its last, counted from 0."""
+    """Ranges [start, stop) of the source table's rows, counted from 0."""
+    model: dict[str, Any] | None = None
+    """The selector's own model, if `claimed` was scored with one."""
+    uses_study_model: bool = False
+    seconds: float = 0.0
+    notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, selection: Selection, table: Table) -> Selected:
+    def of(cls, selection: Selection, table: Table, **facts: Any) -> Selected:
         used = np.zeros(len(table.kept), dtype=np.int8)
         if selection.rows is not None:
             used[np.flatnonzero(table.kept)[selection.rows]] = 1
         edges = np.flatnonzero(np.diff(used, prepend=0, append=0))
-        return cls(**{**vars(selection), "rows": edges.reshape(-1, 2).tolist()})
+        return cls(**{**vars(selection), "rows": edges.reshape(-1, 2).tolist(), **facts})
 
 
 class Scores(Record):
@@ -69,14 +74,11 @@ class Estimate:
 
 
 class Outcome(Record):
-    """A task's selection and its scores, or its error."""
+    """A job's selection and its scores, or its error."""
 
     selected: Selected | None = None
     scores: list[Scores] = []
-    claim_model: str | None = None
-    """The model that the selection's claim was scored with, if it is not the study's."""
     claim_scores: list[Scores] = []
-    """The scores of the selection under that model."""
-    seconds: float = 0.0
+    """The scores of the selection under the selector's own model, if that is not the study's."""
     notes: tuple[str, ...] = ()
     error: str | None = None

@@ -1,4 +1,4 @@
-"""The run folder: finished tasks while a run goes on, and its result when it ends."""
+"""The run folder: finished jobs while a run goes on, and its result when it ends."""
 
 from __future__ import annotations
 
@@ -23,12 +23,12 @@ from secim.io.files import explaining_write_errors, locked, remove_scratch_files
 from secim.notes import note
 from secim.study.fingerprints import Fingerprints
 from secim.study.jobs import Job
-from secim.study.outcome import Outcome
+from secim.study.outcome import Outcome, Selected
 from secim.study.plan import Plan
 from secim.study.records import Records, column_records, score_records, split_records
 from secim.study.result import FORMAT, RESULT_FILE, RUN_FILE, SPEC_FILE, Result
 from secim.study.run_files import TABLE_FILES, RunFiles
-from secim.study.spec.schema import Spec
+from secim.study.spec.schema import ALL, Spec
 from secim.text import spreadsheet_safe
 
 _WORK = ".secim"
@@ -62,39 +62,50 @@ class RunFolder:
             folder._describe(plan, plugins, inputs)
             yield folder
 
-    def with_checkpoint(self, task: Job) -> Job:
-        """The task, with a file for the scores of its search."""
-        return replace(task, checkpoint=self._file(task, "scores").resolve())
-
-    def recall(self, task: Job) -> Outcome | None:
-        """The task's outcome, if it is saved and whole."""
+    def prepared(self, job: Job) -> Job:
+        """The job, with a file for the scores of its search, and its selection if that is saved."""
+        job = replace(job, checkpoint=self._file(job, "scores").resolve())
         with suppress(FileNotFoundError, ValidationError):
-            return Outcome.model_validate_json(self._file(task, "json").read_bytes())
+            saved = Selected.model_validate_json(self._selection_file(job).read_bytes())
+            return replace(job, selected=saved)
+        return job
+
+    def recall(self, job: Job) -> Outcome | None:
+        """The job's outcome, if it is saved and whole."""
+        with suppress(FileNotFoundError, ValidationError):
+            return Outcome.model_validate_json(self._file(job, "json").read_bytes())
         return None
 
-    def remember(self, task: Job, outcome: Outcome) -> None:
+    def remember(self, job: Job, outcome: Outcome) -> None:
         """Save an outcome. A failure is not saved, so that the next run tries again."""
         if outcome.error is None:
             # A file cut short does not parse, and is done again; so a plain write is enough.
-            with explaining_write_errors(file := self._file(task, "json")):
+            with explaining_write_errors(file := self._file(job, "json")):
                 file.write_text(outcome.model_dump_json(), encoding="utf-8")
-                self._file(task, "scores").unlink(missing_ok=True)
+                self._file(job, "scores").unlink(missing_ok=True)
+                # Another model can use a selection that did not depend on this one.
+                selected = outcome.selected
+                if selected and not selected.uses_study_model and job.name != ALL:
+                    self._selection_file(job).write_text(selected.model_dump_json(), "utf-8")
 
     def finish(self, result: Result) -> None:
         """Write the tables, then the result."""
         files = RunFiles(self.path)
         with suppress(InputError):
-            # A task that failed may have been mended, and the old views would still show it.
+            # A job that failed may have been mended, and the old views would still show it.
             if Result.load(self.path) != result:
                 files.remove_views()
         tables = {name: _csv(records(result)) for name, records in _TABLES.items()}
         files.write(tables | {RESULT_FILE: result.to_json() + "\n"})
 
-    def _file(self, task: Job, ending: str) -> Path:
-        return self.path / _WORK / f"{self.fingerprints.task(task)}.{ending}"
+    def _file(self, job: Job, ending: str) -> Path:
+        return self.path / _WORK / f"{self.fingerprints.outcome(job)}.{ending}"
+
+    def _selection_file(self, job: Job) -> Path:
+        return self.path / _WORK / f"{self.fingerprints.selection(job)}.selection"
 
     def _set_aside_other_experiment(self) -> None:
-        """Move a different, finished experiment to ``earlier/N``. Its tasks stay, for reuse."""
+        """Move a different, finished experiment to ``earlier/N``. Its jobs stay, for reuse."""
         staging = self.path / _WORK / _EARLIER
         is_finished = (self.path / RESULT_FILE).exists()
         if is_finished and _experiment_in(self.path) != self.fingerprints.experiment:

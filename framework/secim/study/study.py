@@ -83,7 +83,7 @@ class Study:
                 missing=missing,
                 row_info=self.rows.take(rows),
                 column_info=encoder.columns,
-                model=self.model,
+                study_model=self.model,
                 metric=self.metric,
                 seed=seed,
                 inner_folds=self.inner_folds,
@@ -91,4 +91,5 @@ class Study:
 
         if validation is None or not len(validation):
             return encoded(rows)
-        return replace(encoded(rows), validation=encoded(validation))
+        data = encoded(rows)
+        return replace(data, validation=replace(encoded(validation), usage=data.usage))

@@ -1,4 +1,4 @@
-"""Summing up the outcomes of all tasks as one result."""
+"""Summing up the outcomes of all jobs as one result."""
 
 from __future__ import annotations
 
@@ -21,16 +21,16 @@ if TYPE_CHECKING:
 
 
 def summarise(plan: Plan, outcomes: Mapping[Job, Outcome], baseline: Sequence[Scores]) -> Result:
-    """Build the result. `outcomes` are in the order of the plan's tasks."""
+    """Build the result. `outcomes` are in the order of the plan's jobs."""
     by_name: dict[str, dict[Job, Outcome]] = defaultdict(dict)
-    for task, outcome in outcomes.items():
-        by_name[task.name][task] = outcome
+    for job, outcome in outcomes.items():
+        by_name[job.name][job] = outcome
     errors = {
         name: next((outcome.error for outcome in own.values() if outcome.error is not None), None)
         for name, own in by_name.items()
     }
     scores = {
-        name: estimate(plan, [o.scores[0] for task, o in own.items() if task.split is not None])
+        name: estimate(plan, [o.scores[0] for job, o in own.items() if job.split is not None])
         for name, own in by_name.items()
         if errors[name] is None
     }
@@ -77,9 +77,9 @@ def _row(
     scores: Mapping[str, Estimate],
     uncertainty: Uncertainty,
 ) -> SelectorResult:
-    honest = [outcome for task, outcome in outcomes.items() if task.split is not None]
+    honest = [outcome for job, outcome in outcomes.items() if job.split is not None]
     on_all_rows = next(
-        (o for task, o in outcomes.items() if task.split is None and task.permutation is None), None
+        (o for job, o in outcomes.items() if job.split is None and job.permutation is None), None
     )
     final = (on_all_rows if plan.spec.split.refits and on_all_rows else honest[0]).selected
     assert final is not None
@@ -90,8 +90,9 @@ def _row(
     ]
     selections = [split.columns for split in splits]
     test = scores[name].test
-    notes = [each for outcome in outcomes.values() for each in outcome.notes]
-    notes += _on_empty_selections(final, [each.selected for each in honest if each.selected])
+    selected = [outcome.selected for outcome in honest if outcome.selected]
+    notes = [note for each in (*selected, final, *outcomes.values()) for note in each.notes]
+    notes += _on_empty_selections(final, selected)
 
     figures: dict[str, Any] = {}
     if name != ALL and ALL in scores:
@@ -102,15 +103,15 @@ def _row(
         same_model = estimate(plan, [(each.claim_scores or each.scores)[0] for each in honest])
         figures |= {"claimed": claimed, "inflation": claimed - same_model.test}
         notes += [
-            f"its inflation is measured with its own model ({each.claim_model}), not the study's"
+            f"its inflation is measured with its own model ({own_model['use']}), not the study's"
             for each in honest
-            if each.claim_model
+            if each.claim_scores and each.selected and (own_model := each.selected.model)
         ]
     if on_all_rows and on_all_rows.scores:
         leaky = estimate(plan, on_all_rows.scores)
         figures |= {"leaky_train": leaky.train, "leaky_test": leaky.test, "leak": leaky.test - test}
     if n_shuffles := plan.spec.checks.permutations:
-        shuffles = [outcome for task, outcome in outcomes.items() if task.permutation is not None]
+        shuffles = [outcome for job, outcome in outcomes.items() if job.permutation is not None]
         shuffled = [each.test for o in shuffles for each in o.scores if each.test is not None]
         chance = p_value(test, shuffled, n_shuffles, plan.study.metric)
         figures |= {"shuffled": shuffled, "p_value": chance}
@@ -122,7 +123,7 @@ def _row(
         test=test,
         interval=uncertainty.score(scores[name]),
         stability=stability(selections, len(plan.study.table.features.columns)),
-        seconds=sum(outcome.seconds for outcome in honest),
+        seconds=sum(each.seconds for each in selected),
         splits=tuple(splits),
         frequency=frequencies(selections),
         scores=final.scores,

@@ -58,11 +58,6 @@ class NamesEstimator(BaseModel, defer_build=True):
         self.built()
         return self
 
-    @property
-    def handles_missing(self) -> bool:
-        tags = getattr(self.built(), "__sklearn_tags__", None)
-        return bool(tags and tags().input_tags.allow_nan)
-
     def built(self) -> Any:
         """A new, unfitted estimator."""
         return _built(self.estimator, self.params)

@@ -22,6 +22,11 @@ class SklearnModel(NamesEstimator, secim.Model):
     method = "predict"
 
     @property
+    def handles_missing(self) -> bool:  # type: ignore[override]
+        tags = getattr(self.built(), "__sklearn_tags__", None)
+        return bool(tags and tags().input_tags.allow_nan)
+
+    @property
     def gives_probabilities(self) -> bool:
         return hasattr(self.built(), "predict_proba")
 
