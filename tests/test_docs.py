@@ -26,6 +26,7 @@ import tomli
 from markdown_it import MarkdownIt
 
 import secim
+import secim.testing
 from tools.make_reference import reference
 
 ROOT = Path(__file__).parent.parent
@@ -147,3 +148,9 @@ def test_the_reference_is_up_to_date():
 def test_a_broken_example_is_noticed(example, works, tmp_path):
     (page := tmp_path / "page.md").write_text(example + "\n")
     assert (run_page(page, tmp_path).returncode == 0) == works
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md"))
+    names = [*secim.__all__, *secim.testing.__all__]
+    assert [name for name in names if not re.search(rf"[.`]{name}\b", manual)] == []

@@ -12,7 +12,7 @@ import pytest
 
 import secim
 from secim.io.files import locked
-from tests.studies import mixed_frame, spec_of
+from tests.studies import mixed_frame, spec_of, timeless
 
 TOP = {"use": "f-test", "k": 2}
 PLUGIN = """
@@ -180,28 +180,14 @@ def test_a_folder_of_a_later_format_is_refused(tmp_path):
         secim.Result.load(tmp_path)
 
 
-SELECTED = []
-
-
-class Counted(secim.Selector):
-    name = "counted"
-    asks_model: bool = False
-
-    def select(self, data):
-        SELECTED.append(self.asks_model)
-        return data.select(secim.Selector.named("forward" if self.asks_model else "f-test"))
-
-
-def test_a_selection_is_reused_by_a_model_that_it_does_not_depend_on(tmp_path):
-    selectors = {
-        "a": Counted(),
-        "b": Counted(asks_model=True),
-        "c": {"use": "forward", "model": "lda"},
-    }
+def test_a_selection_is_reused_by_a_model_that_it_does_not_depend_on(tmp_path, monkeypatch):
+    selectors = {"a": "f-test", "b": "forward", "c": {"use": "forward", "model": "lda"}}
     secim.run(spec_of(selectors, model="lda"), mixed_frame(), out=tmp_path, report=False, jobs=1)
-    SELECTED.clear()
-    spec = spec_of(selectors, model="tree")
-    again = secim.run(spec, mixed_frame(), out=tmp_path, report=False, jobs=1)
-    assert SELECTED == [True] * 4
+    spec, select, made = spec_of(selectors, model="tree"), secim.TrainingData.select, []
     fresh = secim.run(spec, mixed_frame(), jobs=1)
+    monkeypatch.setattr(
+        secim.TrainingData, "select", lambda data, it: made.append(it) or select(data, it)
+    )
+    again = secim.run(spec, mixed_frame(), out=tmp_path, report=False, jobs=1)
+    assert made == [secim.Selector.named("forward")] * 4
     assert timeless(again.model_dump()) == timeless(fresh.model_dump())

@@ -86,8 +86,9 @@ def _note_missing_cells(features: Features) -> None:
         return
     note(
         f"{counts.sum():,} of {features.values.size:,} cells are missing, in "
-        f"{counted(int((counts > 0).sum()), 'column')}. Being missing is information: "
-        "among text it is a level, and a number gets the training rows' median and an indicator"
+        f"{counted(int((counts > 0).sum()), 'column')}. Being missing is "
+        "information: among text it is a level, and a number gets the training rows' median and "
+        "an indicator"
     )
     if empty := [features.columns[each] for each in positions[counts == len(features.values)]]:
         note(f"{column_names(empty)}: empty in every row, and so of no use")

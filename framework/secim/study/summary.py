@@ -91,7 +91,8 @@ def _row(
     selections = [split.columns for split in splits]
     test = scores[name].test
     selected = [outcome.selected for outcome in honest if outcome.selected]
-    notes = [note for each in (*selected, final, *outcomes.values()) for note in each.notes]
+    notes = [note for each in (*selected, final) for note in each.notes]
+    notes += [note for outcome in outcomes.values() for note in outcome.notes]
     notes += _on_empty_selections(final, selected)
 
     figures: dict[str, Any] = {}

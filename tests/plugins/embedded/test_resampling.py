@@ -79,13 +79,17 @@ def test_halves_are_complementary_stratified_and_seeded_apart():
     _, seen = halves_of(data_of(X, np.arange(300) < 10, 2))
     assert [half.y.sum() for half in seen] == [5] * 6
     assert sorted([*seen[0].rows, *seen[1].rows]) == list(range(300))
-    assert len({tuple(half.rows) for half in seen}) == len({half.seed for half in seen}) == 6
+    assert (
+        len({tuple(half.row_info.positions) for half in seen})
+        == len({half.seed for half in seen})
+        == 6
+    )
 
 
 def test_halves_keep_groups_whole():
     _, seen = halves_of(data_of(*signal(0), 0, groups=np.arange(300) % 20))
     for half in seen:
-        assert np.unique(half.groups, return_counts=True)[1].tolist() == [15] * 10
+        assert np.unique(half.row_info.groups, return_counts=True)[1].tolist() == [15] * 10
 
 
 def test_one_group_cannot_be_halved():
