@@ -45,7 +45,7 @@ class _Settings(Options):
 
 
 class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
-    """Keep the columns that a secim selector chooses. Text, dates and gaps need no preparation.
+    """Keep the columns that a secim selector chooses. It takes text, dates and missing cells.
 
     Args:
         selector: A selector's name, a dict with ``use`` and its options, or the component.

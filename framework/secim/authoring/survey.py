@@ -43,7 +43,7 @@ class Survey:
             raise InputError(f"every row has the same {target!r}. Name another with --target")
         features = table.features
         groups = groupings(features, features) if plain[1:] else []
-        group = groups[0].column if groups and groups[0].is_plain else None
+        group = groups[0].column if groups and groups[0].is_certain else None
         ids = [name for name in id_like(features) if name != group]
         ids = ids if len(ids) + bool(group) < len(plain) else []
         kinds = zip(features.columns, features.kinds, strict=True)

@@ -47,7 +47,7 @@ def assemble(
     """
     features = _features(X, categorical)
     n_rows = len(features.values)
-    target = _beside(n_rows, y, "y", spelled=categorical)
+    target = _aligned_column(n_rows, y, "y", spelled=categorical)
     present = rows_with_target(target)
     rows = np.flatnonzero(present)
     declared = target.name in categorical
@@ -58,11 +58,11 @@ def assemble(
     if len(rows) < n_rows:
         features = replace(features, values=take(features.values, rows))
     if groups is not None:
-        groups = _group_codes(_beside(n_rows, groups, "groups", categorical=True), rows)
+        groups = _group_codes(_aligned_column(n_rows, groups, "groups", categorical=True), rows)
     if times is not None:
-        times = _timestamps(_beside(n_rows, times, "times"), rows)
+        times = _timestamps(_aligned_column(n_rows, times, "times"), rows)
     if labels is not None:
-        labels = _labels(_beside(n_rows, labels, "labels", categorical=True), rows)
+        labels = _labels(_aligned_column(n_rows, labels, "labels", categorical=True), rows)
     return Table(
         features, Rows(encoded, np.arange(len(rows)), groups, times, labels=labels), present
     )
@@ -101,7 +101,7 @@ def _names_if_all_numbers(X: Any) -> tuple[str, ...]:
     return () if any(map(has_huge_integers, integers)) else tuple(map(str, X.columns))
 
 
-def _beside(
+def _aligned_column(
     n_rows: int, given: Any, role: str, categorical: bool = False, spelled: Collection[str] = ()
 ) -> Column:
     """Encode one column. It keeps its spelling if it is `categorical`, or named in `spelled`."""
@@ -139,6 +139,6 @@ def _timestamps(column: Column, rows: IntArray) -> FloatArray:
             "Convert it first"
         )
     values = column.values[rows].astype(np.float64)
-    if gaps := int(np.isnan(values).sum()):
-        raise InputError(f"every row needs a time, but {gaps:,} have no {column.name!r}")
+    if missing := int(np.isnan(values).sum()):
+        raise InputError(f"every row needs a time, but {missing:,} have no {column.name!r}")
     return values

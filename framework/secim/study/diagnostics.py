@@ -36,20 +36,20 @@ class Suspects:
     """A column that plainly names groups of rows, which the splits do not keep together."""
 
 
-def caution(study: Study, splits: list[Split], ignored: list[pl.Series]) -> Suspects:
-    """Note id-like and telltale columns, parted groups, missing cells, copies and so on."""
+def diagnose(study: Study, splits: list[Split], ignored: list[pl.Series]) -> Suspects:
+    """Note each sign of a leak, and missing cells, extreme cells and very rare classes."""
     table = study.table
     if ids := id_like(table.features):
         note(
             f"{column_names(ids)}: a different value in nearly every row, like an id. "
             "See data.ignore"
         )
-    if telling := target_leaks(table):
+    if leaks := target_leaks(table):
         note(
-            f"{column_names(telling)}: alone enough to give the target away, "
+            f"{column_names(leaks)}: alone enough to give the target away, "
             "so it may leak the target"
         )
-    if terms := [] if telling else terms_of_target(table):
+    if terms := [] if leaks else terms_of_target(table):
         note(
             f"{column_names(terms)}: the target is their weighted sum or product, "
             "so they may leak the target"
@@ -60,7 +60,7 @@ def caution(study: Study, splits: list[Split], ignored: list[pl.Series]) -> Susp
     _note_copies(study)
     _note_extreme_cells(table.features)
     _note_rare_classes(study)
-    return Suspects(ids, telling, terms, group)
+    return Suspects(ids, leaks, terms, group)
 
 
 def _parted_group(study: Study, split: Split, ignored: list[pl.Series]) -> str | None:
@@ -74,7 +74,7 @@ def _parted_group(study: Study, split: Split, ignored: list[pl.Series]) -> str |
             values = column.values[table.kept, np.newaxis].astype(np.float64)
             found += groupings(Features(values, (column.name,), (column.kind,)), table.features)
     for each in found:
-        if each.is_plain and np.isin(each.values[split.test], each.values[split.train]).any():
+        if each.is_certain and np.isin(each.values[split.test], each.values[split.train]).any():
             return each.column
     return None
 
@@ -95,11 +95,11 @@ def _note_missing_cells(features: Features) -> None:
 
 
 def _note_copies(study: Study) -> None:
-    if study.rows.copies is None:
+    if (originals := study.rows.copies) is None:
         return
-    copies = np.count_nonzero(study.rows.copies != np.arange(len(study.rows.copies)))
+    copies = np.count_nonzero(originals != np.arange(len(originals)))
     note(
-        f"{copies:,} of {len(study.rows.copies):,} rows {'repeats' if copies == 1 else 'repeat'} an "
+        f"{copies:,} of {len(originals):,} rows {'repeats' if copies == 1 else 'repeat'} an "
         "earlier row in the candidate columns, ids aside. Each such copy stays on its original's "
         "side of a split, or is left out of that split"
     )

@@ -39,8 +39,8 @@ def wilson(share: float, trials: float, alpha: float) -> Interval:
     """Wilson's (1927) interval for a binomial share."""
     z = NormalDist().inv_cdf(1 - alpha / 2)
     centre = share + z**2 / (2 * trials)
-    reach = z * math.sqrt(max(share * (1 - share), 0) / trials + z**2 / (4 * trials**2))
-    return (centre - reach) / (1 + z**2 / trials), (centre + reach) / (1 + z**2 / trials)
+    half_width = z * math.sqrt(max(share * (1 - share), 0) / trials + z**2 / (4 * trials**2))
+    return (centre - half_width) / (1 + z**2 / trials), (centre + half_width) / (1 + z**2 / trials)
 
 
 @dataclass(frozen=True)
@@ -83,20 +83,22 @@ class Uncertainty:
 
     def score(self, estimate: Estimate) -> Interval:
         """A 95% interval for the expected score."""
-        mean, reach = estimate.test, self._half_width(estimate.samples, ALPHA)
+        mean, half_width = estimate.test, self._half_width(estimate.samples, ALPHA)
         low, high = self._min_interval(mean, ALPHA)
-        return self._within(self.metric.bounds, min(low, mean - reach), max(high, mean + reach))
+        return self._within(
+            self.metric.bounds, min(low, mean - half_width), max(high, mean + half_width)
+        )
 
     def difference(self, estimate: Estimate, other: Estimate, comparisons: int) -> Interval:
         """A paired interval for one less the other, one of `comparisons` that hold together."""
         alpha = ALPHA / comparisons
-        gap = estimate.test - other.test
+        difference = estimate.test - other.test
         # However well two procedures agree on these rows, they may differ on a few unseen ones.
-        share = min(abs(gap) / self._span, 1.0) if self._is_bounded else 0.0
+        share = min(abs(difference) / self._span, 1.0) if self._is_bounded else 0.0
         floor = self._span * (wilson(share, self.trials, alpha)[1] - share)
-        reach = max(self._half_width(estimate.samples - other.samples, alpha), floor)
-        widest = self.metric.bounds[1] - self.metric.bounds[0]
-        return self._within((-widest, widest), gap - reach, gap + reach)
+        half_width = max(self._half_width(estimate.samples - other.samples, alpha), floor)
+        largest = self.metric.bounds[1] - self.metric.bounds[0]
+        return self._within((-largest, largest), difference - half_width, difference + half_width)
 
     def beats_baseline(self, estimate: Estimate, comparisons: int) -> bool:
         """A one-sided test, one of `comparisons` that together err at most 5% of the time."""
@@ -104,9 +106,9 @@ class Uncertainty:
         mean, baseline = estimate.test, self.baseline.test
         if estimate.chance is not None:
             baseline = max(baseline, estimate.chance)
-        reach = self._half_width(estimate.samples - self.baseline.samples, alpha)
+        half_width = self._half_width(estimate.samples - self.baseline.samples, alpha)
         clear_of_floor = all(sign * (end - baseline) > 0 for end in self._min_interval(mean, alpha))
-        return clear_of_floor and sign * (mean - baseline) > reach
+        return clear_of_floor and sign * (mean - baseline) > half_width
 
     def _half_width(self, samples: FloatArray, alpha: float) -> float:
         """Half the width of the t interval."""
@@ -117,18 +119,18 @@ class Uncertainty:
         if self.baseline.weights is not None:
             error = corrected_error(samples, self.baseline.weights, self.test_to_train)
             # Repeats reuse the same rows, so they add little to what one round of folds can tell.
-            freedom = min(len(samples) - 1, 2 * max(self.folds - 1, 1))
+            degrees = min(len(samples) - 1, 2 * max(self.folds - 1, 1))
         else:
             factor = (len(samples) - 1) * (1 + self.test_to_train)
             error = math.sqrt(factor) * _deviation(samples, np.ones_like(samples))
-            freedom = len(samples) - 1
-        return float(stdtrit(freedom, 1 - alpha / 2) * error)
+            degrees = len(samples) - 1
+        return float(stdtrit(degrees, 1 - alpha / 2) * error)
 
     def _min_interval(self, mean: float, alpha: float) -> Interval:
         """The narrowest interval that this many rows allow."""
         if not self._is_bounded:
-            reach = self._span * wilson(0.0, self.trials, alpha)[1]
-            return mean - reach, mean + reach
+            half_width = self._span * wilson(0.0, self.trials, alpha)[1]
+            return mean - half_width, mean + half_width
         least = self.metric.bounds[0]
         low, high = wilson((mean - least) / self._span, self.trials, alpha)
         return least + self._span * low, least + self._span * high

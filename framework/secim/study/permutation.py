@@ -29,8 +29,8 @@ def _permutation(rows: Rows, rng: np.random.Generator) -> IntArray:
     units = rows.units
     if (firsts := rows.one_of_each_unit()) is not None:
         return rng.permutation(firsts)[units]
-    sizes, donors = np.bincount(units), np.empty(len(units), dtype=np.int64)
-    row_sizes, lots = sizes[units], rng.permutation(len(sizes))[units]
-    receivers = np.lexsort((units, row_sizes))
-    donors[receivers] = np.lexsort((rng.random(len(units)), lots, row_sizes))
-    return donors
+    sizes, sources = np.bincount(units), np.empty(len(units), dtype=np.int64)
+    row_sizes, unit_order = sizes[units], rng.permutation(len(sizes))[units]
+    places = np.lexsort((units, row_sizes))
+    sources[places] = np.lexsort((rng.random(len(units)), unit_order, row_sizes))
+    return sources

@@ -22,7 +22,7 @@ from secim.data.frames import as_frame, is_frame, summary
 from secim.data.table import Table
 from secim.errors import InputError, require_columns
 from secim.notes import collecting_notes, log
-from secim.study.diagnostics import Suspects, caution
+from secim.study.diagnostics import Suspects, diagnose
 from secim.study.spec.loading import read_toml, validated
 from secim.study.spec.schema import Spec
 from secim.study.study import Study
@@ -83,7 +83,7 @@ def make_plan(source: SpecSource, frame: Any, registry: Registry) -> Plan:
             study = study.with_copies().with_rows(time_gap=spec.split.gap)
             splits = spec.split.checked_splits(study.rows, study.metric, spec.seed)
             _check_size(spec, len(splits))
-        suspects = caution(study, splits, [frame[name] for name in spec.data.ignore])
+        suspects = diagnose(study, splits, [frame[name] for name in spec.data.ignore])
     resolved = spec.model_copy(update={"model": study.model, "metric": study.metric})
     return Plan(resolved, study, splits, tuple(notes), suspects)
 

@@ -78,7 +78,7 @@ def test_halves_are_complementary_stratified_and_seeded_apart():
     X, _ = signal(2)
     _, seen = halves_of(data_of(X, np.arange(300) < 10, 2))
     assert [half.y.sum() for half in seen] == [5] * 6
-    assert sorted([*seen[0].rows, *seen[1].rows]) == list(range(300))
+    assert sorted([*seen[0].row_info.positions, *seen[1].row_info.positions]) == list(range(300))
     assert (
         len({tuple(half.row_info.positions) for half in seen})
         == len({half.seed for half in seen})

@@ -19,18 +19,18 @@ _FEW_ROWS_A_GROUP, _MAX_ROWS_A_GROUP = 20, 50
 _MAX_EXAMINED, _COLUMNS_COMPARED = 20, 50
 
 _SUBJECT = "patient|subject|subj|participant|donor|speaker|writer|mouse|rat|hasta|denek"
-_BEING = (
+_INDIVIDUAL = (
     f"{_SUBJECT}|respondent|person|individual|user|customer|client|student|employee|driver|animal"
     "|m[uü][sş]teri|[oö][gğ]renci"
 )
-_THING = (
+_ENTITY = (
     "household|family|member|account|case|record|row|sample|order|invoice|serial|ticket|policy"
     "|loan|device|session|unit|engine|transaction|visit|trip|child|school|firm|store|product"
 )
 _NUMBERED = "id|no|nr|num|number|code|key|index|name|#"
-_BEING_NAME = re.compile(rf"({_BEING})( ?({_NUMBERED}|nbr))?|(p|sub|pat|usubj)id|mrn")
+_INDIVIDUAL_NAME = re.compile(rf"({_INDIVIDUAL})( ?({_NUMBERED}|nbr))?|(p|sub|pat|usubj)id|mrn")
 _ID_NAME = re.compile(
-    rf"(.* )?(id|uid|uuid|no|nr|nbr|#)|id .*|({_THING}) ?({_NUMBERED})|household|family"
+    rf"(.* )?(id|uid|uuid|no|nr|nbr|#)|id .*|({_ENTITY}) ?({_NUMBERED})|household|family"
     r"|row|rownames|unnamed 0"
 )
 _AMBIGUOUS_NAMES = ("no", "key", "index")
@@ -49,7 +49,7 @@ class Grouping:
 
     column: str
     values: FloatArray
-    is_plain: bool
+    is_certain: bool
     """Whether its name or its rows leave little doubt."""
 
 
@@ -75,7 +75,7 @@ def id_like(features: Features) -> list[str]:
 def groupings(columns: Features, features: Features) -> list[Grouping]:
     """Those of `columns` that may name groups of the rows of `features`, the likeliest first."""
     positions = list(_whole_columns(columns, _MIN_GROUPS))
-    positions.sort(key=lambda position: _doubt(columns, position))
+    positions.sort(key=lambda position: _priority(columns, position))
     found: list[Grouping] = []
     examined = 0
     for position in positions:
@@ -90,15 +90,15 @@ def groupings(columns: Features, features: Features) -> list[Grouping]:
         size = len(present) / n_groups
         if size == 1 or (size < 1.5 and not is_named):
             continue
-        is_plain = _is_plain_by_name(name, is_text, n_groups, size) or (
+        is_certain = _is_certain_by_name(name, is_text, n_groups, size) or (
             n_groups >= _MANY_GROUPS and _rows_are_alike(name, values, is_text, features)
         )
-        if is_plain or is_named or (is_text and size <= _MAX_ROWS_A_GROUP):
-            found.append(Grouping(name, values, is_plain))
-    found.sort(key=lambda grouping: not grouping.is_plain)
+        if is_certain or is_named or (is_text and size <= _MAX_ROWS_A_GROUP):
+            found.append(Grouping(name, values, is_certain))
+    found.sort(key=lambda grouping: not grouping.is_certain)
     # Keeping drivers together keeps their trips together too.
     for place, other in enumerate(found):
-        if other.is_plain and _is_nested(found[0], other) and not _is_nested(other, found[0]):
+        if other.is_certain and _is_nested(found[0], other) and not _is_nested(other, found[0]):
             found.insert(0, found.pop(place))
     return found
 
@@ -113,7 +113,7 @@ def _words(name: str) -> str:
 
 
 def _is_named_as_id(name: str) -> bool:
-    return bool(_BEING_NAME.fullmatch(_words(name)) or _ID_NAME.fullmatch(_words(name)))
+    return bool(_INDIVIDUAL_NAME.fullmatch(_words(name)) or _ID_NAME.fullmatch(_words(name)))
 
 
 def _may_count_rows(values: FloatArray, position: int) -> bool:
@@ -123,18 +123,18 @@ def _may_count_rows(values: FloatArray, position: int) -> bool:
     return bool(starts and values.max() < first + min(2 * len(values), len(values) ** 2 / 18))
 
 
-def _doubt(columns: Features, position: int) -> tuple[bool, bool, bool]:
+def _priority(columns: Features, position: int) -> tuple[bool, bool, bool]:
     name, is_text = columns.columns[position], columns.kinds[position] is Kind.CATEGORICAL
-    return not _BEING_NAME.fullmatch(_words(name)), not _is_named_as_id(name), not is_text
+    return not _INDIVIDUAL_NAME.fullmatch(_words(name)), not _is_named_as_id(name), not is_text
 
 
-def _is_plain_by_name(name: str, is_text: bool, n_groups: int, size: float) -> bool:
+def _is_certain_by_name(name: str, is_text: bool, n_groups: int, size: float) -> bool:
     words = _words(name)
-    if n_groups < _MANY_GROUPS and re.fullmatch(_BEING, words):
+    if n_groups < _MANY_GROUPS and re.fullmatch(_INDIVIDUAL, words):
         # A few values may be kinds of customer, or the subjects of a school.
         may_be_topics = words == "subject" and is_text and size > _MAX_ROWS_A_GROUP
         return bool(re.fullmatch(_SUBJECT, words)) and not may_be_topics
-    if words == "id" or _BEING_NAME.fullmatch(words):
+    if words == "id" or _INDIVIDUAL_NAME.fullmatch(words):
         return True
     is_named = words.endswith("id") and not _ORDINARY_WORD.search(words)
     return is_named and n_groups >= _MANY_GROUPS and size <= _FEW_ROWS_A_GROUP

@@ -24,15 +24,15 @@ def target_leaks(table: Table) -> list[str]:
     if table.classes:
         by_chance = len(y) * (1 - ((np.bincount(y) / len(y)) ** 2).sum())
         changes = np.count_nonzero(np.diff(y[orders], axis=0), axis=0) - (len(np.unique(y)) - 1)
-        telling = (changes <= 0.02 * by_chance) & (by_chance >= _MIN_ROWS / 2)
+        is_leak = (changes <= 0.02 * by_chance) & (by_chance >= _MIN_ROWS / 2)
     else:
         jumps = np.abs(np.diff(y[orders], axis=0)).sum(axis=0) - np.ptp(y)
-        telling = (jumps <= 0.05 * np.abs(np.diff(y)).sum()) & (len(y) >= _MIN_ROWS)
+        is_leak = (jumps <= 0.05 * np.abs(np.diff(y)).sum()) & (len(y) >= _MIN_ROWS)
     for position, kind in enumerate(table.features.kinds):
         if kind is Kind.CATEGORICAL:
-            telling[position] = _levels_tell(sample[:, position], y, table)
-    telling |= _relabels_target(sample, y, table)
-    return [table.features.columns[position] for position in np.flatnonzero(telling)]
+            is_leak[position] = _levels_decide_target(sample[:, position], y, table)
+    is_leak |= _relabels_target(sample, y, table)
+    return [table.features.columns[position] for position in np.flatnonzero(is_leak)]
 
 
 def _relabels_target(sample: FloatArray, y: FloatArray, table: Table) -> BoolArray:
@@ -43,7 +43,7 @@ def _relabels_target(sample: FloatArray, y: FloatArray, table: Table) -> BoolArr
     return np.asarray(distinct & (sample == labels[codes]).all(axis=0))
 
 
-def _levels_tell(codes: FloatArray, y: FloatArray, table: Table) -> bool:
+def _levels_decide_target(codes: FloatArray, y: FloatArray, table: Table) -> bool:
     """Whether rows of the same level almost always share their target. Levels have no order."""
     order = np.argsort(codes, kind="stable")
     same_level = np.diff(np.nan_to_num(codes[order], nan=-1)) == 0

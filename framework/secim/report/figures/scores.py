@@ -57,14 +57,18 @@ def gains(result: Result, rows: Rows) -> Panel:
 def claims(result: Result, rows: Rows) -> Panel:
     """What each search claimed, beside what it scored."""
     claimed = [(row.test_of_claim, row.claimed) for row in rows]
-    return _gaps("Claimed against honest score", result, rows, claimed, "claimed (optimistic)")
+    return _paired_scores(
+        "Claimed against honest score", result, rows, claimed, "claimed (optimistic)"
+    )
 
 
 @chart
 def leaks(result: Result, rows: Rows) -> Panel:
     """What selecting on all rows would have shown, beside the honest score."""
     leaky = [(row.test, row.leaky_test) for row in rows]
-    return _gaps("Leaky against honest score", result, rows, leaky, "leaky (do not report)")
+    return _paired_scores(
+        "Leaky against honest score", result, rows, leaky, "leaky (do not report)"
+    )
 
 
 @chart
@@ -96,7 +100,7 @@ def _intervals(
             panel.axes.axhspan(place - 0.45, place + 0.45, color=BLUE, alpha=0.09, linewidth=0)
 
 
-def _gaps(
+def _paired_scores(
     title: str,
     result: Result,
     rows: Rows,
