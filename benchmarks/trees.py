@@ -59,7 +59,8 @@ def fit(X, y):
     train, test = fold.train, fold.validation
 
     def ours(model):
-        return data.metric.score(test.y, train.fit(secim.Model.named(model)).predict(test.X))
+        predictor = train.fit(secim.Model.named(model))
+        return data.metric.score(test.y, predictor.predict_for(test.X, data.metric.needs))
 
     def theirs(peer):
         return peer.fit(train.X, train.y).score(test.X, test.y)

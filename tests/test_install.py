@@ -113,16 +113,16 @@ class Probe(secim.Selector):
 
     def select(self, data):
         tree = secim.Model.named("tree").fit(data)
-        print(tree.kept.branches["column"].min(), *tree.predict(data.X).argmax(axis=1))
+        print(tree.trees.nodes["column"].min(), *tree.predict(data.X).argmax(axis=1))
         return secim.Selection(())
 
 secim.Select(Probe()).fit(np.c_[0:4, 0:4].astype(float), [0, 0, 1, 1])
 """
     # The column number that marks a leaf: one file defines it, and kernels in two others use it.
     assert from_git.run("python", "-c", script, cwd=tmp_path) == "-1 0 0 1 1\n"
-    assert list(from_git.path("purelib").rglob("predictors.*.nbc"))
+    assert list(from_git.path("purelib").rglob("builder.*.nbc"))
     upgrade = shutil.copytree(repository, tmp_path / "upgrade")
-    file = upgrade / "plugins/secim_plugins/models/trees/choosing.py"
+    file = upgrade / "plugins/secim_plugins/models/trees/splitter.py"
     file.write_text(file.read_text().replace("\nLEAF = -1\n", "\nLEAF = -7\n"))
     from_git.install(upgrade)
     assert from_git.run("python", "-c", script, cwd=tmp_path) == "-7 0 0 1 1\n"

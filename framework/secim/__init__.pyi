@@ -29,6 +29,7 @@ from .arrays import rounded as rounded
 from .data.discretise import discretise as discretise
 from .data.kinds import Kind as Kind
 from .data.kinds import Task as Task
+from .data.scaling import Scaler as Scaler
 from .errors import InputError as InputError
 from .errors import SecimError as SecimError
 from .errors import require_columns as require_columns

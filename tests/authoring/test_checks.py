@@ -84,7 +84,8 @@ class FaultyModel(secim.Model):
 
     def fit(self, data):
         n_outputs = len(set(data.y)) if self.fault == "counts classes" else data.n_classes
-        return Sums(self.fault, n_outputs if data.n_classes else 1)
+        factor = 2 if self.fault == "reads the metric" and data.metric.needs == "ranks" else 1
+        return Sums(self.fault, n_outputs if data.n_classes else 1, factor)
 
     def subset_predictor(self, fold):
         return SubsetSums(self.fit(fold.train), fold.validation.X)
@@ -94,10 +95,11 @@ class FaultyModel(secim.Model):
 class Sums(secim.Predictor):
     fault: str
     n_outputs: int
+    factor: int
 
     def predict(self, X):
         X = X - X.mean(axis=0) if self.fault == "centres" else X
-        return np.outer(X.sum(axis=1), np.arange(1, self.n_outputs + 1))
+        return np.outer(self.factor * X.sum(axis=1), np.arange(1, self.n_outputs + 1))
 
 
 @dataclass
@@ -116,6 +118,7 @@ class SubsetSums(secim.SubsetPredictor):
         ("boasts", "not probabilities"),
         ("counts classes", r"a class with no rows.*shape \(40, 3\)"),
         ("centres", "depends on the rows beside it"),
+        ("reads the metric", "depends on data.metric"),
         ("cuts corners", "subset predictor differs from refitting"),
     ],
 )

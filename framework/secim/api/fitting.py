@@ -53,6 +53,9 @@ class _OnIndicators(Predictor):
     def predict(self, X: FloatArray) -> FloatArray:
         return self.inner.predict(self.indicators.expand(X))
 
+    def predict_for(self, X: FloatArray, needs: str) -> FloatArray:
+        return self.inner.predict_for(self.indicators.expand(X), needs)
+
     def importances(self) -> FloatArray | None:
         importances = self.inner.importances()
         combine = np.add if self.inner.importances_add_up() else np.hypot

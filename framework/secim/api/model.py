@@ -14,17 +14,24 @@ Subset: TypeAlias = tuple[int, ...]
 
 
 class Predictor(ABC):
-    """A fitted model."""
+    """A fitted model. It does not depend on the metric."""
 
     @abstractmethod
     def predict(self, X: FloatArray) -> FloatArray:
         """Predict for rows with the columns that it was fitted on.
 
-        The result has shape (rows, classes), with the highest score for the predicted class (the
-        lowest class on a tie), or shape (rows, 1) for regression. Where ``data.metric.needs`` was
-        ``"labels"``, only which score is highest matters; for ``"ranks"``, only the order of rows
-        within each class's scores.
+        The result has shape (rows, classes): probabilities if the model gives them, or else scores
+        that are highest for the predicted class (the lowest class on a tie). For regression it has
+        shape (rows, 1).
         """
+
+    def predict_for(self, X: FloatArray, needs: str) -> FloatArray:
+        """Predict for a metric that `needs` "labels", "ranks", "probabilities" or "values".
+
+        By default this is `predict`, and the shape is always the same. For labels, only which
+        class scores highest matters; for ranks, only the order of the rows in each class's scores.
+        """
+        return self.predict(X)
 
     def importances(self) -> FloatArray | None:
         """How much the model relies on each column, none negative; None if it cannot say."""
@@ -44,7 +51,9 @@ class SubsetPredictor(ABC):
 
     @abstractmethod
     def predict(self, subsets: Sequence[Subset]) -> FloatArray:
-        """What `Predictor.predict` would give for each subset: (subsets, rows, classes or 1).
+        """What `Predictor.predict_for` would give for each subset, for the metric of the fold.
+
+        The result has shape (subsets, rows, classes or 1).
 
         No subset is empty, and any mix of them may come. Most batches are one parent subset with
         a column appended or removed (or all the indicators of one), and the next batch's parent is

@@ -141,4 +141,4 @@ class _FoldPredictor:
 
     def _refit(self, subset: Subset) -> FloatArray:
         fold = self.fold.keep(subset)
-        return fold.train.fit(self.model).predict(fold.validation.X)
+        return fold.train.fit(self.model).predict_for(fold.validation.X, fold.data.metric.needs)

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from secim.arrays import IntArray, ranking
+from secim.arrays import BoolArray, FloatArray, IntArray, ranking
 from secim.notes import note
 
 if TYPE_CHECKING:
     from secim.api.component import Model
+    from secim.api.training import TrainingData
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,15 @@ class Selection:
             raise ValueError(f"scores of shape {values.shape} for {len(columns)} columns")
         order = ranking(values, cls.size(k, len(columns)))
         return cls(tuple(columns[each] for each in order), tuple(np.nan_to_num(values[order])))
+
+    @classmethod
+    def ranked(
+        cls, k: int | None, data: TrainingData, scores: FloatArray, passing: BoolArray | None = None
+    ) -> Selection:
+        """`top` of the columns of `data`, or of the `passing` ones. Constant columns rank last."""
+        kept = np.arange(len(scores)) if passing is None else np.flatnonzero(passing)
+        k = k if passing is None else k and min(k, len(kept))
+        return cls.top(k, data.names(kept.tolist()), np.where(data.constant, np.nan, scores)[kept])
 
     @staticmethod
     def size(k: int | None, n_columns: int) -> int:

@@ -31,7 +31,7 @@ def evaluate(
     rows = np.arange(len(study.y)) if split.pooled and not columns else split.train
     train, X_test = study.train_and_test(seed, rows, test, subset)
     predictor = train.fit(model)
-    predictions = np.clip(predictor.predict(X_test), -_LARGEST, _LARGEST)
+    predictions = np.clip(predictor.predict_for(X_test, metric.needs), -_LARGEST, _LARGEST)
     expected = (len(test), max(study.n_classes, 1))
     if predictions.shape != expected:
         raise SecimError(f"model {model.name!r} predicted {predictions.shape}, not {expected}")
@@ -43,7 +43,8 @@ def evaluate(
         raise SecimError(f"model {model.name!r} made predictions that cannot be scored")
     if not metric.is_defined(train.y, study.n_classes):
         return scores
-    return scores.model_copy(update={"train": metric.score(train.y, predictor.predict(train.X))})
+    on_train = metric.score(train.y, predictor.predict_for(train.X, metric.needs))
+    return scores.model_copy(update={"train": on_train})
 
 
 def estimate(plan: Plan, scores: Sequence[Scores]) -> Estimate:

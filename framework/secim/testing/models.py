@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from secim.api.component import Model
+from secim.api.metric import default_metric
 from secim.api.model import Subset
 from secim.api.training import Fold, TrainingData
 from secim.arrays import FloatArray
@@ -19,8 +21,8 @@ def check_model(model: Given[Model], *, tolerance: float = 1e-6) -> None:
     """Raise `ContractError` unless a model keeps its contract on many small, awkward tables.
 
     It must predict finite scores of the right shape, each row by itself, leave the rows unchanged
-    and repeat itself exactly. If it has a subset predictor, that must give what refitting gives,
-    within `tolerance`, whatever it was asked before.
+    and repeat itself exactly, whatever the metric. If it has a subset predictor, that must give
+    what refitting gives, within `tolerance`, whatever it was asked before.
 
     >>> check_model({"use": "tree", "max_depth": 3})
     """
@@ -40,24 +42,30 @@ def check_model(model: Given[Model], *, tolerance: float = 1e-6) -> None:
 
 
 def _check_fit(data: TrainingData, tolerance: float) -> None:
-    predictor, rows = data.fit(), (data.validation or data).X
+    predictor, rows, needs = data.fit(), (data.validation or data).X, data.metric.needs
     X = rows.copy(order="K")
-    predictions = predictor.predict(X)
+    plain, predictions = predictor.predict(X), predictor.predict_for(X, needs)
     require(np.array_equal(X, rows), "predict changed the rows that it was given. Work on a copy")
-    _check_scores(predictions, (len(X),), "rows", data)
-    require(
-        np.array_equal(predictions, data.fit().predict(rows)),
-        f"two fits predict differently. {NOT_REPEATABLE}",
-    )
-    require(
-        _agree(predictor.predict(rows[:2]), predictions[:2], data, tolerance),
-        "a row's prediction depends on the rows beside it. Learn means and scales in fit alone",
-    )
-    if data.metric.needs == "probabilities":
+    for scores in (plain, predictions):
+        _check_scores(scores, (len(X),), "rows", data)
         require(
-            (predictions >= 0).all() and np.allclose(predictions.sum(axis=1), 1),
+            needs != "probabilities"
+            or ((scores >= 0).all() and np.allclose(scores.sum(axis=1), 1)),
             "its class scores are not probabilities. Mend that, or override gives_probabilities",
         )
+    require(
+        np.array_equal(predictions, data.fit().predict_for(rows, needs)),
+        f"two fits predict differently. {NOT_REPEATABLE}",
+    )
+    if data.metric != (default := default_metric(data.task)):
+        require(
+            np.array_equal(plain, replace(data, metric=default).fit().predict(rows)),
+            "what it predicts depends on data.metric. Ignore it in fit, and override predict_for",
+        )
+    require(
+        _agree(predictor.predict_for(rows[:2], needs), predictions[:2], data, tolerance),
+        "a row's prediction depends on the rows beside it. Learn means and scales in fit alone",
+    )
     if (importances := predictor.importances()) is not None:
         _check_shape(importances, (len(data.columns),), "one importance for each column")
         require((importances >= 0).all(), f"an importance is negative or NaN: {importances}")
@@ -87,7 +95,7 @@ def _check_subsets(model: Model, fold: Fold, tolerance: float) -> None:
         _check_scores(predictions, (len(batch), len(fold.y_true)), "subsets, rows", train)
         for subset, predicted in zip(batch, predictions, strict=True):
             kept = fold.keep(subset)
-            refitted = model.fit(kept.train).predict(kept.validation.X)
+            refitted = model.fit(kept.train).predict_for(kept.validation.X, train.metric.needs)
             require(
                 agree(predicted, refitted),
                 f"for the columns {subset}, in the batch {batch}, its subset predictor differs "

@@ -1,1 +1,14 @@
-"""The built-in models, one family a package."""
+"""The built-in models."""
+
+import secim
+from secim_plugins.models.linear.lda import Lda
+from secim_plugins.models.linear.logistic import Logistic
+from secim_plugins.models.linear.ridge import Ridge
+from secim_plugins.models.naive_bayes import NaiveBayes
+from secim_plugins.models.neighbours.knn import Knn
+from secim_plugins.models.trees.tree import Forest, Tree
+
+
+@secim.hookimpl
+def secim_models() -> list[type[secim.Model]]:
+    return secim.Model.among(globals())

@@ -27,20 +27,23 @@ class SklearnModel(NamesEstimator, secim.Model):
 
     def fit(self, data: secim.TrainingData) -> secim.Predictor:
         classes = np.unique(data.y) if data.n_classes else np.zeros(1, np.int64)
-        return _Fitted(*self.fitted(data), data.metric.needs, classes, max(data.n_classes, 1))
+        return _Fitted(*self.fitted(data), classes, data.n_classes)
 
 
 @dataclass(frozen=True, eq=False)
 class _Fitted(secim.Predictor):
     estimator: Any
     scaler: Any
-    needs: str
     classes: secim.IntArray
-    n_outputs: int
+    """The classes that had rows; for regression, the one output."""
+    n_classes: int
 
     def predict(self, X: secim.FloatArray) -> secim.FloatArray:
-        predictions = np.zeros((len(X), self.n_outputs))
-        predictions[:, self.classes] = self._respond(self.scaler.transform(X))
+        return self.predict_for(X, "probabilities" if self.n_classes else "values")
+
+    def predict_for(self, X: secim.FloatArray, needs: str) -> secim.FloatArray:
+        predictions = np.zeros((len(X), max(self.n_classes, 1)))
+        predictions[:, self.classes] = self._response(self.scaler.transform(X), needs)
         return predictions
 
     def importances(self) -> secim.FloatArray | None:
@@ -54,11 +57,11 @@ class _Fitted(secim.Predictor):
     def importances_add_up(self) -> bool:
         return hasattr(self.estimator, "feature_importances_")
 
-    def _respond(self, X: secim.FloatArray) -> Any:
-        """Ask the method that scikit-learn's own scorer would ask."""
-        if self.needs == "ranks" and hasattr(self.estimator, "decision_function"):
+    def _response(self, X: secim.FloatArray, needs: str) -> Any:
+        """Call the method that scikit-learn's own scorer would. Labels become 0/1 scores."""
+        if needs == "ranks" and hasattr(self.estimator, "decision_function"):
             return np.outer(self.estimator.decision_function(X), [-1, 1])
-        if self.needs in ("ranks", "probabilities") and hasattr(self.estimator, "predict_proba"):
+        if needs in ("ranks", "probabilities") and hasattr(self.estimator, "predict_proba"):
             return self.estimator.predict_proba(X)
         predicted = np.reshape(self.estimator.predict(X), (len(X), 1))
-        return predicted if self.needs == "values" else predicted == np.arange(len(self.classes))
+        return predicted if needs == "values" else predicted == np.arange(len(self.classes))

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import secim
-from secim_plugins.models.trees import Tree
-from tests.plugins.trees.tables import TASKS, data_of, signal
+from secim_plugins.models import Tree
+from tests.plugins.models.trees.tables import TASKS, data_of, signal
 
 MODEL = Tree(max_depth=5, min_leaf=3)
 QUICK = {"boruta": {"max_rounds": 20}, "stability": {"halves": 10}}

@@ -5,9 +5,9 @@ from sklearn.tree import DecisionTreeRegressor
 
 import secim
 from secim.notes import collecting_notes
-from secim_plugins.models.trees import Tree
+from secim_plugins.models import Tree
 from secim_plugins.selectors.embedded import Importance, Rfe
-from tests.plugins.trees.tables import data_of, signal
+from tests.plugins.models.trees.tables import data_of, signal
 
 TREE = Tree(max_depth=4, min_leaf=20)
 

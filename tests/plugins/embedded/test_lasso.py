@@ -6,7 +6,7 @@ from sklearn import linear_model
 from sklearn.preprocessing import scale
 
 from secim_plugins.selectors.embedded import Lasso
-from tests.plugins.trees.tables import TASKS, data_of, signal
+from tests.plugins.models.trees.tables import TASKS, data_of, signal
 
 
 def scores_of(data, selector):

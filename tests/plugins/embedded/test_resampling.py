@@ -6,9 +6,9 @@ import pytest
 import secim
 from secim.api.fitting import Baseline
 from secim.notes import collecting_notes
-from secim_plugins.models.trees import Tree
+from secim_plugins.models import Tree
 from secim_plugins.selectors.embedded import Boruta, Stability
-from tests.plugins.trees.tables import data_of, signal
+from tests.plugins.models.trees.tables import data_of, signal
 
 
 def test_boruta_keeps_redundant_and_interacting_columns():

@@ -9,8 +9,8 @@ from scipy import stats
 from sklearn.feature_selection import SelectFdr, f_classif, f_regression
 
 import secim
-from secim_plugins.selectors.filters.measures.association import Target, categorical_codes
-from secim_plugins.selectors.filters.measures.dependence import log_tail
+from secim_plugins.selectors.filters.measures.association import Association, categorical_codes
+from secim_plugins.selectors.filters.measures.chi2_tail import chi2_log_sf
 from tests.plugins.filters.helpers import (
     as_columns,
     as_data,
@@ -116,7 +116,7 @@ def test_chi2_with_more_levels_than_a_byte_holds():
 @pytest.mark.parametrize("degrees", [1, 2, 9, 400])
 def test_the_tail_goes_on_smoothly_where_it_underflows(degrees):
     statistics = np.linspace(1000, 9000, 801)
-    slopes = np.diff(log_tail(statistics, degrees)) / 10
+    slopes = np.diff(chi2_log_sf(statistics, degrees)) / 10
     assert_allclose(slopes, (degrees / 2 - 1) / (statistics[1:] - 5) - 0.5, atol=1e-3)
 
 
@@ -124,9 +124,9 @@ def test_the_tail_goes_on_smoothly_where_it_underflows(degrees):
 def test_levels_score_as_a_number_of_the_same_significance(n_rows):
     X, y = table(2, n_rows, 3)
     data = as_data({"a": as_text(X[:, 0].round().clip(-2, 2) + 0)}, y)
-    target = Target(data.y)
-    expected = target.dependence(categorical_codes(data)).log_p()
-    assert_allclose(log_tail(n_rows * target.shares(data), 1), expected)
+    association = Association(data.y)
+    expected = association.dependence(categorical_codes(data)).log_p()
+    assert_allclose(chi2_log_sf(n_rows * association.shares(data), 1), expected)
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 3])
@@ -140,8 +140,8 @@ def test_two_levels_score_as_zeros_and_ones(n_classes):
 @pytest.mark.parametrize("y", [[0, 0, 0, 0, 1, 2], [0.0, 1, 1, 2, 3, 9]])
 def test_the_variance_under_shuffling_is_exact(y):
     codes = categorical_codes(as_data({"a": list("aaabbc")}, y))
-    traces = [Target(np.array(each)).dependence(codes).traces for each in permutations(y)]
-    assert_allclose(Target(np.array(y)).dependence(codes).variance(), np.var(traces))
+    traces = [Association(np.array(each)).dependence(codes).traces for each in permutations(y)]
+    assert_allclose(Association(np.array(y)).dependence(codes).variance(), np.var(traces))
 
 
 @pytest.mark.parametrize("use", ["f-test", "t-test", "correlation", "mann-whitney", "chi2"])

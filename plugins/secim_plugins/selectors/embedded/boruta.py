@@ -8,8 +8,6 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-from secim_plugins.models.trees.forest import Forest
-from secim_plugins.selectors.embedded.ranking import best_of
 from secim_plugins.selectors.embedded.weighing import ImportanceSelector
 
 _MIN_SHADOWS = 5
@@ -59,7 +57,8 @@ class Boruta(ImportanceSelector):
                 break
             playing = np.flatnonzero(confirmed | undecided)
             both = _with_shadows(data, playing, rng)
-            model = self.model or Forest(max_depth=5, column_share=len(both.columns) ** -0.5)
+            forest = {"use": "forest", "max_depth": 5, "column_share": len(both.columns) ** -0.5}
+            model = self.model or secim.Model.named(forest)
             shadows, real = np.split(self.importances(both, model), [-len(playing)])
             hits[playing] += real > shadows.max()
             totals[playing] += real
@@ -73,7 +72,7 @@ class Boruta(ImportanceSelector):
                 "Raise max_rounds, or set keep_undecided"
             )
         kept = confirmed | (undecided & self.keep_undecided)
-        selection = best_of(data, totals / max(played, 1), kept, None)
+        selection = secim.Selection.ranked(None, data, totals / max(played, 1), kept)
         return selection.if_empty("none was confirmed to matter more than shuffled columns do")
 
 

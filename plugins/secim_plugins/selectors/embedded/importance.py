@@ -5,7 +5,6 @@ from __future__ import annotations
 from pydantic import Field, PositiveInt
 
 import secim
-from secim_plugins.selectors.embedded.ranking import best_of
 from secim_plugins.selectors.embedded.weighing import ImportanceSelector
 
 _ROUNDING = 1e-12
@@ -30,12 +29,12 @@ class Importance(ImportanceSelector):
         importances = self.importances(data, self.model or data.model)
         shares = importances / (importances.clip(0).sum() or 1)
         if self.k and self.min_share is None:
-            return best_of(data, shares, None, self.k)
+            return secim.Selection.ranked(self.k, data, shares)
         least, most = self.min_share, self.k
         if least is None:
             # In a wide table, nearly half of the noise is above the mean.
             least, most = 1 / len(shares), _MAX_BY_DEFAULT
-        selection = best_of(data, shares, shares.clip(0) >= least - _ROUNDING, most)
+        selection = secim.Selection.ranked(most, data, shares, shares.clip(0) >= least - _ROUNDING)
         return selection.if_empty(
             f"none has {least:.3g} of the importance, and the largest share is {shares.max():.3g}"
         )

@@ -8,8 +8,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 import secim
-from secim_plugins.selectors.embedded.lasso_path import Fit, Problem, penalties
-from secim_plugins.selectors.embedded.ranking import best_of
+from secim_plugins.selectors.embedded.lasso_path import Coefficients, LassoProblem, penalties
 
 _PATIENCE = 5
 """How many weaker penalties are tried after the best so far."""
@@ -40,9 +39,9 @@ class Lasso(secim.Selector):
     )
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
-        problems, rows = Problem.each_of(data.as_numbers()), np.arange(len(data.y))
+        problems, rows = LassoProblem.one_vs_rest(data.as_numbers()), np.arange(len(data.y))
 
-        def scores_of(fits: Iterable[Fit]) -> secim.FloatArray:
+        def scores_of(fits: Iterable[Coefficients]) -> secim.FloatArray:
             return data.indicators.fold_back(np.abs([fit.weights for fit in fits]).max(axis=0))
 
         if self.k and not self.alpha:
@@ -52,19 +51,21 @@ class Lasso(secim.Selector):
                 if np.count_nonzero(scores) >= self.k:
                     break
             passing = None if self.k > len(scores) else scores > 0
-            return best_of(data, scores, passing, self.k).if_empty("no penalty gives any a weight")
+            return secim.Selection.ranked(self.k, data, scores, passing).if_empty(
+                "no penalty gives any a weight"
+            )
         folds, last_fits = [] if self.alpha else data.folds(), []
         for problem in problems:
-            alphas = penalties([problem], last=self.alpha or _validated(problem, folds))
+            alphas = penalties([problem], last=self.alpha or _cross_validated_alpha(problem, folds))
             last_fits.append(list(problem.path(rows, alphas))[-1])
         scores = scores_of(last_fits)
         penalty = f"alpha = {self.alpha:g}" if self.alpha else "the cross-validated penalty"
-        return best_of(data, scores, scores > 0, self.k).if_empty(
+        return secim.Selection.ranked(self.k, data, scores, scores > 0).if_empty(
             f"{penalty} sets every weight to zero. Set k, or a lower alpha"
         )
 
 
-def _validated(problem: Problem, folds: list[secim.Fold]) -> float:
+def _cross_validated_alpha(problem: LassoProblem, folds: list[secim.Fold]) -> float:
     """The penalty that the one-standard-error rule picks."""
     alphas, means, errors = penalties([problem]), [], []
     for fits in zip(*(problem.path(fold.train_rows, alphas) for fold in folds), strict=True):

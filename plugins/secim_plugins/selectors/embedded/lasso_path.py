@@ -12,24 +12,24 @@ from numpy.typing import ArrayLike
 
 import secim
 
-_WEAKENING = 0.8
+_PENALTY_RATIO = 0.8
 _STEPS_IF_TALL, _STEPS_IF_WIDE = 32, 22
 """The last penalty is about a thousandth, or a hundredth, of the first."""
 
 _MAX_NEWTON_STEPS = 25
-_SLACK = 0.005
-"""A logistic fit is done when no slope is further than this share of the penalty from optimal."""
+_KKT_TOLERANCE = 0.005
+"""A logistic fit is done when its gradient is within this share of the penalty of optimal."""
 
-_LEAST_CURVATURE = 1e-5
+_MIN_CURVATURE = 1e-5
 
 
-class Fit(NamedTuple):
+class Coefficients(NamedTuple):
     weights: secim.FloatArray
     intercept: float
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class LassoProblem:
     """Standardised columns and one target, for the training rows and then any validation rows."""
 
     data: secim.TrainingData
@@ -37,29 +37,30 @@ class Problem:
     target: secim.FloatArray
 
     @classmethod
-    def each_of(cls, data: secim.TrainingData) -> list[Problem]:
+    def one_vs_rest(cls, data: secim.TrainingData) -> list[LassoProblem]:
         """One for a number or for two classes; for more, one for each class against the rest."""
-        parts = [data] if data.validation is None else [data, data.validation]
-        y = np.concatenate([part.y for part in parts])
-        X = np.empty((len(y), len(data.columns)), order="F")
-        training = np.concatenate([part.X for part in parts], out=X)[: len(data.y)]
-        X -= training.mean(axis=0)
-        spread = np.sqrt(np.einsum("ij,ij->j", training, training) / len(training))
-        X /= np.where(data.constant | (spread == 0), np.inf, spread)
-        X[:, _is_copy(training)] = 0
+        scaler, columns = secim.Scaler.fit_transform(data.X)
+        y, copies = data.y, _is_copy(columns.T)
+        if data.validation is not None:
+            columns = np.hstack([columns, scaler.transform(data.validation.X)])
+            y = np.concatenate([y, data.validation.y])
+        X = columns.T
+        X[:, copies] = 0
         if data.n_classes <= 2:
             return [cls(data, X, y.astype(np.float64))]
         return [cls(data, X, (y == label).astype(np.float64)) for label in range(data.n_classes)]
 
-    def path(self, rows: secim.IntArray, alphas: secim.FloatArray) -> Iterator[Fit]:
-        """The model of some rows at each penalty. Each fit starts from the last, so go gently."""
-        shares = np.bincount(rows, minlength=len(self.target)) / len(rows)
+    def path(self, rows: secim.IntArray, alphas: secim.FloatArray) -> Iterator[Coefficients]:
+        """The model of some rows at each penalty. Each fit is the next one's warm start."""
+        row_weights = np.bincount(rows, minlength=len(self.target)) / len(rows)
         if self.data.n_classes:
-            return self._logistic(shares, alphas)
+            return self._logistic(row_weights, alphas)
         every = np.ones(self.X.shape[1], bool)
-        return iter(self._least_squares(every, self.target, shares, alphas, np.zeros(len(every))))
+        return iter(
+            self._least_squares(every, self.target, row_weights, alphas, np.zeros(len(every)))
+        )
 
-    def losses(self, fold: secim.Fold, fit: Fit) -> secim.FloatArray:
+    def losses(self, fold: secim.Fold, fit: Coefficients) -> secim.FloatArray:
         """The squared error, or the log loss, of each of a fold's validation rows."""
         rows = fold.validation_rows + (len(self.data.y) if self.data.validation else 0)
         margins, target = (self.X @ fit.weights)[rows] + fit.intercept, self.target[rows]
@@ -67,50 +68,55 @@ class Problem:
             return np.asarray(np.logaddexp(0, margins) - target * margins)
         return np.asarray((target - margins) ** 2)
 
-    def _logistic(self, shares: secim.FloatArray, alphas: secim.FloatArray) -> Iterator[Fit]:
-        """Newton steps, each a weighted lasso on the columns whose slope is near the penalty.
+    def _logistic(
+        self, row_weights: secim.FloatArray, alphas: secim.FloatArray
+    ) -> Iterator[Coefficients]:
+        """Newton steps, each a weighted lasso on the columns whose gradient is near the penalty.
 
         Friedman, Hastie and Tibshirani, J. Stat. Software 33, 2010.
         """
         from scipy.special import expit, logit
 
-        fit = Fit(np.zeros(self.X.shape[1]), logit(np.clip(shares @ self.target, 1e-9, 1 - 1e-9)))
-        margins = np.full(len(shares), fit.intercept)
-        chances = expit(margins)
-        slopes = (shares * (self.target - chances)) @ self.X
+        fit = Coefficients(
+            np.zeros(self.X.shape[1]), logit(np.clip(row_weights @ self.target, 1e-9, 1 - 1e-9))
+        )
+        margins = np.full(len(row_weights), fit.intercept)
+        probabilities = expit(margins)
+        gradient = (row_weights * (self.target - probabilities)) @ self.X
         for alpha in alphas:
             for _ in range(_MAX_NEWTON_STEPS):
-                if _is_optimal(fit.weights, slopes / alpha):
+                if _is_optimal(fit.weights, gradient / alpha):
                     break
-                near = (fit.weights != 0) | (np.abs(slopes) > alpha * _WEAKENING)
-                curvatures = np.maximum(chances * (1 - chances), _LEAST_CURVATURE)
-                aims = margins + (self.target - chances) / curvatures
-                [fit] = self._least_squares(near, aims, shares * curvatures, [alpha], fit.weights)
+                active = (fit.weights != 0) | (np.abs(gradient) > alpha * _PENALTY_RATIO)
+                curvatures = np.maximum(probabilities * (1 - probabilities), _MIN_CURVATURE)
+                response = margins + (self.target - probabilities) / curvatures
+                weighted = row_weights * curvatures
+                [fit] = self._least_squares(active, response, weighted, [alpha], fit.weights)
                 margins = self.X @ fit.weights + fit.intercept
-                chances = expit(margins)
-                slopes = (shares * (self.target - chances)) @ self.X
+                probabilities = expit(margins)
+                gradient = (row_weights * (self.target - probabilities)) @ self.X
             yield fit
 
     def _least_squares(
         self,
         columns: secim.BoolArray,
         target: secim.FloatArray,
-        shares: secim.FloatArray,
+        row_weights: secim.FloatArray,
         alphas: ArrayLike,
         start: secim.FloatArray,
-    ) -> list[Fit]:
-        """Minimise half the sum of squared errors, each times its row's share, plus a penalty."""
+    ) -> list[Coefficients]:
+        """Minimise half the sum of squared errors, each times its row's weight, plus a penalty."""
         from sklearn import config_context
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.linear_model import lasso_path
 
-        X, roots = self.X.T[columns].T, np.sqrt(shares * len(shares))
-        means, mean = shares @ X / shares.sum(), shares @ target / shares.sum()
+        X, roots = self.X.T[columns].T, np.sqrt(row_weights * len(row_weights))
+        means, mean = row_weights @ X / row_weights.sum(), row_weights @ target / row_weights.sum()
         X -= means
         X *= roots[:, np.newaxis]
         y = (target - mean) * roots
         gram = {"precompute": X.T @ X, "Xy": y @ X} if len(X) > len(X.T) else {"precompute": False}
-        # At the weak end of a path a fit may still be creeping, which does no harm.
+        # At the weak end of a path a fit may not have converged, which does no harm.
         with (
             warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
             config_context(skip_parameter_validation=True),
@@ -120,23 +126,23 @@ class Problem:
             )
         weights = np.zeros((len(found.T), len(columns)))
         weights[:, columns] = found.T
-        return list(map(Fit, weights, mean - means @ found))
+        return list(map(Coefficients, weights, mean - means @ found))
 
 
-def penalties(problems: list[Problem], last: float | None = None) -> secim.FloatArray:
+def penalties(problems: list[LassoProblem], last: float | None = None) -> secim.FloatArray:
     """Falling penalties, from one just strong enough to keep every weight at zero."""
     n_rows, n_columns = problems[0].data.X.shape
     shifted = [each.target[:n_rows] - each.target[0] for each in problems]
-    steepest = np.abs(np.array(shifted) @ problems[0].X[:n_rows]).max() / n_rows
+    alpha_max = np.abs(np.array(shifted) @ problems[0].X[:n_rows]).max() / n_rows
     steps = _STEPS_IF_TALL if n_rows > n_columns else _STEPS_IF_WIDE
-    alphas = (steepest * (1 + 1e-9) or 1) * _WEAKENING ** np.arange(steps)
+    alphas = (alpha_max * (1 + 1e-9) or 1) * _PENALTY_RATIO ** np.arange(steps)
     return np.asarray(alphas if last is None else [*alphas[alphas > last], last])
 
 
-def _is_optimal(weights: secim.FloatArray, slopes: secim.FloatArray) -> bool:
-    """In units of the penalty, a used column's slope must be its sign, and no slope above 1."""
-    misses = np.where(weights, np.abs(slopes - np.sign(weights)), np.abs(slopes) - 1)
-    return bool(misses.max() <= _SLACK)
+def _is_optimal(weights: secim.FloatArray, gradient: secim.FloatArray) -> bool:
+    """In units of the penalty, the gradient is each nonzero weight's sign, and never above 1."""
+    violations = np.where(weights, np.abs(gradient - np.sign(weights)), np.abs(gradient) - 1)
+    return bool(violations.max() <= _KKT_TOLERANCE)
 
 
 def _is_copy(X: secim.FloatArray) -> secim.BoolArray:

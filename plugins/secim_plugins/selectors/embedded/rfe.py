@@ -9,7 +9,6 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-from secim_plugins.selectors.embedded.ranking import best_of
 from secim_plugins.selectors.embedded.weighing import ImportanceSelector
 
 
@@ -43,7 +42,7 @@ class Rfe(ImportanceSelector):
             (kept, fitted) for kept, fitted in self._rounds(data, model, size) if len(kept) == size
         )
         left = data.keep(kept)
-        selection = best_of(left, self.importances(left, model, fitted), None, None)
+        selection = secim.Selection.ranked(None, left, self.importances(left, model, fitted))
         return replace(selection, claimed=claimed, model=model)
 
     def _rounds(
@@ -53,7 +52,7 @@ class Rfe(ImportanceSelector):
         kept, left, fitted = np.arange(len(data.columns)), data, data.fit(model)
         yield kept.tolist(), fitted
         for size in self._sizes(len(kept), fewest)[1:]:
-            best = best_of(left, self.importances(left, model, fitted), None, size)
+            best = secim.Selection.ranked(size, left, self.importances(left, model, fitted))
             kept = kept[sorted(left.positions(best.columns))]
             left = data.keep(kept.tolist())
             fitted = left.fit(model)
@@ -73,7 +72,9 @@ class Rfe(ImportanceSelector):
 
         def predict(fold: secim.Fold) -> secim.FloatArray:
             X, rounds = fold.validation.X, self._rounds(fold.train, model, 1)
-            return np.stack([fitted.predict(X[:, kept]) for kept, fitted in rounds])
+            return np.stack(
+                [fitted.predict_for(X[:, kept], data.metric.needs) for kept, fitted in rounds]
+            )
 
         scores = validation.scores(map(predict, validation.folds))
         best = -1 - secim.ranking(data.metric.sign * scores[::-1], 1)[0]

@@ -12,7 +12,6 @@ from pydantic import Field, PositiveInt
 
 import secim
 from secim_plugins.selectors.embedded.lasso import Lasso
-from secim_plugins.selectors.embedded.ranking import best_of
 
 DEFAULT_SHARE = 0.6
 
@@ -45,20 +44,20 @@ class Stability(secim.Selector):
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
         selector = self.selector or Lasso(k=round(math.sqrt(0.8 * len(data.columns))))
-        rng, (picks, places) = data.rng(), np.zeros((2, len(data.columns)))
+        rng, (picks, rank_sums) = data.rng(), np.zeros((2, len(data.columns)))
         for rows in islice(_halves(data, rng), self.halves):
             half = replace(data.take(rows), seed=int(rng.integers(1 << 32)))
             picked = list(data.positions(half.select(selector).columns))
             picks[picked] += 1
-            places[picked] += np.arange(len(picked))
-        # Several columns are often picked every time, and `best_of` leaves ties in their order.
-        order = places.argsort(kind="stable")
+            rank_sums[picked] += np.arange(len(picked))
+        # Several columns are often picked every time, and `ranked` leaves ties in their order.
+        order = rank_sums.argsort(kind="stable")
         data = data.keep(order.tolist())
         shares = np.where(data.constant, 0, picks[order] / self.halves)
         if self.k and self.min_share is None:
-            return best_of(data, shares, None, self.k)
+            return secim.Selection.ranked(self.k, data, shares)
         least = DEFAULT_SHARE if self.min_share is None else self.min_share
-        return best_of(data, shares, shares >= least, self.k).if_empty(
+        return secim.Selection.ranked(self.k, data, shares, shares >= least).if_empty(
             f"none was picked in {least:.0%} of the halves, and the steadiest in "
             f"{shares.max():.0%}. Set k, or a lower min_share"
         )
@@ -72,6 +71,6 @@ def _halves(data: secim.TrainingData, rng: np.random.Generator) -> Iterator[seci
         raise secim.InputError(f"stability needs two halves, but there is one training {unit}")
     classes = data.y[first_rows] if data.n_classes else np.zeros(len(first_rows))
     while True:
-        turns = np.lexsort([rng.random(len(classes)), classes]).argsort()
+        dealing_order = np.lexsort([rng.random(len(classes)), classes]).argsort()
         for side in range(2):
-            yield np.flatnonzero(turns[unit_of] % 2 == side)
+            yield np.flatnonzero(dealing_order[unit_of] % 2 == side)

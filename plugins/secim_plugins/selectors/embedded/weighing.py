@@ -46,7 +46,7 @@ class ImportanceSelector(secim.Selector):
         copies = np.tile(X, (self.repeats, 1))
 
         def scores() -> secim.FloatArray:
-            predictions = predictor.predict(copies)
+            predictions = predictor.predict_for(copies, metric.needs)
             return metric.sign * metric.scores(
                 y_true, predictions.reshape(self.repeats, len(X), -1)
             )

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-from secim_plugins.models.trees.tree import Cuts, Tree
 
-_CELLS_PER_BATCH = 1 << 20
+_CELLS_PER_BATCH = 1 << 17
 
 
 class GiniGain(secim.Filter):
@@ -20,14 +21,24 @@ class GiniGain(secim.Filter):
     name = "gini-gain"
 
     min_leaf: PositiveInt = Field(1, description="The fewest rows on each side of a cut.")
-    cuts: Cuts = None
+    cuts: int | None = Field(
+        None,
+        ge=2,
+        description="Try only the cuts that divide a node's distinct values into this many equal "
+        "parts; left out, every midpoint between two values is tried.",
+    )
 
     def score(self, data: secim.TrainingData) -> secim.FloatArray:
-        from secim_plugins.models.trees.grower import Grower
-
-        stump = Tree(max_depth=1, min_leaf=self.min_leaf, cuts=self.cuts)
-        positions, step = range(len(data.columns)), max(1, _CELLS_PER_BATCH // len(data.y))
-        blocks = (data.keep(positions[start : start + step]) for start in positions[::step])
-        gains = np.concatenate([Grower(stump, block).root_gains() for block in blocks])
-        # Gains that differ only by rounding must tie.
-        return gains.round(12)
+        options = {"max_depth": 1, "min_leaf": self.min_leaf, "cuts": self.cuts}
+        stump, rows = secim.Model.named({"use": "tree", **options}), np.arange(len(data.y))
+        y = data.y if data.n_classes else secim.Scaler.fit_transform(data.y[:, None])[1][0]
+        data, gains = replace(data, y=y, validation=None), []
+        positions, step = range(len(data.columns)), max(1, _CELLS_PER_BATCH // len(rows))
+        for start in positions[::step]:
+            block = data.keep(positions[start : start + step])
+            stumps = stump.subset_predictor(secim.Fold(block, rows, rows))
+            assert stumps is not None
+            predictions = stumps.predict([(each,) for each in range(len(block.columns))])
+            # A split's gain is the variance of what it predicts for the training rows.
+            gains.append((predictions - predictions[:, :1]).var(axis=1).sum(axis=1))
+        return np.concatenate(gains)

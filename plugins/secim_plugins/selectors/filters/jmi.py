@@ -9,7 +9,7 @@ from pydantic import Field
 
 import secim
 from secim_plugins.selectors.filters.measures.bins import BINS_HELP, BinCount, binned
-from secim_plugins.selectors.filters.measures.information import Information
+from secim_plugins.selectors.filters.measures.information import MutualInformation
 
 
 class Jmi(secim.Filter):
@@ -32,12 +32,12 @@ class Jmi(secim.Filter):
         scores = information.mutual(np.arange(len(data.columns)))
         return self.cut(data, scores, lambda candidates: _order(information, scores, candidates))
 
-    def _information(self, data: secim.TrainingData) -> Information:
-        return Information(*binned(data, self.bins, root=3))
+    def _information(self, data: secim.TrainingData) -> MutualInformation:
+        return MutualInformation(*binned(data, self.bins, root=3))
 
 
 def _order(
-    information: Information, scores: secim.FloatArray, candidates: secim.IntArray
+    information: MutualInformation, scores: secim.FloatArray, candidates: secim.IntArray
 ) -> Iterator[int]:
     merits, totals = scores, np.zeros(len(scores))
     while len(candidates):

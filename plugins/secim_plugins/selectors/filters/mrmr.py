@@ -9,11 +9,15 @@ import numpy as np
 from pydantic import Field
 
 import secim
-from secim_plugins.selectors.filters.f_test import FTest
-from secim_plugins.selectors.filters.measures.association import Target
-from secim_plugins.selectors.filters.measures.redundancy import Redundancy
+from secim_plugins.selectors.filters.measures.association import Association, categorical_codes
+from secim_plugins.selectors.filters.measures.columns import blocks
+from secim_plugins.selectors.filters.significance import FTest
 
 _ALPHA = 0.05
+_MIN_CORRELATION = 0.001
+_COPY = 1 - 1e-10
+_NEAR_TIE = 1 - 1e-6
+"""A column with this share of the best merit may tie with it."""
 
 
 class Mrmr(FTest):
@@ -42,9 +46,9 @@ class Mrmr(FTest):
     ) -> Iterator[int]:
         is_quotient = self.form == "quotient"
         level = _ALPHA / max(int((~data.constant).sum()), 1)
-        critical = 0.0 if is_quotient else Target(data.y).critical_f(level)
+        critical = 0.0 if is_quotient else Association(data.y).critical_f(level)
         significant = scores[candidates] >= critical
-        redundancy, copies = Redundancy(data, is_quotient), []
+        redundancy, copies = _LazyRedundancy(data, is_quotient), []
         for tier in (candidates[significant], candidates[~significant]):
             relevance = np.full(len(scores), np.nan)
             relevance[tier] = scores[tier]
@@ -57,3 +61,97 @@ class Mrmr(FTest):
                     yield best
                     redundancy.add(best)
         yield from copies
+
+
+class _LazyRedundancy:
+    """Each column's correlations with those chosen so far, computed only as needed.
+
+    A column's redundancy is the sum of its absolute correlations for a quotient, and otherwise
+    the largest. Levels are compared with numbers by the correlation ratio, and with levels by
+    Cramér's V. A copy of a chosen column is infinitely redundant.
+    """
+
+    def __init__(self, data: secim.TrainingData, is_quotient: bool) -> None:
+        self._data, self._is_quotient = data, is_quotient
+        numeric = np.flatnonzero(~data.categorical)
+        self._numbers = np.empty((len(numeric), len(data.X)))
+        for part, block in blocks(data.X, numeric):
+            self._numbers[part] = secim.Scaler.fit_transform(block.T)[1]
+        self._places = np.where(data.categorical, -1, np.cumsum(~data.categorical) - 1)
+        self._codes = categorical_codes(data) if data.categorical.any() else None
+        self._redundancy = np.zeros(len(data.columns))
+        self._chosen_numbers: list[int] = []
+        self._n_compared = np.zeros(len(data.columns), dtype=np.int64)
+
+    def add(self, chosen: int) -> None:
+        """Count a column as chosen. Pairs of two numbers are deferred until `best` needs them."""
+        levels, column = self._data.levels, self._data.X[:, chosen]
+        if not levels[chosen]:
+            self._chosen_numbers.append(self._places[chosen])
+        if self._codes is None:
+            return
+        association = Association(column.astype(np.int64) if levels[chosen] else column)
+        shares, known = np.zeros(len(levels)), (levels > 0) | (levels[chosen] > 0)
+        shares[levels > 0] = association.dependence(self._codes).shares()
+        if levels[chosen] and len(self._numbers):
+            shares[levels == 0] = association.numeric_shares(self._numbers.T)
+        shares[(shares > _COPY) & (levels == levels[chosen])] = np.inf
+        combine = np.add if self._is_quotient else np.maximum
+        correlations = np.sqrt(shares[known]).clip(_MIN_CORRELATION)
+        self._redundancy[known] = combine(self._redundancy[known], correlations)
+
+    def best(self, relevance: secim.FloatArray) -> int:
+        """The column with the most relevance for its redundancy. A NaN is left out."""
+        chosen = np.array(self._chosen_numbers, dtype=np.int64)
+        columns = self._numbers, self._places, chosen
+        merits = _merits(relevance, self._is_quotient, self._redundancy, self._n_compared, *columns)
+        return int(secim.ranking(merits, 1)[0])
+
+    def is_copy(self, best: int) -> bool:
+        """Whether the column that `best` gave is a copy of a chosen one."""
+        return bool(self._redundancy[best] == np.inf)
+
+
+@secim.kernel
+def _merit(relevance: float, redundancy: float, is_quotient: bool) -> float:
+    if is_quotient:
+        return relevance / max(redundancy, _MIN_CORRELATION)
+    return relevance * max(1 - redundancy, 0.0)
+
+
+@secim.kernel
+def _merits(
+    relevance: secim.FloatArray,
+    is_quotient: bool,
+    redundancy: secim.FloatArray,
+    n_compared: secim.IntArray,
+    numbers: secim.FloatArray,
+    places: secim.IntArray,
+    chosen: secim.IntArray,
+) -> secim.FloatArray:
+    """The merit of the columns that could win or tie, and an upper bound for the others.
+
+    Merits only fall, so a column is compared with more of the `chosen` only while it could still
+    win. The one with the highest bound goes first, which spares most of the comparisons.
+    """
+    merits, first, highest = np.empty(len(relevance)), 0, -1.0
+    for column in range(len(relevance)):
+        merits[column] = _merit(relevance[column], redundancy[column], is_quotient)
+        if merits[column] > highest:
+            first, highest = column, merits[column]
+    cutoff = 0.0
+    for step in range(-1, len(relevance)):
+        column = first if step < 0 else step
+        while places[column] >= 0 and n_compared[column] < len(chosen) and merits[column] >= cutoff:
+            other = numbers[chosen[n_compared[column]]]
+            correlation = abs(np.dot(numbers[places[column]], other)) / len(other)
+            correlation = np.inf if correlation > _COPY else max(correlation, _MIN_CORRELATION)
+            if is_quotient:
+                redundancy[column] += correlation
+            else:
+                redundancy[column] = max(redundancy[column], correlation)
+            n_compared[column] += 1
+            merits[column] = _merit(relevance[column], redundancy[column], is_quotient)
+        if merits[column] * _NEAR_TIE > cutoff:
+            cutoff = merits[column] * _NEAR_TIE
+    return merits

@@ -10,8 +10,8 @@ from pydantic import Field, PositiveInt
 import secim
 from secim_plugins.selectors.filters.measures.association import categorical_codes
 from secim_plugins.selectors.filters.measures.bins import BINS_HELP, BinCount, binned
-from secim_plugins.selectors.filters.measures.information import Information
-from secim_plugins.selectors.filters.measures.neighbour_information import Neighbours
+from secim_plugins.selectors.filters.measures.information import MutualInformation
+from secim_plugins.selectors.filters.measures.knn_mutual_info import KnnMutualInfo
 
 
 class MutualInfo(secim.Filter):
@@ -40,15 +40,15 @@ class MutualInfo(secim.Filter):
 
     def score(self, data: secim.TrainingData) -> secim.FloatArray:
         if self.estimate == "binned":
-            information = Information(*binned(data, self.bins))
+            information = MutualInformation(*binned(data, self.bins))
             return information.mutual(np.arange(len(data.columns)), self.adjust)
-        nats, estimates = np.zeros(len(data.columns)), Neighbours(data, self.neighbours)
+        nats, estimates = np.zeros(len(data.columns)), KnnMutualInfo(data, self.neighbours)
         numeric = np.flatnonzero(~data.categorical & ~data.constant)
         nats[numeric] = estimates.numeric(numeric)
         categorical = np.flatnonzero(data.categorical)
         if not data.n_classes:
             nats[categorical] = estimates.categorical(categorical)
         elif len(categorical):
-            information = Information(categorical_codes(data), data.y)
+            information = MutualInformation(categorical_codes(data), data.y)
             nats[categorical] = information.mutual(np.arange(len(categorical)), self.adjust)
         return nats

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-from secim_plugins.selectors.filters.measures.groups import Groups
-from secim_plugins.selectors.filters.measures.moments import quotient
-from secim_plugins.selectors.filters.measures.nearby_rows import NearbyRows
+from secim_plugins.selectors.filters.measures.groups import RowGroups
+from secim_plugins.selectors.filters.measures.moments import divide_or_zero
+from secim_plugins.selectors.filters.measures.relief_kernels import NearbyRows
 
 
 class ReliefF(secim.Filter):
@@ -30,7 +30,7 @@ class ReliefF(secim.Filter):
         sample = np.arange(len(data.y))
         if len(sample) > self.samples:
             sample = np.sort(data.rng().choice(sample, self.samples, replace=False))
-        groups = Groups.of(data.y if data.n_classes else np.zeros(len(data.y)))
+        groups = RowGroups.of(data.y if data.n_classes else np.zeros(len(data.y)))
         rows = NearbyRows(data, sample)
         neighbours = rows.neighbours(groups, self.neighbours)
         if data.n_classes:
@@ -41,25 +41,25 @@ class ReliefF(secim.Filter):
 
 
 def _class_weights(
-    groups: Groups, sample: secim.IntArray, neighbours: secim.IntArray
+    groups: RowGroups, sample: secim.IntArray, neighbours: secim.IntArray
 ) -> secim.FloatArray:
     """A row's own class weighs −1 in all, and the others share +1 by their sizes."""
     own, found = groups.labels[sample], neighbours >= 0
     others = len(groups.labels) - groups.sizes[own]
-    by_class = quotient(groups.sizes, others[:, None])
+    by_class = divide_or_zero(groups.sizes, others[:, None])
     by_class[np.arange(len(sample)), own] = -1
     # A row needs both kinds of neighbour, or it would reward any column that varies.
     usable = (groups.sizes[own] > 1) & (others > 0)
     by_class *= usable[:, None] / max(usable.sum(), 1)
-    return np.asarray(quotient(by_class, found.sum(axis=2))[:, :, None] * found)
+    return np.asarray(divide_or_zero(by_class, found.sum(axis=2))[:, :, None] * found)
 
 
 def _number_weights(
     y: secim.FloatArray, sample: secim.IntArray, neighbours: secim.IntArray
 ) -> secim.FloatArray:
-    """A pair counts as unlike by the gap between its targets, and as like by the rest."""
+    """A pair counts as unlike by the difference of its targets, and as like by the rest."""
     found = neighbours >= 0
-    unlike = quotient(np.abs(y[neighbours] - y[sample, None, None]), np.ptp(y)) * found
+    unlike = divide_or_zero(np.abs(y[neighbours] - y[sample, None, None]), np.ptp(y)) * found
     like = (1 - unlike) * found
     if not (unlike.any() and like.any()):
         return np.zeros(neighbours.shape)

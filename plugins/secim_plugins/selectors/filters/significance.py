@@ -1,13 +1,25 @@
-"""The base of the filters whose scores have p-values."""
+"""The filters that rank columns by a classic test, and can cut by false discovery rate."""
 
 from __future__ import annotations
 
+import math
 from abc import abstractmethod
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 import secim
+from secim_plugins.selectors.filters.measures.association import (
+    MAX_SHARE,
+    Association,
+    categorical_codes,
+)
+from secim_plugins.selectors.filters.measures.bins import BINS_HELP, BinCount, binned
+from secim_plugins.selectors.filters.measures.chi2_tail import Dependence, chi2_log_sf
+from secim_plugins.selectors.filters.measures.contingency import cross_tabulate
+from secim_plugins.selectors.filters.measures.groups import RowGroups
+from secim_plugins.selectors.filters.measures.moments import Moments, divide_or_zero
 
 
 class SignificanceFilter(secim.Filter):
@@ -36,3 +48,137 @@ class SignificanceFilter(secim.Filter):
         within = ordered * len(ordered) <= self.fdr * np.arange(1, len(ordered) + 1)
         significant: secim.BoolArray = tested & (p_values <= ordered[within].max(initial=-1))
         return significant if passing is None else significant & passing
+
+
+class FTest(SignificanceFilter):
+    """Rank columns by F: of an analysis of variance for classes, of a straight line for a number.
+
+    It is the quickest test, and sees only shifts of the mean. A categorical column is tested whole,
+    by chi-squared, and scores as a numeric column of that significance would.
+    """
+
+    name = "f-test"
+
+    def score(self, data: secim.TrainingData) -> secim.FloatArray:
+        association = Association(data.y)
+        return association.f_ratios(association.shares(data))
+
+    def p_values(self, data: secim.TrainingData, scores: secim.FloatArray) -> secim.FloatArray:
+        association = Association(data.y)
+        return association.p_values(data, association.f_tails(scores))
+
+
+class TTest(SignificanceFilter):
+    """Rank columns by Welch's absolute t, which lets the two classes differ in variance.
+
+    For Student's test, which pools the variances, use f-test. A categorical column is tested whole,
+    by chi-squared, and scores as a numeric column of that significance would.
+    """
+
+    name = "t-test"
+    tasks = frozenset({secim.Task.BINARY})
+
+    def score(self, data: secim.TrainingData) -> secim.FloatArray:
+        association = Association(data.y)
+        differences, errors, _ = _welch_terms(data)
+        squared_errors = errors.sum(axis=0)
+        # As shares of variance, a perfect column needs no special case, and nor do levels.
+        shares = divide_or_zero(
+            differences**2, differences**2 + squared_errors * association.residual_degrees
+        )
+        if data.categorical.any():
+            dependence = association.dependence(categorical_codes(data))
+            shares[data.categorical] = dependence.as_numeric_shares()
+        return np.sqrt(association.f_ratios(np.minimum(shares, MAX_SHARE)))
+
+    def p_values(self, data: secim.TrainingData, scores: secim.FloatArray) -> secim.FloatArray:
+        from scipy.special import stdtr
+
+        _, errors, class_degrees = _welch_terms(data)
+        parts = divide_or_zero(errors, errors.sum(axis=0))
+        degrees = divide_or_zero(1.0, (parts**2 / class_degrees).sum(axis=0)).clip(
+            class_degrees.min()
+        )
+        return Association(data.y).p_values(data, 2 * stdtr(degrees, -scores))
+
+
+def _welch_terms(
+    data: secim.TrainingData,
+) -> tuple[secim.FloatArray, secim.FloatArray, secim.IntArray]:
+    """The difference of the means, and each mean's squared error and degrees of freedom."""
+    moments = Moments.of(data.X, RowGroups.of(data.y))
+    differences, sizes, scatter = (
+        moments.means[-1] - moments.means[0],
+        moments.sizes,
+        moments.scatter,
+    )
+    if (sizes > 1).all():
+        return differences, scatter / (sizes * (sizes - 1)), sizes - 1
+    # A class of one row has no variance of its own, which leaves only Student's test.
+    degrees = (sizes - 1).sum(keepdims=True).clip(1)
+    return differences, scatter.sum(axis=0) / degrees * (1 / sizes).sum(), degrees
+
+
+class Correlation(SignificanceFilter):
+    """Rank columns by their absolute correlation with the target, from 0 to 1.
+
+    With three or more classes this is the correlation ratio. A categorical column is tested whole,
+    by chi-squared, and scores as a numeric column of that significance would.
+    """
+
+    name = "correlation"
+
+    method: Literal["pearson", "spearman"] = Field(
+        "pearson", description="Correlate the values, or their ranks, which outliers cannot sway."
+    )
+
+    def score(self, data: secim.TrainingData) -> secim.FloatArray:
+        return np.sqrt(self._association(data).shares(data))
+
+    def p_values(self, data: secim.TrainingData, scores: secim.FloatArray) -> secim.FloatArray:
+        association = self._association(data)
+        return association.p_values(data, association.f_tails(association.f_ratios(scores**2)))
+
+    def _association(self, data: secim.TrainingData) -> Association:
+        return Association(data.y, ranked=self.method == "spearman")
+
+
+class MannWhitney(SignificanceFilter):
+    """Rank columns by how far their ranks differ between classes, which outliers cannot sway.
+
+    The score is Kruskal and Wallis's H, corrected for ties. For two classes that is the square of
+    Mann and Whitney's z. A categorical column is tested whole, by chi-squared, and scores as a
+    numeric column of that significance would.
+    """
+
+    name = "mann-whitney"
+    tasks = secim.Task.classification()
+
+    def score(self, data: secim.TrainingData) -> secim.FloatArray:
+        return (len(data.y) - 1) * Association(data.y, ranked=True).shares(data)
+
+    def p_values(self, data: secim.TrainingData, scores: secim.FloatArray) -> secim.FloatArray:
+        association = Association(data.y)
+        return association.p_values(data, np.exp(chi2_log_sf(scores, association.degrees)))
+
+
+class Chi2(SignificanceFilter):
+    """Rank columns by a chi-squared test of their contingency table with the target.
+
+    It sees dependence of any shape. The score is −log10 of the p-value, so that columns with few
+    and with many levels compare fairly: 3 means p = 0.001.
+    """
+
+    name = "chi2"
+
+    bins: BinCount | None = Field(None, description=BINS_HELP.format(root="square"))
+
+    def score(self, data: secim.TrainingData) -> secim.FloatArray:
+        return np.abs(self._dependence(data).log_p()) / math.log(10)
+
+    def p_values(self, data: secim.TrainingData, scores: secim.FloatArray) -> secim.FloatArray:
+        return self._dependence(data).p_values()
+
+    def _dependence(self, data: secim.TrainingData) -> Dependence:
+        codes, classes = binned(data, self.bins)
+        return cross_tabulate(codes, RowGroups.of(classes))

@@ -1,9 +1,9 @@
-"""The base of the filters that weigh relevance against redundancy by symmetric uncertainty."""
+"""CFS and FCBF, which weigh relevance against redundancy by symmetric uncertainty."""
 
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 import numpy as np
@@ -11,7 +11,9 @@ from pydantic import Field, PositiveInt
 
 import secim
 from secim_plugins.selectors.filters.measures.bins import binned_by_class
-from secim_plugins.selectors.filters.measures.information import Information
+from secim_plugins.selectors.filters.measures.information import MutualInformation
+
+_TOLERANCE = 1e-10
 
 Redundancy: TypeAlias = Callable[[int, secim.IntArray], secim.FloatArray]
 """The symmetric uncertainty between one column and each of some others, all by position."""
@@ -31,19 +33,72 @@ class UncertaintyFilter(secim.Filter):
         """The positions to keep, best first, among candidates whose relevance is positive."""
 
     def score(self, data: secim.TrainingData) -> secim.FloatArray:
-        return Information(*binned_by_class(data)).symmetric(np.arange(len(data.columns)))
+        return MutualInformation(*binned_by_class(data)).symmetric(np.arange(len(data.columns)))
 
     def passing(self, data: secim.TrainingData, scores: secim.FloatArray) -> secim.BoolArray:
         return (scores > 0) & (scores >= (self.min_score or 0))
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
         codes, classes = binned_by_class(data)
-        relevance = Information(codes, classes).symmetric(np.arange(len(data.columns)))
+        relevance = MutualInformation(codes, classes).symmetric(np.arange(len(data.columns)))
 
         def redundancy(column: int, others: secim.IntArray) -> secim.FloatArray:
-            return Information(codes, codes.values[column, : len(classes)]).symmetric(others)
+            return MutualInformation(codes, codes.values[column]).symmetric(others)
 
         chosen = self.cut(data, relevance, lambda among: self.search(relevance, redundancy, among))
         if relevance.any():
             return chosen
         return chosen.if_empty("once cut by MDL, none tells more about the target than chance")
+
+
+class Cfs(UncertaintyFilter):
+    """Find a subset whose columns go with the target but not with one another.
+
+    It searches forward for the best merit of Hall (1999), and so decides how many columns to keep.
+    Numbers are cut by MDL. The scores, and min_score, are each column's symmetric uncertainty with
+    the target: 0 at the level of chance and 1 for a copy.
+    """
+
+    name = "cfs"
+
+    patience: PositiveInt = Field(5, description="Stop after this many additions without a gain.")
+
+    def search(
+        self, relevance: secim.FloatArray, redundancy: Redundancy, candidates: secim.IntArray
+    ) -> list[int]:
+        chosen: list[int] = []
+        with_chosen, within_chosen = np.zeros(len(relevance)), 0.0
+        best_size, best_merit = 0, 0.0
+        while len(candidates) and len(chosen) < min(best_size + self.patience, self.k or np.inf):
+            variances = len(chosen) + 1 + 2 * (within_chosen + with_chosen[candidates])
+            merits = (relevance[chosen].sum() + relevance[candidates]) / np.sqrt(variances)
+            added = candidates[secim.ranking(merits, 1)[0]]
+            chosen.append(added)
+            if merits.max() > best_merit + _TOLERANCE:
+                best_size, best_merit = len(chosen), merits.max()
+            within_chosen += with_chosen[added]
+            shared = redundancy(added, candidates)
+            with_chosen[candidates] += shared
+            # The merit can rise by counting a strong column twice, so copies are left out.
+            candidates = candidates[(shared < 1) & (candidates != added)]
+        return chosen[:best_size]
+
+
+class Fcbf(UncertaintyFilter):
+    """Keep each column that goes more with the target than with any better column that is kept.
+
+    It decides how many columns to keep, usually few (Yu and Liu, 2003). Numbers are cut by MDL. The
+    scores, and min_score, are each column's symmetric uncertainty with the target: 0 at the level
+    of chance and 1 for a copy.
+    """
+
+    name = "fcbf"
+
+    def search(
+        self, relevance: secim.FloatArray, redundancy: Redundancy, candidates: secim.IntArray
+    ) -> Iterator[int]:
+        ranked = candidates[secim.ranking(relevance[candidates])]
+        while len(ranked):
+            best, rest = ranked[0], ranked[1:]
+            yield best
+            ranked = rest[redundancy(best, rest) < relevance[rest] - _TOLERANCE]

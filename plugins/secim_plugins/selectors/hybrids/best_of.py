@@ -3,7 +3,6 @@
 from dataclasses import replace
 from statistics import fmean
 
-import numpy as np
 from pydantic import Field
 
 import secim
@@ -33,6 +32,6 @@ def _trial(selector: secim.Selector, data: secim.TrainingData) -> tuple[float, f
     validation, predictions, sizes = data.cross_validation(), [], []
     for fold in validation.folds:
         kept = fold.keep(data.positions(fold.train.select(selector).columns))
-        predictions.append(kept.train.fit().predict(kept.validation.X)[np.newaxis])
+        predictions.append(kept.train.fit().predict_for(kept.validation.X, data.metric.needs)[None])
         sizes.append(len(kept.data.columns))
     return float(validation.scores(predictions)[0]), fmean(sizes)

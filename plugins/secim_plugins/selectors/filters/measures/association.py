@@ -1,4 +1,4 @@
-"""The share of variance that links each column to a target: the root of most classic tests."""
+"""The share of variance that links each column to a target: the basis of most classic tests."""
 
 from __future__ import annotations
 
@@ -10,25 +10,25 @@ from numpy.typing import NDArray
 
 import secim
 from secim_plugins.selectors.filters.measures.bins import Codes
+from secim_plugins.selectors.filters.measures.chi2_tail import Dependence, Margin
 from secim_plugins.selectors.filters.measures.columns import blocks, ranks
 from secim_plugins.selectors.filters.measures.contingency import cross_tabulate
-from secim_plugins.selectors.filters.measures.dependence import Dependence, Side
-from secim_plugins.selectors.filters.measures.groups import Groups
-from secim_plugins.selectors.filters.measures.moments import Moments, quotient, standardise
+from secim_plugins.selectors.filters.measures.groups import RowGroups
+from secim_plugins.selectors.filters.measures.moments import Moments, divide_or_zero
 
-PERFECT = 1 - 1e-12
+MAX_SHARE = 1 - 1e-12
 """The highest share. Rounding cannot order the columns that reach it, and their F is finite."""
 
 
-class Target:
-    """Classes (integers) or numbers (floats), to measure columns against."""
+class Association:
+    """Measures columns against one variable: classes (integers) or numbers (floats)."""
 
     def __init__(self, y: NDArray[Any], ranked: bool = False) -> None:
-        """With `ranked`, all numbers, the columns' and the target's, give way to their ranks."""
+        """With `ranked`, numbers in the columns and in `y` are replaced by their ranks."""
         self.y, self.ranked = y, ranked
-        self.groups = None if y.dtype.kind == "f" else Groups.of(y)
+        self.groups = None if y.dtype.kind == "f" else RowGroups.of(y)
         self.degrees = 1 if self.groups is None else max(len(self.groups.sizes) - 1, 1)
-        self.spare_degrees = max(len(y) - 1 - self.degrees, 0)
+        self.residual_degrees = max(len(y) - 1 - self.degrees, 0)
 
     def shares(self, data: secim.TrainingData) -> secim.FloatArray:
         """Each column's squared correlation with a number, or correlation ratio with classes.
@@ -45,41 +45,41 @@ class Target:
             shares = self.numeric_shares(data.X)
         if categorical.any():
             shares[categorical] = self.dependence(categorical_codes(data)).as_numeric_shares()
-        return np.minimum(shares, PERFECT)
+        return np.minimum(shares, MAX_SHARE)
 
     def numeric_shares(self, X: secim.FloatArray) -> secim.FloatArray:
         """The shares of columns that are all taken for numbers."""
         if self.groups is None:
             moments = Moments.of(X, weights=self._standardised)
-            return quotient(moments.products**2, moments.scatter[0])
+            return divide_or_zero(moments.products**2, moments.scatter[0])
         moments = Moments.of(X, self.groups)
         between = moments.between() if len(self.groups.sizes) > 1 else 0.0
-        return quotient(between, between + moments.scatter.sum(axis=0))
+        return divide_or_zero(between, between + moments.scatter.sum(axis=0))
 
     def dependence(self, codes: Codes) -> Dependence:
         """A contingency test of each column, or an analysis of the target's variance by level."""
         if self.groups is not None:
             return cross_tabulate(codes, self.groups)
         n_rows, values = len(self.y), self._standardised
-        traces, levels, rarity = _between_levels(*codes, values)
-        columns = Dependence.side(n_rows, levels, rarity)
-        return Dependence(n_rows, traces, columns, Side(1, (values**2) @ (values**2)))
+        traces, levels, inverse_sizes = _between_levels(*codes, values)
+        columns = Dependence.margin(n_rows, levels, inverse_sizes)
+        return Dependence(n_rows, traces, columns, Margin(1, (values**2) @ (values**2)))
 
     def f_ratios(self, shares: secim.FloatArray) -> secim.FloatArray:
         """The F statistic that goes with each share."""
-        return shares / (1 - shares) * (self.spare_degrees / self.degrees)
+        return shares / (1 - shares) * (self.residual_degrees / self.degrees)
 
     def f_tails(self, ratios: secim.FloatArray) -> secim.FloatArray:
         """The p-value of each F statistic."""
         from scipy.special import fdtrc
 
-        return np.asarray(fdtrc(self.degrees, max(self.spare_degrees, 1), ratios))
+        return np.asarray(fdtrc(self.degrees, max(self.residual_degrees, 1), ratios))
 
     def critical_f(self, p_value: float) -> float:
         """The F statistic that has this p-value."""
         from scipy.special import fdtri
 
-        return float(fdtri(self.degrees, max(self.spare_degrees, 1), 1 - p_value))
+        return float(fdtri(self.degrees, max(self.residual_degrees, 1), 1 - p_value))
 
     def p_values(self, data: secim.TrainingData, numeric: secim.FloatArray) -> secim.FloatArray:
         """The p-values of the `numeric` columns, with one test of each whole categorical column."""
@@ -89,8 +89,10 @@ class Target:
 
     @cached_property
     def _standardised(self) -> secim.FloatArray:
+        """The target with mean 0 and length 1."""
         block = np.array([self.y])
-        return np.asarray(standardise(ranks(block) if self.ranked else block)[0])
+        scaled = secim.Scaler.fit_transform((ranks(block) if self.ranked else block).T)[1]
+        return np.asarray(scaled[0] / np.sqrt(len(self.y)))
 
 
 def categorical_codes(data: secim.TrainingData) -> Codes:
@@ -102,11 +104,15 @@ def categorical_codes(data: secim.TrainingData) -> Codes:
 
 @secim.kernel
 def _between_levels(
-    codes: NDArray[Any], limits: secim.IntArray, most: int, values: secim.FloatArray
+    codes: NDArray[np.uint32], limits: secim.IntArray, values: secim.FloatArray
 ) -> tuple[secim.FloatArray, secim.FloatArray, secim.FloatArray]:
     """For each column: the scatter between its levels, their number, and the sum of 1 / size."""
-    between, levels, rarity = np.zeros(len(codes)), np.zeros(len(codes)), np.zeros(len(codes))
-    sums, sizes = np.zeros(most), np.zeros(most, np.int64)
+    between, levels, inverse_sizes = (
+        np.zeros(len(codes)),
+        np.zeros(len(codes)),
+        np.zeros(len(codes)),
+    )
+    sums, sizes = np.zeros(limits.max()), np.zeros(limits.max(), np.int64)
     for column in range(len(codes)):
         for row in range(len(values)):
             sums[codes[column, row]] += values[row]
@@ -115,6 +121,6 @@ def _between_levels(
             if sizes[code]:
                 between[column] += sums[code] ** 2 / sizes[code]
                 levels[column] += 1
-                rarity[column] += 1 / sizes[code]
+                inverse_sizes[column] += 1 / sizes[code]
                 sums[code], sizes[code] = 0.0, 0
-    return between, levels, rarity
+    return between, levels, inverse_sizes

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 import secim
-from secim_plugins.selectors.filters.measures.columns import blocks, frozen
+from secim_plugins.selectors.filters.measures.columns import blocks
 
 MAX_DEFAULT_BINS = 10
 BinCount = Annotated[int, Field(ge=2, le=256)]
@@ -18,20 +18,14 @@ BINS_HELP = (
     f"number of rows, up to {MAX_DEFAULT_BINS}, or the number of classes if that is more."
 )
 
-_BYTE = 256
-_ROWS_IN_A_WORD = 8
-_ROWS_GLANCED_AT = 4
-
 
 class Codes(NamedTuple):
     """Columns of codes."""
 
-    values: NDArray[np.unsignedinteger[Any]]
-    """Shape (columns, rows or a few more): a byte each, if that is enough."""
+    values: NDArray[np.uint32]
+    """Shape (columns, rows)."""
     limits: secim.IntArray
     """For each column, a number above all its codes."""
-    most: int
-    """The greatest limit."""
 
     @classmethod
     def of(
@@ -42,20 +36,18 @@ class Codes(NamedTuple):
         classes: secim.IntArray | None = None,
     ) -> Codes:
         """Cut the columns without `levels` by MDL if there are `classes`, or else by quantiles."""
-        # Whole numbers below `bins` would each get a bin of their own, so they are codes already.
-        limits = np.where(levels > 0, levels, bins if classes is None else 0)
-        values, coded = _as_bytes(X, limits)
-        if max(limits.max(initial=0), bins) > _BYTE:
-            values = values.astype(np.uint32)
-        rest = np.flatnonzero(~coded)
-        for part, block in blocks(X, rest):
-            method: Any = "quantile" if classes is None else "mdl"
-            codes = secim.discretise(block.T, classes, method, max(bins, 2), levels[rest[part]] > 0)
-            limits[rest[part]] = codes.max(axis=0) + 1
-            if codes.max() >= _BYTE:
-                values = values.astype(np.uint32, copy=False)
-            values[rest[part], : len(X)] = codes.T
-        return cls(values, limits, int(limits.max()))
+        values = np.empty(X.T.shape, np.uint32)
+        method: Any = "quantile" if classes is None else "mdl"
+        for part, block in blocks(X, np.arange(X.shape[1])):
+            codes, numeric = values[part], levels[part] == 0
+            with np.errstate(invalid="ignore"):
+                codes[:] = block
+            if bins and numeric.any():
+                # Whole numbers below `bins` would each get a bin, so they are codes already.
+                numeric &= (codes.max(axis=1) >= bins) | (codes != block).any(axis=1)
+            if numeric.any():
+                codes[numeric] = secim.discretise(block[numeric].T, classes, method, bins).T
+        return cls(values, values.max(axis=1).astype(np.int64) + 1)
 
 
 def binned(
@@ -80,62 +72,3 @@ def _classes(data: secim.TrainingData, bins: int) -> secim.IntArray:
     if data.n_classes:
         return data.y
     return secim.discretise(data.y[:, None], None, "quantile", bins)[:, 0].astype(np.int64)
-
-
-def _as_bytes(X: secim.FloatArray, limits: secim.IntArray) -> tuple[NDArray[Any], secim.BoolArray]:
-    """The columns as bytes, and which of them hold only whole numbers from 0 to below the limit."""
-    words = np.empty((X.shape[1], -(-len(X) // _ROWS_IN_A_WORD)), dtype="<u8")
-    highest = np.minimum(limits, _BYTE) - 1.0
-    first = X[:_ROWS_GLANCED_AT]
-    coded = np.asarray((first == first.round().clip(0, highest)).all(axis=0) & (limits > 0))
-    if coded.any() and X.flags.f_contiguous:
-        _pack_by_column(frozen(X.T), highest, words.view(np.uint8), coded)
-    elif coded.any():
-        _pack_by_row(frozen(X), highest, words, coded)
-    return words.view(np.uint8), coded
-
-
-@secim.kernel
-def _nearest_code(value: float, highest: float) -> np.int32:
-    value = value if value > 0.0 else 0.0
-    return np.int32(value if value < highest else highest)
-
-
-@secim.kernel
-def _pack_by_column(
-    columns: secim.FloatArray,
-    highest: secim.FloatArray,
-    codes: NDArray[np.uint8],
-    coded: secim.BoolArray,
-) -> None:
-    for column in range(len(columns)):
-        if coded[column]:
-            top, misses = highest[column], 0
-            for row in range(columns.shape[1]):
-                code = _nearest_code(columns[column, row], top)
-                codes[column, row] = code
-                misses += code != columns[column, row]
-            coded[column] = misses == 0
-
-
-@secim.kernel
-def _pack_by_row(
-    X: secim.FloatArray, highest: secim.FloatArray, words: NDArray[Any], coded: secim.BoolArray
-) -> None:
-    """Transpose eight rows at a time: one scattered store for a word, not one for each byte."""
-    n_rows, n_columns = X.shape
-    packed, misses = np.empty(n_columns, np.int64), np.zeros(n_columns, np.int64)
-    for word in range(words.shape[1]):
-        for column in range(n_columns):
-            codes = missed = 0
-            for byte in range(_ROWS_IN_A_WORD):
-                value = X[min(word * _ROWS_IN_A_WORD + byte, n_rows - 1), column]
-                code = _nearest_code(value, highest[column])
-                codes |= int(code) << (8 * byte)
-                missed |= code != value
-            packed[column] = codes
-            misses[column] |= missed
-        for column in range(n_columns):
-            words[column, word] = packed[column]
-    for column in range(n_columns):
-        coded[column] &= misses[column] == 0

@@ -22,10 +22,10 @@ def blocks(
     for start in range(0, len(positions), width):
         part = slice(start, start + width)
         chosen = positions[part]
-        yield part, X.T[chosen] if X.flags.f_contiguous else _transposed(frozen(X), chosen)
+        yield part, X.T[chosen] if X.flags.f_contiguous else _transposed(read_only(X), chosen)
 
 
-def frozen(X: secim.FloatArray) -> secim.FloatArray:
+def read_only(X: secim.FloatArray) -> secim.FloatArray:
     """A read-only view, so that a kernel compiled for the training rows serves for copies too."""
     view = X.view()
     view.flags.writeable = False
@@ -34,7 +34,7 @@ def frozen(X: secim.FloatArray) -> secim.FloatArray:
 
 def ranks(block: secim.FloatArray) -> secim.FloatArray:
     """The ranks within each row of a block. Equal values share the mean of their ranks."""
-    return _ranks(frozen(block), np.argsort(block))
+    return _ranks(read_only(block), np.argsort(block))
 
 
 @secim.kernel

@@ -13,7 +13,7 @@ Rows: TypeAlias = NDArray[np.uint32]
 """Positions of rows, or of their groups. Being unsigned spares each look-up a test."""
 
 
-class Groups(NamedTuple):
+class RowGroups(NamedTuple):
     """A partition of the rows, with no empty group."""
 
     labels: Rows
@@ -25,18 +25,18 @@ class Groups(NamedTuple):
     """Where each group starts in `rows`, and where the last one ends."""
 
     @classmethod
-    def of(cls, codes: NDArray[Any]) -> Groups:
+    def of(cls, codes: NDArray[Any]) -> RowGroups:
         """Group rows by whole numbers from 0 up, of which some may be unused."""
         codes = codes.astype(np.int64)
         sizes = np.bincount(codes)
         labels = codes if sizes.all() else (np.cumsum(sizes > 0) - 1)[codes]
         sizes = sizes[sizes > 0]
-        rows, edges = grouped(np.arange(len(codes)), labels, len(sizes))
+        rows, edges = counting_sort(np.arange(len(codes)), labels, len(sizes))
         return cls(labels.astype(np.uint32), sizes, rows, edges)
 
 
 @secim.kernel
-def grouped(
+def counting_sort(
     order: secim.IntArray, labels: secim.IntArray, n_groups: int
 ) -> tuple[Rows, secim.IntArray]:
     """Sort the rows in `order` by label, stably. Gives them, and the edges of the groups."""

@@ -15,98 +15,84 @@ from numpy.typing import NDArray
 import secim
 from secim_plugins.selectors.filters.measures.bins import Codes
 from secim_plugins.selectors.filters.measures.contingency import list_cells, workspace
-from secim_plugins.selectors.filters.measures.groups import Groups, Rows
-from secim_plugins.selectors.filters.measures.moments import quotient
+from secim_plugins.selectors.filters.measures.groups import RowGroups, Rows
+from secim_plugins.selectors.filters.measures.moments import divide_or_zero
 
 _DEVIATIONS_SUMMED = 8
-_DECIMALS = 12
 _NOISE = 1e-10
 
 
-class Information:
-    """What columns tell about one variable, in nats. `among` holds the positions of the columns."""
+class MutualInformation:
+    """Mutual information of columns with one variable, in nats. `among` holds their positions."""
 
     def __init__(self, codes: Codes, about: NDArray[Any]) -> None:
-        self._codes, self._groups, self._n_rows = codes, Groups.of(about), len(about)
+        self._codes, self._groups, self._n_rows = codes, RowGroups.of(about), len(about)
         counts = np.arange(self._n_rows + 1.0)
         self._n_log_n = counts * np.log(np.maximum(counts, 1))
-        self._by_chance = np.full(self._n_rows + 1, np.nan)
+        self._expected = np.full(self._n_rows + 1, np.nan)
         self._class_sum = self._n_log_n[self._groups.sizes].sum()
 
     def mutual(self, among: secim.IntArray, adjust: bool = True) -> secim.FloatArray:
         """Each column's mutual information with the variable."""
         cells, levels, chance = self._sums(among)
         if adjust:
-            return self._rounded((cells - chance) / self._n_rows)
-        return self._rounded((cells - levels - self._class_sum + self._n_log_n[-1]) / self._n_rows)
+            return _denoised((cells - chance) / self._n_rows)
+        return _denoised((cells - levels - self._class_sum + self._n_log_n[-1]) / self._n_rows)
 
     def joint(self, among: secim.IntArray, partner: int) -> secim.FloatArray:
         """The mutual information of each column, paired with the `partner` column."""
-        strata = self._codes.values[partner, : self._n_rows].astype(np.int64)
+        strata = self._codes.values[partner].astype(np.int64)
         pairs = strata * len(self._groups.sizes) + self._groups.labels
         if pairs.max() > self._n_rows:
             pairs = np.unique(pairs, return_inverse=True)[1]
-        groups = Groups.of(pairs)
+        groups = RowGroups.of(pairs)
         cells, _, chance = self._sums(among, groups, strata[groups.rows[groups.edges[:-1]]])
-        return self._rounded((cells - chance) / self._n_rows)
+        return _denoised((cells - chance) / self._n_rows)
 
     def symmetric(self, among: secim.IntArray) -> secim.FloatArray:
         """Symmetric uncertainty: 0 at the level of chance, and 1 for a copy of the variable."""
         cells, levels, chance = self._sums(among)
-        beyond_chance = (cells - chance) / self._n_rows
-        unshared = (levels - 2 * cells + self._class_sum) / self._n_rows
-        beyond_chance[beyond_chance < _NOISE] = 0
-        return self._rounded(quotient(beyond_chance, beyond_chance + self._rounded(unshared) / 2))
-
-    @staticmethod
-    def _rounded(nats: secim.FloatArray) -> secim.FloatArray:
-        """Drop the noise of the sums, so that equal tables tie in any order of their cells."""
-        return nats.round(_DECIMALS).clip(0)
+        beyond_chance = _denoised((cells - chance) / self._n_rows)
+        unshared = _denoised((levels - 2 * cells + self._class_sum) / self._n_rows)
+        return divide_or_zero(beyond_chance, beyond_chance + unshared / 2)
 
     def _sums(
         self,
         among: secim.IntArray,
-        groups: Groups | None = None,
+        groups: RowGroups | None = None,
         strata: secim.IntArray | None = None,
     ) -> secim.FloatArray:
         groups = groups or self._groups
-        return _sums(
-            *self._codes,
-            among,
-            groups.labels,
-            groups.rows,
-            groups.edges,
-            np.zeros_like(groups.sizes) if strata is None else strata,
-            self._groups.sizes,
-            self._n_log_n,
-            self._by_chance,
-        )
+        strata = np.zeros_like(groups.sizes) if strata is None else strata
+        tables = self._n_log_n, self._expected
+        return _sums(*self._codes, among, groups, strata, self._groups.sizes, *tables)
+
+
+def _denoised(nats: secim.FloatArray) -> secim.FloatArray:
+    """Set to 0 what is negative, or above 0 only by the rounding errors of the sums."""
+    return np.where(nats < _NOISE, 0.0, nats)
 
 
 @secim.kernel
 def _sums(
-    codes: NDArray[Any],
+    codes: Rows,
     limits: secim.IntArray,
-    most: int,
     among: secim.IntArray,
-    labels: Rows,
-    rows: Rows,
-    edges: secim.IntArray,
+    groups: RowGroups,
     strata: secim.IntArray,
     class_sizes: secim.IntArray,
     n_log_n: secim.FloatArray,
-    by_chance: secim.FloatArray,
+    expected: secim.FloatArray,
 ) -> secim.FloatArray:
     """Sums of n log n for each column: over its cells, over its levels, and over cells by chance.
 
     `strata` gives each group's stratum, in rising order, and a level counts as a new one in each.
-    `by_chance` remembers the last sum for a level of each size.
+    `expected` remembers the last sum for a level of each size.
     """
-    cells, counts, keys = workspace(len(rows), most)
-    sizes, sums = np.zeros(most, np.int64), np.empty((3, len(among)))
+    cells, counts = workspace(len(groups.rows), limits)
+    sizes, sums = np.zeros(limits.max(), np.int64), np.empty((3, len(among)))
     for place, column in enumerate(among):
-        limit = limits[column]
-        n_cells = list_cells(codes[column], limit, labels, rows, edges, cells, counts, keys)
+        n_cells = list_cells(codes[column], limits[column], groups, cells, counts)
         over_cells, over_levels, chance, first = 0.0, 0.0, 0.0, 0
         for cell in range(n_cells):
             over_cells += n_log_n[cells[cell, 2]]
@@ -116,25 +102,25 @@ def _sums(
             # A level that comes up again has size 0 by then, and adds nothing.
             for done in range(first, cell + 1):
                 size, sizes[cells[done, 1]] = sizes[cells[done, 1]], 0
-                if math.isnan(by_chance[size]):
-                    by_chance[size] = _expected(size, class_sizes, n_log_n)
+                if math.isnan(expected[size]):
+                    expected[size] = _expected_sum(size, class_sizes, n_log_n)
                 over_levels += n_log_n[size]
-                chance += by_chance[size]
+                chance += expected[size]
             first = cell + 1
         sums[0, place], sums[1, place], sums[2, place] = over_cells, over_levels, chance
     return sums
 
 
 @secim.kernel
-def _expected(size: int, class_sizes: secim.IntArray, n_log_n: secim.FloatArray) -> float:
+def _expected_sum(size: int, class_sizes: secim.IntArray, n_log_n: secim.FloatArray) -> float:
     """The mean sum of n log n over the cells of a level of `size` rows, drawn at random."""
     n_rows, expected = len(n_log_n) - 1, 0.0
     for class_size in class_sizes:
         mean = size * class_size / n_rows
         deviation = math.sqrt(mean * (1 - size / n_rows) * (1 - class_size / n_rows))
-        reach = _DEVIATIONS_SUMMED * (deviation + 1)
-        lowest = max(0, size + class_size - n_rows, int(mean - reach))
-        highest = min(size, class_size, int(mean + reach) + 1)
+        half_width = _DEVIATIONS_SUMMED * (deviation + 1)
+        lowest = max(0, size + class_size - n_rows, int(mean - half_width))
+        highest = min(size, class_size, int(mean + half_width) + 1)
         # Each hypergeometric probability follows from the last, up to a factor that cancels.
         weight, weights, total = 1.0, 0.0, 0.0
         for count in range(lowest, highest + 1):

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import secim
-from secim_plugins.selectors.filters.measures.columns import frozen
-from secim_plugins.selectors.filters.measures.groups import Groups, Rows
+from secim_plugins.selectors.filters.measures.columns import read_only
+from secim_plugins.selectors.filters.measures.groups import RowGroups, Rows
 
 _SAFE_SQUARES = 1e-200, 1e200
 _Totals = tuple[secim.FloatArray, secim.FloatArray, secim.FloatArray, secim.FloatArray]
@@ -32,11 +32,11 @@ class Moments(NamedTuple):
     def of(
         cls,
         X: secim.FloatArray,
-        groups: Groups | None = None,
+        groups: RowGroups | None = None,
         weights: secim.FloatArray | None = None,
     ) -> Moments:
         """Measure X, by default as one group. Any `weights` add up to 0 in each group."""
-        groups = groups or Groups.of(np.zeros(len(X)))
+        groups = groups or RowGroups.of(np.zeros(len(X)))
         weights = np.zeros(len(X)) if weights is None else weights
         with np.errstate(all="ignore"):
             moments = cls._measured(X, groups, weights)
@@ -50,14 +50,16 @@ class Moments(NamedTuple):
         return moments
 
     @classmethod
-    def _measured(cls, X: secim.FloatArray, groups: Groups, weights: secim.FloatArray) -> Moments:
+    def _measured(
+        cls, X: secim.FloatArray, groups: RowGroups, weights: secim.FloatArray
+    ) -> Moments:
         origins = np.ascontiguousarray(X[groups.rows[groups.edges[:-1]]])
         sums, squares, products = np.zeros_like(origins), np.zeros_like(origins), np.zeros(len(X.T))
         totals = origins, sums, squares, products
         if X.flags.f_contiguous:
-            _add_by_column(frozen(X.T), groups.rows, groups.edges, weights, totals)
+            _add_by_column(read_only(X.T), groups.rows, groups.edges, weights, totals)
         else:
-            _add_by_row(frozen(X), groups.labels, weights, totals)
+            _add_by_row(read_only(X), groups.labels, weights, totals)
         sizes = groups.sizes[:, None]
         means = sums / sizes
         sums *= means
@@ -71,18 +73,7 @@ class Moments(NamedTuple):
         return np.asarray((self.sizes * (self.means - overall) ** 2).sum(axis=0))
 
 
-def standardise(block: secim.FloatArray) -> secim.FloatArray:
-    """Give each row of a block mean 0 and length 1, in place. A constant one becomes all zeros."""
-    moments = Moments.of(block.T)
-    if (moments.units != 1).any():
-        block /= moments.units[:, None]
-    block -= block[:, :1].copy()
-    block -= moments.means.T
-    block *= quotient(1.0, np.sqrt(moments.scatter.T))
-    return block
-
-
-def quotient(top: Any, bottom: Any) -> secim.FloatArray:
+def divide_or_zero(top: Any, bottom: Any) -> secim.FloatArray:
     """Divide, with 0 wherever the divisor is not positive."""
     return np.asarray(top / np.where(bottom > 0, bottom, np.inf))
 

@@ -1,0 +1,53 @@
+"""Linear discriminant analysis."""
+
+from __future__ import annotations
+
+import numpy as np
+from pydantic import Field
+
+import secim
+from secim_plugins.models.linear.normal_equations import (
+    NormalEquations,
+    NormalEquationsModel,
+    solve,
+)
+from secim_plugins.models.linear.predictor import LinearPredictor
+from secim_plugins.models.outputs import log_priors_of, target_matrix
+
+
+class Lda(NormalEquationsModel):
+    """Linear discriminant analysis: Gaussian classes that share one covariance.
+
+    The default shrinkage is too small to matter on ordinary tables. It is there for copies of a
+    column, more columns than rows, and a column that does not vary within the classes.
+    """
+
+    name = "lda"
+    tasks = secim.Task.classification()
+    gives_logits = True
+
+    shrinkage: float = Field(
+        1e-8,
+        ge=1e-10,
+        le=1,
+        description="How far to move the covariance towards the columns' own variances.",
+    )
+
+    def fit(self, data: secim.TrainingData) -> LinearPredictor:
+        scaler, equations = self.equations(data)
+        residuals, means = equations.columns, equations.moments
+        if len(residuals) <= len(data.y):
+            weights = solve(residuals @ residuals.T, self.shrinkage, means)
+        else:  # The Woodbury identity.
+            within = solve(residuals.T @ residuals, self.shrinkage, residuals.T @ means)
+            weights = (means - residuals @ within) / self.shrinkage
+        intercepts = equations.offsets - equations.quadratic * (weights * means).sum(axis=0)
+        return LinearPredictor(scaler, weights.T, intercepts, self.gives_logits)
+
+    def equations(self, data: secim.TrainingData) -> tuple[secim.Scaler, NormalEquations]:
+        scaler, columns = secim.Scaler.fit_transform(data.X)
+        counts = np.bincount(data.y, minlength=data.n_classes)
+        means = columns @ target_matrix(data) / np.maximum(counts, 1)
+        columns -= means.take(data.y, axis=1)
+        columns *= np.sqrt((1 - self.shrinkage) / len(data.y))
+        return scaler, NormalEquations(columns, means, log_priors_of(counts), self.shrinkage, 0.5)

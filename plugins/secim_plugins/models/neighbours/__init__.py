@@ -1,0 +1,1 @@
+"""Nearest neighbours, found by brute force or through a k-d tree."""
