@@ -30,10 +30,6 @@ class SubsetBatch:
         edges = np.fromiter(chain([0], map(len, subsets)), np.int64, len(subsets) + 1).cumsum()
         return cls(np.fromiter(chain.from_iterable(subsets), np.int64, edges[-1]), edges)
 
-    @classmethod
-    def single(cls, members: secim.IntArray) -> SubsetBatch:
-        return cls(members, np.array([0, len(members)]))
-
     def __len__(self) -> int:
         return len(self.edges) - 1
 
@@ -46,18 +42,6 @@ class SubsetBatch:
         return np.flatnonzero(2 * np.bincount(self.members) > len(self))
 
 
-@secim.kernel(inner=True)
-def shared_prefix(members: secim.IntArray, edges: secim.IntArray, subset: int) -> int:
-    """How many leading columns a subset of a batch has in common with the one before it."""
-    length = 0
-    if 0 < subset < len(edges) - 1:
-        earlier, start, stop = edges[subset - 1], edges[subset], edges[subset + 1]
-        most = min(start - earlier, stop - start)
-        while length < most and members[earlier + length] == members[start + length]:
-            length += 1
-    return length
-
-
 BatchPredictor: TypeAlias = Callable[[SubsetBatch], secim.FloatArray]
 """Gives predictions of shape (subsets, rows, classes or 1)."""
 
@@ -66,7 +50,7 @@ class BatchModel(secim.Model):
     """A model that shares work among the subsets of a batch."""
 
     gives_logits: ClassVar[bool] = False
-    """Whether its batch predictor gives logits, which are yet to be put as the metric needs."""
+    """Whether its batch predictor gives logits, which `from_logits` then converts."""
 
     @abstractmethod
     def batch_predictor(self, train: secim.TrainingData, X: secim.FloatArray) -> BatchPredictor:
@@ -91,9 +75,8 @@ class _FoldPredictor(secim.SubsetPredictor):
         if not self.model.faster_in_batches(len(self.fold.train_rows), max(map(len, subsets))):
             return np.stack([self._refit(subset) for subset in subsets])
         scores, needs = self._scores(SubsetBatch.of(subsets)), self.fold.data.metric.needs
-        return (
-            from_logits(scores, needs) if self.model.gives_logits and needs != "labels" else scores
-        )
+        unconverted = needs == "labels" or not self.model.gives_logits
+        return scores if unconverted else from_logits(scores, needs)
 
     def _scores(self, batch: SubsetBatch) -> secim.FloatArray:
         X = self.fold.data.X

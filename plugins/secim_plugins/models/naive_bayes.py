@@ -9,13 +9,8 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 import secim
-from secim_plugins.models.batch import BatchModel, BatchPredictor, SubsetBatch, shared_prefix
-from secim_plugins.models.outputs import (
-    from_logits,
-    log_priors_of,
-    store_scores,
-    target_matrix,
-)
+from secim_plugins.models.batch import BatchModel, BatchPredictor, SubsetBatch
+from secim_plugins.models.outputs import class_log_priors, from_logits, store_scores, target_matrix
 
 
 class NaiveBayes(BatchModel):
@@ -50,7 +45,7 @@ class NaiveBayes(BatchModel):
             cells = data.X[:, column].astype(np.int64) * data.n_classes + data.y
             table[:] = np.bincount(cells, minlength=table.size).reshape(table.shape) + self.alpha
             table /= table.sum(axis=0)
-        tables = log_priors_of(counts), means, variances, np.log(frequencies), edges
+        tables = class_log_priors(counts), means, variances, np.log(frequencies), edges
         return _Densities(scaler, *tables)
 
     def batch_predictor(self, train: secim.TrainingData, X: secim.FloatArray) -> BatchPredictor:
@@ -74,7 +69,7 @@ class _Densities(secim.Predictor):
         return self.predict_for(X, "probabilities")
 
     def predict_for(self, X: secim.FloatArray, needs: str) -> secim.FloatArray:
-        logits = self.logits(self.queries(X), SubsetBatch.single(np.arange(X.shape[1])))
+        logits = self.logits(self.queries(X), SubsetBatch.of([range(X.shape[1])]))
         return from_logits(logits[0], needs)
 
     def queries(self, X: secim.FloatArray) -> secim.FloatArray:
@@ -85,63 +80,38 @@ class _Densities(secim.Predictor):
 
     def logits(self, queries: secim.FloatArray, batch: SubsetBatch) -> secim.FloatArray:
         logits = np.empty((len(batch), queries.shape[1], len(self.log_priors)))
-        tables = self.means, self.variances, self.log_frequencies, self.level_edges
-        _joint_log_likelihoods(self.log_priors, tables, batch.members, batch.edges, queries, logits)
+        gaussians, tables = (self.means, self.variances), (self.log_frequencies, self.level_edges)
+        subsets = batch.members, batch.edges
+        _joint_log_likelihoods(self.log_priors, *gaussians, *tables, *subsets, queries, logits)
         return logits
 
 
-_Tables = tuple[secim.FloatArray, secim.FloatArray, secim.FloatArray, secim.IntArray]
-
-
-@secim.kernel
+@secim.kernel(fastmath={"contract"})
 def _joint_log_likelihoods(
     log_priors: secim.FloatArray,
-    tables: _Tables,
+    means: secim.FloatArray,
+    variances: secim.FloatArray,
+    log_frequencies: secim.FloatArray,
+    level_edges: secim.IntArray,
     members: secim.IntArray,
     edges: secim.IntArray,
     queries: secim.FloatArray,
     logits: secim.FloatArray,
 ) -> None:
-    """Add up each subset's columns. The sum over a prefix is kept for the subsets that share it."""
     n_subsets, n_rows, n_classes = logits.shape
-    kept, rest = np.empty((n_classes, n_rows)), np.empty(n_rows)
-    n_kept = 0
+    total = np.empty(n_rows)
     for subset in range(n_subsets):
-        chosen = members[edges[subset] : edges[subset + 1]]
-        if n_kept > shared_prefix(members, edges, subset):
-            n_kept = 0
-        to_keep = shared_prefix(members, edges, subset + 1)
         for label in range(n_classes):
-            total = kept[label]
-            if n_kept == 0:
-                total[:] = log_priors[label]
-            for place in range(n_kept, len(chosen)):
-                into = kept[label] if place < to_keep else rest
-                _add_log_likelihood(
-                    tables, chosen[place], label, queries[chosen[place]], total, into
-                )
-                total = into
+            total[:] = log_priors[label]
+            for column in members[edges[subset] : edges[subset + 1]]:
+                values, start, stop = queries[column], level_edges[column], level_edges[column + 1]
+                if start < stop:
+                    for row in range(n_rows):
+                        if 0 <= values[row] < stop - start:
+                            total[row] += log_frequencies[start + int(values[row]), label]
+                else:
+                    mean, variance = means[column, label], variances[column, label]
+                    log_scale, half_precision = -np.log(variance) / 2, 1 / (2 * variance)
+                    for row in range(n_rows):
+                        total[row] += log_scale - half_precision * (values[row] - mean) ** 2
             store_scores(total, label, logits[subset])
-        n_kept = max(n_kept, to_keep)
-
-
-@secim.kernel(inner=True, fastmath={"contract"})
-def _add_log_likelihood(
-    tables: _Tables,
-    column: int,
-    label: int,
-    values: secim.FloatArray,
-    total: secim.FloatArray,
-    result: secim.FloatArray,
-) -> None:
-    means, variances, log_frequencies, level_edges = tables
-    levels = log_frequencies[level_edges[column] : level_edges[column + 1]]
-    if len(levels):
-        for row in range(len(values)):
-            known = 0 <= values[row] < len(levels)
-            result[row] = total[row] + (levels[int(values[row]), label] if known else 0.0)
-    else:
-        mean, variance = means[column, label], variances[column, label]
-        log_scale, half_precision = -np.log(variance) / 2, 1 / (2 * variance)
-        for row in range(len(values)):
-            result[row] = total[row] + (log_scale - half_precision * (values[row] - mean) ** 2)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import reduce
+
 import numpy as np
 
 import secim
@@ -17,7 +19,7 @@ def target_matrix(data: secim.TrainingData) -> secim.FloatArray:
     return np.array(data.y[:, np.newaxis] == np.arange(data.n_classes), dtype=np.float64)
 
 
-def log_priors_of(counts: secim.IntArray) -> secim.FloatArray:
+def class_log_priors(counts: secim.IntArray) -> secim.FloatArray:
     """The log of each class's share of the rows; minus infinity for a class with none."""
     with np.errstate(divide="ignore"):
         return np.asarray(np.log(counts / counts.sum()))
@@ -43,19 +45,9 @@ def from_logits(logits: secim.FloatArray, needs: str) -> secim.FloatArray:
         logits[..., 1] -= logits[..., 0]
         logits[..., 0] = -logits[..., 1]
     else:
-        _softmax(logits.reshape(-1, logits.shape[-1]))
+        # Class by class, because NumPy is slow to reduce a short last axis.
+        by_class = np.moveaxis(logits, -1, 0)
+        by_class -= reduce(np.maximum, by_class)
+        np.exp(logits, out=logits)
+        by_class /= reduce(np.add, by_class)
     return logits
-
-
-@secim.kernel
-def _softmax(logits: secim.FloatArray) -> None:
-    n_rows, n_classes = logits.shape
-    for row in range(n_rows):
-        highest, total = -np.inf, 0.0
-        for label in range(n_classes):
-            highest = max(highest, logits[row, label])
-        for label in range(n_classes):
-            logits[row, label] = np.exp(logits[row, label] - highest)
-            total += logits[row, label]
-        for label in range(n_classes):
-            logits[row, label] /= total

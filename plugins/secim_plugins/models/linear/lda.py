@@ -6,16 +6,12 @@ import numpy as np
 from pydantic import Field
 
 import secim
-from secim_plugins.models.linear.normal_equations import (
-    NormalEquations,
-    NormalEquationsModel,
-    solve,
-)
+from secim_plugins.models.linear.normal_equations import LeastSquaresModel, NormalEquations, solve
 from secim_plugins.models.linear.predictor import LinearPredictor
-from secim_plugins.models.outputs import log_priors_of, target_matrix
+from secim_plugins.models.outputs import class_log_priors, target_matrix
 
 
-class Lda(NormalEquationsModel):
+class Lda(LeastSquaresModel):
     """Linear discriminant analysis: Gaussian classes that share one covariance.
 
     The default shrinkage is too small to matter on ordinary tables. It is there for copies of a
@@ -50,4 +46,6 @@ class Lda(NormalEquationsModel):
         means = columns @ target_matrix(data) / np.maximum(counts, 1)
         columns -= means.take(data.y, axis=1)
         columns *= np.sqrt((1 - self.shrinkage) / len(data.y))
-        return scaler, NormalEquations(columns, means, log_priors_of(counts), self.shrinkage, 0.5)
+        return scaler, NormalEquations(
+            columns, means, class_log_priors(counts), self.shrinkage, 0.5
+        )

@@ -99,9 +99,8 @@ class _LogisticProblem:
         problem = columns, self.labels, self.outputs, self.offsets, self.penalty, start
         for first in range(0, len(batch), step):
             part = logits[first : first + step]
-            _note_unless_converged(
-                _fit_subsets(*problem, batch.members, batch.edges[first:], queries, part)
-            )
+            converged = _fit_subsets(*problem, batch.members, batch.edges[first:], queries, part)
+            _note_unless_converged(converged)
         return logits
 
 

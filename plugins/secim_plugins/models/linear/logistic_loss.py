@@ -134,7 +134,7 @@ def _exp_minus(x: float) -> float:
 
 @secim.kernel(fastmath={"reassoc"})
 def _sum_of_logs(normalisers: secim.FloatArray) -> float:
-    """Each total lies between 1 and the number of classes, so short products cannot overflow."""
+    """Each lies between 1 and the number of classes, so short products cannot overflow."""
     logs = 0.0
     for start in range(0, len(normalisers), _FACTORS_PER_BATCH):
         factors, product = normalisers[start : start + _FACTORS_PER_BATCH], 1.0

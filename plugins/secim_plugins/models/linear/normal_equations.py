@@ -9,13 +9,7 @@ from functools import cached_property, partial
 import numpy as np
 
 import secim
-from secim_plugins.models.batch import (
-    MAX_COLUMNS_HELD,
-    BatchModel,
-    BatchPredictor,
-    SubsetBatch,
-    shared_prefix,
-)
+from secim_plugins.models.batch import MAX_COLUMNS_HELD, BatchModel, BatchPredictor, SubsetBatch
 from secim_plugins.models.linear.blas1 import axpy, dot, scaled_copy
 from secim_plugins.models.linear.predictor import linear_scores
 
@@ -30,7 +24,7 @@ def solve(gram: secim.FloatArray, penalty: float, right: secim.FloatArray) -> se
     return np.asarray(np.linalg.solve(gram, right), dtype=np.float64)
 
 
-class NormalEquationsModel(BatchModel):
+class LeastSquaresModel(BatchModel):
     """A model whose weights solve `NormalEquations` on standardised columns."""
 
     @abstractmethod
@@ -94,10 +88,10 @@ def _score_subsets(
         largest = max(largest, edges[subset + 1] - edges[subset])
     factor = np.empty((largest, largest))
     forward, weights = np.empty((n_outputs, largest)), np.empty((n_outputs, largest))
-    intercepts = np.empty(n_outputs)
+    intercepts, chosen = np.empty(n_outputs), members[:0]
     for subset in range(len(scores)):
-        chosen = members[edges[subset] : edges[subset + 1]]
-        for place in range(shared_prefix(members, edges, subset), len(chosen)):
+        previous, chosen = chosen, members[edges[subset] : edges[subset + 1]]
+        for place in range(_shared_prefix(previous, chosen), len(chosen)):
             _extend_factor(factor, place, chosen, columns, gram, penalty)
             for output in range(n_outputs):
                 rest = moments[chosen[place], output] - dot(factor[place, :place], forward[output])
@@ -143,3 +137,12 @@ def _substitute_back(
     for place in range(len(solved) - 1, -1, -1):
         weights[place] /= factor[place, place]
         axpy(weights[:place], -weights[place], factor[place])
+
+
+@secim.kernel(inner=True)
+def _shared_prefix(earlier: secim.IntArray, later: secim.IntArray) -> int:
+    """How many leading columns two subsets have in common."""
+    length = 0
+    while length < min(len(earlier), len(later)) and earlier[length] == later[length]:
+        length += 1
+    return length

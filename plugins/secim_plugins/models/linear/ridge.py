@@ -5,16 +5,12 @@ from __future__ import annotations
 from pydantic import Field, NonNegativeFloat
 
 import secim
-from secim_plugins.models.linear.normal_equations import (
-    NormalEquations,
-    NormalEquationsModel,
-    solve,
-)
+from secim_plugins.models.linear.normal_equations import LeastSquaresModel, NormalEquations, solve
 from secim_plugins.models.linear.predictor import LinearPredictor
 from secim_plugins.models.outputs import target_matrix
 
 
-class Ridge(NormalEquationsModel):
+class Ridge(LeastSquaresModel):
     """Least squares with a penalty on the squared weights.
 
     Classes are fitted as one 0/1 target each, and the highest fit wins; these scores are not

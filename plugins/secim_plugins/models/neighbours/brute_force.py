@@ -46,6 +46,11 @@ class Changes(NamedTuple):
         edges = subsets[order].searchsorted(np.arange(len(batch) + 1))
         return cls(columns[order], np.where(order < len(removed), -1.0, 1.0), edges)
 
+    def suit_nearest_first(self, batch: SubsetBatch) -> bool:
+        """Whether the subsets only add columns, and are enough to repay sorting the rows."""
+        adding = bool((self.signs > 0).all())
+        return adding and len(batch) >= _MIN_SUBSETS_TO_SORT and len(batch.parent) > 0
+
 
 class _Query(NamedTuple):
     """One row to predict, under one subset."""
@@ -86,12 +91,6 @@ class _Training(NamedTuple):
     targets: secim.FloatArray
 
 
-def scans_nearest_first(batch: SubsetBatch, changes: Changes) -> bool:
-    """Whether the subsets only add columns, and are enough to repay sorting the rows."""
-    adding = bool((changes.signs > 0).all())
-    return adding and len(batch) >= _MIN_SUBSETS_TO_SORT and len(batch.parent) > 0
-
-
 def brute_force_predict(
     columns: secim.FloatArray,
     queries: secim.FloatArray,
@@ -102,9 +101,7 @@ def brute_force_predict(
     """Predictions (subsets, queries, outputs). `columns` and `queries` hold one column a row."""
     n_rows, n_queries = columns.shape[1], queries.shape[1]
     changes = Changes.of(batch)
-    by_row = np.array(
-        columns.T if scans_nearest_first(batch, changes) else np.empty((0, 0)), order="C"
-    )
+    by_row = columns.T.copy() if changes.suit_nearest_first(batch) else np.empty((0, 0))
     max_squares = np.maximum(columns.max(axis=1), -columns.min(axis=1)) ** 2
     training = _Training(columns, by_row, max_squares, np.ones(n_rows, np.int64), targets)
     # |row - query|² = |row|² + |query|² - 2 row · query

@@ -39,11 +39,8 @@ def kd_tree_predict(
     targets = targets.take(order, axis=0)
     for first in np.flatnonzero(tree.counts > 1):
         targets[first] = targets[first : first + tree.counts[first]].sum(axis=0)
-    queries, leaves = np.array(queries.T, order="C"), np.empty(n_queries, np.int64)
-    _find_leaves(tree, queries, leaves)
-    # Queries that follow one another through the leaves find their points in the cache.
     predictions = np.empty((n_queries, targets.shape[1]))
-    _predict(tree, targets, queries, leaves.argsort(), k, predictions)
+    _predict(tree, targets, np.array(queries.T, order="C"), k, predictions)
     return predictions
 
 
@@ -62,10 +59,8 @@ def _build(tree: _KdTree, order: secim.IntArray) -> None:
                 tree.counts[start], nodes[node, _STOP] = stop - start, start + 1
             else:
                 middle = (low + high) / 2
-                tree.thresholds[node] = middle if middle < high else low
-                split = start + _partition(
-                    points[start:stop], order[start:], axis, tree.thresholds[node]
-                )
+                tree.thresholds[node] = threshold = middle if middle < high else low
+                split = start + _partition(points[start:stop], order[start:], axis, threshold)
                 nodes[node, _LEFT], nodes[node, _AXIS] = n_nodes, axis
                 nodes[n_nodes, _START], nodes[n_nodes, _STOP] = start, split
                 nodes[n_nodes + 1, _START], nodes[n_nodes + 1, _STOP] = split, stop
@@ -98,29 +93,18 @@ def _partition(points: secim.FloatArray, order: secim.IntArray, axis: int, thres
     return n_left
 
 
-@secim.kernel(inner=True, fastmath=NO_NAN)
-def _find_leaves(tree: _KdTree, queries: secim.FloatArray, leaves: secim.IntArray) -> None:
-    nodes = tree.nodes
-    for query in range(len(queries)):
-        node = 0
-        while nodes[node, _LEFT]:
-            node = nodes[node, _LEFT] + (queries[query, nodes[node, _AXIS]] > tree.thresholds[node])
-        leaves[query] = nodes[node, _START]
-
-
 @secim.kernel
 def _predict(
     tree: _KdTree,
     targets: secim.FloatArray,
     queries: secim.FloatArray,
-    order: secim.IntArray,
     k: int,
     predictions: secim.FloatArray,
 ) -> None:
     n_rows, n_axes = tree.points.shape
     found, distances, nearest = np.empty(n_rows, np.int64), np.empty(n_rows), np.empty(k)
     stack, axis_distances = np.empty(n_rows + 1, np.int64), np.empty((n_rows + 1, n_axes))
-    for query in order:
+    for query in range(len(queries)):
         n_found = _query(tree, queries[query], stack, axis_distances, found, distances, nearest)
         vote((found[:n_found], distances, nearest), tree.counts, targets, predictions[query])
 
@@ -155,9 +139,9 @@ def _query(
             top += 1
             continue
         top -= 1
-        for place in range(
-            nodes[node, _START], nodes[node, _STOP] if node_distance <= bound else 0
-        ):
+        if node_distance > bound:
+            continue
+        for place in range(nodes[node, _START], nodes[node, _STOP]):
             distance = 0.0
             for axis in range(n_axes):
                 distance += (tree.points[np.uint64(place), axis] - query[axis]) ** 2

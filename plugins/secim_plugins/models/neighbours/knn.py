@@ -10,11 +10,7 @@ from pydantic import Field, PositiveInt
 
 import secim
 from secim_plugins.models.batch import BatchModel, BatchPredictor, SubsetBatch
-from secim_plugins.models.neighbours.brute_force import (
-    Changes,
-    brute_force_predict,
-    scans_nearest_first,
-)
+from secim_plugins.models.neighbours.brute_force import Changes, brute_force_predict
 from secim_plugins.models.neighbours.kd_tree import kd_tree_predict
 from secim_plugins.models.outputs import target_matrix
 
@@ -51,31 +47,28 @@ class _Neighbours(secim.Predictor):
     k: int
 
     def predict(self, X: secim.FloatArray) -> secim.FloatArray:
-        whole = SubsetBatch.single(np.arange(len(self.columns)))
+        whole = SubsetBatch.of([range(len(self.columns))])
         return np.asarray(self.predict_batch(self.scaler.transform(X), whole)[0])
 
     def predict_batch(self, queries: secim.FloatArray, batch: SubsetBatch) -> secim.FloatArray:
         """Search by k-d tree, or by brute force alone or in the batch. The answer is the same."""
         changes = Changes.of(batch)
-        by_tree = self._suits_tree(batch, queries.shape[1], scans_nearest_first(batch, changes))
+        by_tree = self._suits_tree(batch, queries.shape[1], changes.suit_nearest_first(batch))
         alone = by_tree | (np.diff(changes.edges) > _MAX_CHANGES)
+        together = partial(brute_force_predict, self.columns, queries, self.targets, self.k)
         if not alone.any():
-            return brute_force_predict(self.columns, queries, self.targets, self.k, batch)
+            return together(batch)
         predictions = np.empty((len(batch), queries.shape[1], self.targets.shape[1]))
         for place in np.flatnonzero(alone).tolist():
             chosen = batch[place]
             given = self.columns[chosen], queries[chosen], self.targets, self.k
-            whole = SubsetBatch.single(np.arange(len(chosen)))
-            predictions[place] = (
-                kd_tree_predict(*given) if by_tree[place] else brute_force_predict(*given, whole)
-            )
-        if not alone.all():
-            others = SubsetBatch.of(
-                [batch[place].tolist() for place in np.flatnonzero(~alone).tolist()]
-            )
-            predictions[~alone] = brute_force_predict(
-                self.columns, queries, self.targets, self.k, others
-            )
+            if by_tree[place]:
+                predictions[place] = kd_tree_predict(*given)
+            else:
+                whole = SubsetBatch.of([range(len(chosen))])
+                predictions[place] = brute_force_predict(*given, whole)
+        if others := [batch[place].tolist() for place in np.flatnonzero(~alone).tolist()]:
+            predictions[~alone] = together(SubsetBatch.of(others))
         return predictions
 
     def _suits_tree(self, batch: SubsetBatch, n_queries: int, pruned: bool) -> secim.BoolArray:

@@ -35,11 +35,9 @@ class FixedPoint:
 
     def predictions(self, sums: secim.FloatArray) -> secim.FloatArray:
         """Turn sums over the trees, in place, into their means in the target's own units."""
-        if self.n_trees > 1:
-            sums /= self.n_trees
-        if (self.origin, self.step) != (0, 1):
-            sums *= self.step
-            sums += self.origin
+        sums /= self.n_trees
+        sums *= self.step
+        sums += self.origin
         return sums
 
 

@@ -51,9 +51,8 @@ class Lasso(secim.Selector):
                 if np.count_nonzero(scores) >= self.k:
                     break
             passing = None if self.k > len(scores) else scores > 0
-            return secim.Selection.ranked(self.k, data, scores, passing).if_empty(
-                "no penalty gives any a weight"
-            )
+            selection = secim.Selection.ranked(self.k, data, scores, passing)
+            return selection.if_empty("no penalty gives any a weight")
         folds, last_fits = [] if self.alpha else data.folds(), []
         for problem in problems:
             alphas = penalties([problem], last=self.alpha or _cross_validated_alpha(problem, folds))

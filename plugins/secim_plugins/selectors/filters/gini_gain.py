@@ -40,5 +40,6 @@ class GiniGain(secim.Filter):
             assert stumps is not None
             predictions = stumps.predict([(each,) for each in range(len(block.columns))])
             # A split's gain is the variance of what it predicts for the training rows.
-            gains.append((predictions - predictions[:, :1]).var(axis=1).sum(axis=1))
+            by_output = np.ascontiguousarray(predictions.transpose(0, 2, 1))
+            gains.append((by_output - by_output[..., :1]).var(axis=2).sum(axis=1))
         return np.concatenate(gains)

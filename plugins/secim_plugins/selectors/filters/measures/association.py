@@ -61,7 +61,12 @@ class Association:
         if self.groups is not None:
             return cross_tabulate(codes, self.groups)
         n_rows, values = len(self.y), self._standardised
-        traces, levels, inverse_sizes = _between_levels(*codes, values)
+        starts = codes.limits.cumsum() - codes.limits
+        cells = (codes.values + starts[:, None]).ravel()
+        sizes, sums = np.bincount(cells), np.bincount(cells, np.tile(values, len(starts)))
+        inverse = divide_or_zero(1.0, sizes)
+        by_level = [sums**2 * inverse, sizes > 0, inverse]
+        traces, levels, inverse_sizes = np.add.reduceat(by_level, starts, axis=1)
         columns = Dependence.margin(n_rows, levels, inverse_sizes)
         return Dependence(n_rows, traces, columns, Margin(1, (values**2) @ (values**2)))
 
@@ -100,27 +105,3 @@ def categorical_codes(data: secim.TrainingData) -> Codes:
     categorical = data.categorical
     X = data.X if categorical.all() else data.X.T[categorical].T
     return Codes.of(X, data.levels[categorical])
-
-
-@secim.kernel
-def _between_levels(
-    codes: NDArray[np.uint32], limits: secim.IntArray, values: secim.FloatArray
-) -> tuple[secim.FloatArray, secim.FloatArray, secim.FloatArray]:
-    """For each column: the scatter between its levels, their number, and the sum of 1 / size."""
-    between, levels, inverse_sizes = (
-        np.zeros(len(codes)),
-        np.zeros(len(codes)),
-        np.zeros(len(codes)),
-    )
-    sums, sizes = np.zeros(limits.max()), np.zeros(limits.max(), np.int64)
-    for column in range(len(codes)):
-        for row in range(len(values)):
-            sums[codes[column, row]] += values[row]
-            sizes[codes[column, row]] += 1
-        for code in range(limits[column]):
-            if sizes[code]:
-                between[column] += sums[code] ** 2 / sizes[code]
-                levels[column] += 1
-                inverse_sizes[column] += 1 / sizes[code]
-                sums[code], sizes[code] = 0.0, 0
-    return between, levels, inverse_sizes

@@ -11,7 +11,6 @@ import secim
 
 _CELLS_PER_BATCH = 2**16
 _CELLS_IN_A_CACHE_LINE = 8
-_ROWS_PER_BATCH = 32
 
 
 def blocks(
@@ -21,30 +20,12 @@ def blocks(
     width = math.ceil(_CELLS_PER_BATCH / len(X) / _CELLS_IN_A_CACHE_LINE) * _CELLS_IN_A_CACHE_LINE
     for start in range(0, len(positions), width):
         part = slice(start, start + width)
-        chosen = positions[part]
-        yield part, X.T[chosen] if X.flags.f_contiguous else _transposed(read_only(X), chosen)
-
-
-def read_only(X: secim.FloatArray) -> secim.FloatArray:
-    """A read-only view, so that a kernel compiled for the training rows serves for copies too."""
-    view = X.view()
-    view.flags.writeable = False
-    return view
+        yield part, X.T[positions[part]]
 
 
 def ranks(block: secim.FloatArray) -> secim.FloatArray:
     """The ranks within each row of a block. Equal values share the mean of their ranks."""
-    return _ranks(read_only(block), np.argsort(block))
-
-
-@secim.kernel
-def _transposed(X: secim.FloatArray, positions: secim.IntArray) -> secim.FloatArray:
-    block = np.empty((len(positions), len(X)))
-    for start in range(0, len(X), _ROWS_PER_BATCH):
-        for place, position in enumerate(positions):
-            for row in range(np.uint64(start), np.uint64(min(start + _ROWS_PER_BATCH, len(X)))):
-                block[place, row] = X[row, position]
-    return block
+    return _ranks(block, np.argsort(block))
 
 
 @secim.kernel

@@ -7,11 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import secim
-from secim_plugins.selectors.filters.measures.columns import read_only
 from secim_plugins.selectors.filters.measures.groups import RowGroups, Rows
 
 _SAFE_SQUARES = 1e-200, 1e200
-_Totals = tuple[secim.FloatArray, secim.FloatArray, secim.FloatArray, secim.FloatArray]
 
 
 class Moments(NamedTuple):
@@ -54,12 +52,9 @@ class Moments(NamedTuple):
         cls, X: secim.FloatArray, groups: RowGroups, weights: secim.FloatArray
     ) -> Moments:
         origins = np.ascontiguousarray(X[groups.rows[groups.edges[:-1]]])
-        sums, squares, products = np.zeros_like(origins), np.zeros_like(origins), np.zeros(len(X.T))
-        totals = origins, sums, squares, products
-        if X.flags.f_contiguous:
-            _add_by_column(read_only(X.T), groups.rows, groups.edges, weights, totals)
-        else:
-            _add_by_row(read_only(X), groups.labels, weights, totals)
+        X = X.view()
+        X.flags.writeable = False  # Or the kernel would be compiled again for writeable arrays.
+        sums, squares, products = _sums(X, groups.labels, origins, weights)
         sizes = groups.sizes[:, None]
         means = sums / sizes
         sums *= means
@@ -79,13 +74,11 @@ def divide_or_zero(top: Any, bottom: Any) -> secim.FloatArray:
 
 
 @secim.kernel
-def _add_by_row(
-    X: secim.FloatArray,
-    labels: Rows,
-    weights: secim.FloatArray,
-    totals: _Totals,
-) -> None:
-    origins, sums, squares, products = totals
+def _sums(
+    X: secim.FloatArray, labels: Rows, origins: secim.FloatArray, weights: secim.FloatArray
+) -> tuple[secim.FloatArray, secim.FloatArray, secim.FloatArray]:
+    """Of the values less their group's origin: sums and squares by group, and weighted sums."""
+    sums, squares, products = np.zeros(origins.shape), np.zeros(origins.shape), np.zeros(X.shape[1])
     for row in range(len(X)):
         group, weight = labels[row], weights[row]
         for column in range(X.shape[1]):
@@ -93,24 +86,4 @@ def _add_by_row(
             sums[group, column] += value
             squares[group, column] += value * value
             products[column] += value * weight
-
-
-@secim.kernel(fastmath={"reassoc"})
-def _add_by_column(
-    columns: secim.FloatArray,
-    rows: Rows,
-    edges: secim.IntArray,
-    weights: secim.FloatArray,
-    totals: _Totals,
-) -> None:
-    origins, sums, squares, products = totals
-    for column in range(len(columns)):
-        for group in range(len(origins)):
-            origin, total, square, product = origins[group, column], 0.0, 0.0, 0.0
-            for place in range(np.uint64(edges[group]), np.uint64(edges[group + 1])):
-                value = columns[column, rows[place]] - origin
-                total += value
-                square += value * value
-                product += value * weights[rows[place]]
-            sums[group, column], squares[group, column] = total, square
-            products[column] += product
+    return sums, squares, products

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import secim
+from secim_plugins.selectors.filters.measures.columns import blocks
 from secim_plugins.selectors.filters.measures.groups import RowGroups, Rows
 
 Cells: TypeAlias = NDArray[np.int32]
@@ -46,12 +47,17 @@ class NearbyRows:
         width = self._n_numeric + _rounded_up(len(categorical), _BAND)
         size = min(_TILE, _rounded_up(len(data.X), _VECTOR_STEP))
         self._cells = np.zeros((len(data.X), width), np.int32)
-        self._tiles = np.zeros((_rounded_up(len(data.X), size) // size, width, size), np.int32)
-        # Halves are taken because a column's range can be twice the largest float.
-        lows, highs = data.X.min(axis=0) / 2, data.X.max(axis=0) / 2
-        spans = np.where(data.categorical, self._unit / 2, highs - lows)
-        layout = self._order, self._positions, self._places
-        _fill(data.X, lows, spans, self._unit, *layout, self._cells, self._tiles)
+        for part, block in blocks(data.X, self._positions):
+            if part.start < len(numeric):
+                # Halves are taken because a column's range can be twice the largest float.
+                numbers = block[: len(numeric) - part.start]
+                numbers /= 2
+                numbers -= numbers.min(axis=1, keepdims=True)
+                numbers[:] = numbers / numbers.max(axis=1, keepdims=True) * self._unit + 0.5
+            self._cells[:, self._places[part]] = block.T
+        # Shape (tiles, columns, rows of a tile), with the sample first.
+        tiled = np.resize(self._order, _rounded_up(len(data.X), size)).reshape(-1, size)
+        self._tiles = self._cells[tiled].transpose(0, 2, 1).copy()
 
     def neighbours(self, groups: RowGroups, count: int) -> secim.IntArray:
         """Shape (sample, groups, count): the nearest other rows, and -1 where a group runs out."""
@@ -75,29 +81,6 @@ class NearbyRows:
 
 def _rounded_up(count: int, step: int) -> int:
     return -(-count // step) * step
-
-
-@secim.kernel
-def _fill(
-    X: secim.FloatArray,
-    lows: secim.FloatArray,
-    spans: secim.FloatArray,
-    unit: int,
-    order: secim.IntArray,
-    positions: secim.IntArray,
-    places: secim.IntArray,
-    cells: Cells,
-    tiles: Cells,
-) -> None:
-    """Write each cell twice: by row, and in `order` as (tiles, columns, rows of a tile)."""
-    for start in range(0, len(order), _STRIPE):
-        tile, offset = divmod(start, tiles.shape[2])
-        stripe = order[start : start + _STRIPE]
-        for index, column in enumerate(positions):
-            place, low, span = places[index], lows[column], spans[column]
-            for step, row in enumerate(stripe):
-                cell = np.int32((X[row, column] / 2 - low) / span * unit + 0.5)
-                cells[row, place] = tiles[tile, place, offset + step] = cell
 
 
 @secim.kernel
