@@ -67,9 +67,12 @@ def through_select(X, y, selector, model=None, metric=None, **options):
 
 
 def through_spec(X, y, selector, model=None, metric=None, **options):
-    """The `seconds` of a run whose one split trains on all of X, and tests on copies of some."""
+    """The `seconds` of a run whose one split trains on all of X, and tests on some altered rows."""
     table = pd.DataFrame(X).rename(columns=str).assign(target=y, part="train")
-    table = pd.concat([table, table[:200].assign(part="test")], ignore_index=True)
+    # A split whose test rows are all copies of training rows is refused.
+    test, first = table[:200].assign(part="test"), table.columns[0]
+    test[first] = test[first].array[::-1]
+    table = pd.concat([table, test], ignore_index=True)
     spec = {
         "seed": SEED,
         "metric": metric,
