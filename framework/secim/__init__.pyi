@@ -37,6 +37,7 @@ from .data.discretise import discretise as discretise
 from .data.kinds import Kind as Kind
 from .data.kinds import Task as Task
 from .data.records import Rows as Rows
+from .data.scaling import Scaler as Scaler
 from .errors import InputError as InputError
 from .errors import SecimError as SecimError
 from .errors import require_columns as require_columns

@@ -13,17 +13,15 @@ from secim.data.one_hot import Indicators
 
 if TYPE_CHECKING:
     from secim.api.component import Model
-    from secim.api.metric import Needs
     from secim.api.training import TrainingData
 
 
 @dataclass(frozen=True, eq=False)
 class FittedModel:
-    """A predictor that takes source columns, and gives what the study's metric needs."""
+    """A predictor that takes source columns, and expands them as its model needs."""
 
     predictor: Predictor
     indicators: Indicators
-    needs: Needs
 
     @classmethod
     def of(cls, model: Model, data: TrainingData) -> FittedModel:
@@ -32,11 +30,21 @@ class FittedModel:
         expanded = data.expanded(indicators)
         is_trivial = not data.columns or (data.y == data.y[0]).all()
         predictor = Baseline.of(expanded) if is_trivial else model.fit(expanded)
-        return cls(predictor, indicators, data.metric.needs)
+        return cls(predictor, indicators)
 
     def predict(self, X: FloatArray, missing: BoolArray | None = None) -> FloatArray:
         """Predict for filled rows, of whose cells those in `missing` were missing."""
         return self.predictor.predict(self.indicators.expand(X, missing))
+
+    def predict_for(
+        self, X: FloatArray, needs: str, missing: BoolArray | None = None
+    ) -> FloatArray:
+        """The same, in the form that a metric `needs`."""
+        return self.predictor.predict_for(self.indicators.expand(X, missing), needs)
+
+    def predict_rows(self, data: TrainingData) -> FloatArray:
+        """Predict these rows, for their metric to score."""
+        return self.predict_for(data.X, data.metric.needs, data.missing)
 
     def importances(self) -> FloatArray | None:
         """How much the model relies on each source column; None if it cannot say."""

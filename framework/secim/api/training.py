@@ -269,8 +269,7 @@ class Fold:
 
     def predict(self, model: Model | None = None) -> FloatArray:
         """Fit a model, by default the study's, and predict the rows to score on."""
-        validation = self.validation
-        return self.train.fit(model).predict(validation.X, validation.missing)
+        return self.train.fit(model).predict_rows(self.validation)
 
 
 @dataclass(frozen=True, eq=False)

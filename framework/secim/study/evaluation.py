@@ -35,7 +35,7 @@ def evaluate(
     train, tested = replace(both, validation=None), both.validation
     assert tested is not None
     fitted = train.fit(model)
-    predictions = np.clip(fitted.predict(tested.X, tested.missing), -_LARGEST, _LARGEST)
+    predictions = np.clip(fitted.predict_rows(tested), -_LARGEST, _LARGEST)
     expected = (len(test), max(study.rows.n_classes, 1))
     if predictions.shape != expected:
         raise SecimError(f"model {model.name!r} predicted {predictions.shape}, not {expected}")
@@ -47,7 +47,7 @@ def evaluate(
         raise SecimError(f"model {model.name!r} made predictions that cannot be scored")
     if not metric.is_defined(train.y, study.rows.n_classes):
         return scores
-    on_train = metric.score(train.y, fitted.predict(train.X, train.missing))
+    on_train = metric.score(train.y, fitted.predict_rows(train))
     return scores.model_copy(update={"train": on_train})
 
 

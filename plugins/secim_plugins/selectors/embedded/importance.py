@@ -1,15 +1,71 @@
-"""Selection by one fit's importances."""
+"""How much a model relies on each column: by its own account, or by permutation."""
 
 from __future__ import annotations
 
+from typing import Literal
+
+import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-from secim_plugins.selectors.embedded.ranking import best_of
-from secim_plugins.selectors.embedded.weighing import ImportanceSelector
 
 _ROUNDING = 1e-12
 _MAX_BY_DEFAULT = 20
+
+
+class ImportanceSelector(secim.Selector):
+    """A selector that ranks columns by their importance to a model."""
+
+    model: secim.Model | None = Field(None, description="The model to ask; left out, the study's.")
+    by: Literal["model", "permutation"] = Field(
+        "model",
+        description="`permutation` takes the score lost on held-out inner folds when a column is "
+        "shuffled. `model` takes the model's own importances, or permutes if it has none.",
+    )
+    repeats: PositiveInt = Field(5, description="Shuffles of each column in each inner fold.")
+
+    def importances(
+        self, data: secim.TrainingData, model: secim.Model, fitted: secim.FittedModel | None = None
+    ) -> secim.FloatArray:
+        """One for each column. By permutation, a column that misleads has a negative one.
+
+        `fitted` is the model fitted on `data`, if the caller has it already.
+        """
+        if self.by == "model" and (own := (fitted or data.fit(model)).importances()) is not None:
+            return own
+        data.metric.check(data.task, model)
+        rng, folds = data.rng(), data.folds()
+        losses = [self._losses(model, fold, rng) for fold in folds]
+        sizes = [len(fold.validation_rows) for fold in folds]
+        return np.asarray(np.average(losses, axis=0, weights=sizes))
+
+    def _losses(
+        self, model: secim.Model, fold: secim.Fold, rng: np.random.Generator
+    ) -> secim.FloatArray:
+        fitted, metric, held_out = fold.train.fit(model), fold.data.metric, fold.validation
+        n_rows = len(held_out.y)
+        # All columns get the same shuffles, so that luck favours none of them.
+        shuffles = np.concatenate([rng.permutation(n_rows) for _ in range(self.repeats)])
+        in_order = np.tile(np.arange(n_rows), self.repeats)
+        X = held_out.X[in_order]
+        missing = None if held_out.missing is None else held_out.missing[in_order]
+
+        def reorder(position: int, rows: secim.IntArray) -> None:
+            X[:, position] = held_out.X[rows, position]
+            if missing is not None and held_out.missing is not None:
+                missing[:, position] = held_out.missing[rows, position]
+
+        def scores() -> secim.FloatArray:
+            predictions = fitted.predict_for(X, metric.needs, missing)
+            by_repeat = predictions.reshape(self.repeats, n_rows, -1)
+            return metric.sign * metric.scores(held_out.y, by_repeat)
+
+        intact, losses = scores(), np.zeros(X.shape[1])
+        for position in np.flatnonzero(~fold.data.constant).tolist():
+            reorder(position, shuffles)
+            losses[position] = (intact - scores()).mean()
+            reorder(position, in_order)
+        return losses
 
 
 class Importance(ImportanceSelector):
@@ -30,12 +86,12 @@ class Importance(ImportanceSelector):
         importances = self.importances(data, self.model or data.model)
         shares = importances / (importances.clip(0).sum() or 1)
         if self.k and self.min_share is None:
-            return best_of(data, shares, None, self.k)
+            return secim.Selection.ranked(self.k, data, shares)
         least, most = self.min_share, self.k
         if least is None:
             # In a wide table, nearly half of the noise is above the mean.
             least, most = 1 / len(shares), _MAX_BY_DEFAULT
-        selection = best_of(data, shares, shares.clip(0) >= least - _ROUNDING, most)
+        selection = secim.Selection.ranked(most, data, shares, shares.clip(0) >= least - _ROUNDING)
         return selection.if_empty(
             f"none has {least:.3g} of the importance, and the largest share is {shares.max():.3g}"
         )
