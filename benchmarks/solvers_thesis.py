@@ -12,7 +12,7 @@ import polars as pl
 import secim
 from benchmarks.harness import print_table, public_data, race
 from secim.reducts import Discernibility
-from secim_plugins.solvers.bitset.search import Search
+from secim_plugins.solvers.bitset.search import MMCS
 from secim_plugins.solvers.expansion import Terms
 
 PATIENCE = 5
@@ -39,7 +39,7 @@ def count(name, clauses):
 
 def most_nodes(clauses):
     """The most partial sets that `bitset` holds at once: its path, and its sweep's stack."""
-    search, most = Search(clauses, secim.Query()), 1
+    search, most = MMCS(clauses, secim.Query()), 1
     while not search.is_over:
         search.advance(budget=1)
         most = max(most, search.at["depth"] + 1 + search.at["waiting"])

@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 import secim
-from secim.study import workers
+from secim.parallel import processes
 from tests.studies import mixed_frame, spec_of
 
 SPECS = Path(__file__).parent.parent / "specs"
@@ -56,8 +56,8 @@ def test_a_legacy_encoding_is_recognised(tmp_path):
     assert secim.Reader.named("csv").read(tmp_path / "t.csv").columns == ["ilçe", "ağırlık"]
 
 
-def test_a_helper_process_can_be_started(monkeypatch):
-    monkeypatch.setattr(workers, "_SECONDS_TO_LOAD_A_HELPER", 0)
+def test_a_worker_process_can_be_started(monkeypatch):
+    monkeypatch.setattr(processes, "_WORKER_START_SECONDS", 0)
     assert not secim.run(spec_of(), mixed_frame(), jobs=2).failed
 
 

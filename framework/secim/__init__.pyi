@@ -14,6 +14,7 @@ from .api.scorer import BudgetSpentError as BudgetSpentError
 from .api.scorer import SubsetScorer as SubsetScorer
 from .api.selection import Selection as Selection
 from .api.selection import Step as Step
+from .api.solver import COST_TOLERANCE as COST_TOLERANCE
 from .api.solver import Bound as Bound
 from .api.solver import Query as Query
 from .api.solver import ReductSolver as ReductSolver
@@ -36,6 +37,9 @@ from .errors import unknown_name_message as unknown_name_message
 from .io import cells as cells
 from .io.cells import spellings as spellings
 from .io.encoding import as_utf8 as as_utf8
+from .kernels.intrinsics import intrinsic as intrinsic
+from .kernels.intrinsics import lowest_bit as lowest_bit
+from .kernels.intrinsics import popcount as popcount
 from .kernels.jit import kernel as kernel
 from .notes import note as note
 from .reducts.api import Discernibility as Discernibility

@@ -15,11 +15,10 @@ from secim.parallel.forking import require_working_polars
 from secim.study.jobs import Job, baseline_scores, jobs_of
 from secim.study.outcome import Outcome
 from secim.study.plan import Plan, SpecSource, make_plan
-from secim.study.remote import run_remotely
 from secim.study.result import Result
 from secim.study.run_folder import RunFolder
 from secim.study.summary import summarise
-from secim.study.workers import run_locally
+from secim.study.workers import run_locally, run_remotely
 from secim.text import counted
 
 Progress = Callable[[int, int], None]

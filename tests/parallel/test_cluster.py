@@ -11,9 +11,9 @@ import pytest
 from distributed import Client
 
 import secim
-from secim.api.registry import installed
+from secim.api.registry import Registry
 from secim.parallel import dask as clusters
-from secim.parallel import threads as relay
+from secim.parallel import threads
 from tests.cluster import local_cluster
 from tests.studies import mixed_frame, spec_of, timeless
 
@@ -64,8 +64,8 @@ def cluster(tmp_path):
 def ask(tmp_path, monkeypatch):
     """Run a study or list reducts, here or on a cluster; call `midway` once, after a first part."""
     # Few reducts are then fetched ahead, so that most of the search is still to do at `midway`.
-    monkeypatch.setattr(relay, "_MAX_BYTES", 1)
-    monkeypatch.setattr(relay, "_AHEAD_OF_READER", 1)
+    monkeypatch.setattr(threads, "_MAX_BYTES", 1)
+    monkeypatch.setattr(threads, "_AHEAD_OF_READER", 1)
     mixed_frame().write_csv(tmp_path / "t.csv")
     (plugin := tmp_path / "gated.py").write_text(PLUGIN)
 
@@ -175,10 +175,10 @@ def test_other_source_under_the_same_version_is_refused(cluster, tmp_path, monke
     if change == "edited":
         (copy / "errors.py").write_text((copy / "errors.py").read_text() + "LIMIT = 1\n")
     else:
-        (copy / "versions.py").unlink()
+        (copy / "parallel/versions.py").unlink()
     cluster.add_worker(PYTHONPATH=search_path(monkeypatch, copy.parent))
     refused = pytest.raises(secim.SecimError, match=r"a worker has secim .*source")
-    with refused, clusters.connect(cluster.address, installed()):
+    with refused, clusters.connect(cluster.address, (), Registry):
         pass
 
 

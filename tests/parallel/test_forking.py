@@ -13,10 +13,10 @@ from concurrent.futures import ProcessPoolExecutor
 
 def work(what):
     import secim
-    from secim.study import workers
+    from secim.parallel import processes
     from tests.studies import mixed_frame, spec_of
 
-    workers._SECONDS_TO_LOAD_A_HELPER = 0
+    processes._WORKER_START_SECONDS = 0
     try:
         if what == "reducts":
             return secim.find_reducts({"a": [0, 1, 1], "b": [0, 1, 2]}, [0, 1, 1]).count

@@ -1,4 +1,4 @@
-"""The real command under helpers, a cluster, kills and Ctrl-C: always the same result."""
+"""The real command under worker processes, a cluster, kills and Ctrl-C: always the same result."""
 
 import json
 import os
@@ -15,13 +15,13 @@ import pytest
 import tomli_w
 
 import secim
-from secim.study import workers
+from secim.parallel import processes
 from tests.studies import mixed_frame, spec_of, timeless
 
 PLUGIN = Path(__file__).with_name("slow_plugin.py")
 KILLS = int(os.environ.get("SECIM_KILLS", "3"))
 
-# The thread that sends tasks to a helper holds semaphores, and nothing waits for it to end.
+# The thread that sends tasks to a worker holds semaphores, and nothing waits for it to end.
 BUSY_MACHINE = """
 import time
 from joblib.externals.loky.backend.queues import Queue
@@ -74,13 +74,13 @@ class Job:
         return timeless(json.loads(output))
 
 
-def test_helper_processes_give_the_result_of_one(tmp_path):
+def test_worker_processes_give_the_result_of_one(tmp_path):
     job = Job(tmp_path, pause=0.2)
     assert job.result(job.start("--jobs", "2")) == job.expected
     assert len(set(job.fits())) == 2
 
 
-def test_a_class_that_cannot_travel_to_a_helper_runs_here(monkeypatch):
+def test_a_class_that_cannot_travel_to_a_worker_runs_here(monkeypatch):
     class Local(secim.Selector):
         name = "local"
 
@@ -88,7 +88,7 @@ def test_a_class_that_cannot_travel_to_a_helper_runs_here(monkeypatch):
             time.sleep(0.05)
             return secim.Selection(data.columns[:1])
 
-    monkeypatch.setattr(workers, "_SECONDS_TO_LOAD_A_HELPER", 0)
+    monkeypatch.setattr(processes, "_WORKER_START_SECONDS", 0)
     assert secim.run(spec_of({"it": Local()}), mixed_frame(), jobs=2)["it"].columns == ("noise",)
 
 
@@ -117,7 +117,7 @@ def test_a_killed_search_resumes_from_inside(tmp_path):
 
 
 @pytest.mark.parametrize("is_busy", [False, True])
-def test_ctrl_c_stops_tasks_that_would_run_for_long_and_leaves_no_helper(tmp_path, is_busy):
+def test_ctrl_c_stops_tasks_that_would_run_for_long_and_leaves_no_worker(tmp_path, is_busy):
     job = Job(tmp_path, pause=3600)
     (tmp_path / "busy.py").write_text(BUSY_MACHINE)
     process = job.start("--jobs", "2", *["--plugin", "busy.py"] * is_busy)

@@ -10,7 +10,7 @@ import lightgbm
 import pytest
 
 import secim
-from secim.parallel.thread_limits import count_cores, one_thread
+from secim.parallel.thread_limits import default_jobs, one_thread
 from tests.studies import mixed_frame, spec_of
 
 LATE_IMPORT = """
@@ -69,5 +69,5 @@ def test_limits_that_overlap_end_with_the_last_and_hide_no_core_from_secim():
     first.__enter__()
     with second:
         first.__exit__(None, None, None)
-        assert (count_cores(), joblib.cpu_count()) == (cores, 1)
+        assert (default_jobs(), joblib.cpu_count()) == (cores, 1)
     assert dict(os.environ) == environment

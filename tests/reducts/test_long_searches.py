@@ -10,9 +10,9 @@ import pytest
 from numba.core import event
 
 import secim
-from secim.api.registry import installed
+from secim.api.registry import Registry
 from secim.notes import collecting_notes
-from secim.parallel import threads as relay
+from secim.parallel import threads
 from secim.parallel.budget import Budget, StoppedError
 from secim.parallel.dask import connect
 from tests.reducts import solvers
@@ -42,7 +42,7 @@ def assert_reducts_of(table, reducts):
 
 
 def test_the_order_is_the_same_for_any_jobs_and_any_outlet(monkeypatch, tmp_path):
-    monkeypatch.setattr(relay, "_MAX_BYTES", 1)
+    monkeypatch.setattr(threads, "_MAX_BYTES", 1)
     expected = list(secim.Discernibility(*MANY, jobs=1).stream())
     assert len(set(expected)) == len(expected) > 50_000
     threaded = secim.Discernibility(*MANY, jobs=3)
@@ -78,15 +78,15 @@ def test_effort_stops_at_the_same_point_every_time():
 def test_compiling_does_not_count_against_a_timeout(monkeypatch):
     monkeypatch.setattr(time, "perf_counter", lambda: now)
     now = 0
-    watch = Budget(timeout=1)
+    budget = Budget(timeout=1)
     with event.trigger_event("numba:compile"):
         with event.trigger_event("numba:compile"):
             now += 10
-        watch.check()
-    watch.check()
+        budget.check()
+    budget.check()
     now += 2
     with pytest.raises(StoppedError):
-        watch.check()
+        budget.check()
 
 
 def test_a_timeout_does_not_wait_for_a_solver_that_never_yields(root):
@@ -104,8 +104,8 @@ def test_an_unfinished_shortest_gives_its_best_set_and_a_lower_bound(route):
     assert_reducts_of(ENDLESS, found[:1])
 
 
-def test_a_crowd_of_clauses_is_not_built_for_a_limited_question(monkeypatch):
-    monkeypatch.setattr("secim.reducts.clauses.candidate_check._MANY_SETS", 300)
+def test_too_many_clauses_are_not_built_for_a_limited_question(monkeypatch):
+    monkeypatch.setattr("secim.reducts.clauses.candidate_check._CLAUSE_LIMIT", 300)
     table = noise(300, 40)
     found = secim.find_reducts(*table, limit=1000)
     assert (found.count, found.route, found.clauses, found.core) == (1000, "sampled", None, ())
@@ -114,10 +114,10 @@ def test_a_crowd_of_clauses_is_not_built_for_a_limited_question(monkeypatch):
     assert list(secim.find_reducts(*table, limit=10)) == found[:10]
 
 
-def test_a_crowd_of_clauses_is_built_for_a_count(monkeypatch):
+def test_too_many_clauses_are_built_for_a_count(monkeypatch):
     expected = secim.find_reducts(*MANY, count=True)
-    monkeypatch.setattr("secim.reducts.clauses.candidate_check._MANY_SETS", 100)
-    monkeypatch.setattr("secim.reducts.clauses.routes.LISTING_LIMIT", 50)
+    monkeypatch.setattr("secim.reducts.clauses.candidate_check._CLAUSE_LIMIT", 100)
+    monkeypatch.setattr("secim.reducts.clauses.source.LISTING_LIMIT", 50)
     found = secim.find_reducts(*MANY, count=True)
     assert (found.clauses, found.by_column) == (expected.clauses, expected.by_column)
 
@@ -140,7 +140,7 @@ def test_tables_with_astronomical_counts_give_a_few_reducts(public_data):
 
 def test_a_cluster_gives_the_same_answer_and_order_though_a_worker_dies(dask_cluster):
     local = secim.Discernibility(*MANY)
-    with connect(dask_cluster.address, installed()) as client:
+    with connect(dask_cluster.address, (), Registry) as client:
         remote = secim.Discernibility(*MANY, cluster=client)
         assert remote.count().by_column == local.count().by_column
         stream = remote.stream()

@@ -21,8 +21,8 @@ SOLVERS = [offer.component.name for offer in installed().offers("solver")]
 def alone_and_in_small_rounds(monkeypatch):
     """Without the cross-check to lean on, and with sweeps so narrow that each misses most pairs."""
     monkeypatch.setattr(cross_check, "MAX_COLUMNS", -1)
-    monkeypatch.setattr("secim.reducts.clauses.candidate_check._MAX_WORK_A_ROW", 0)
-    monkeypatch.setattr("secim.reducts.clauses.candidate_check._MANY_SETS", 2)
+    monkeypatch.setattr("secim.reducts.clauses.candidate_check._MAX_WORK_PER_ROW", 0)
+    monkeypatch.setattr("secim.reducts.clauses.candidate_check._CLAUSE_LIMIT", 2)
 
 
 def draw_question(table, rng):

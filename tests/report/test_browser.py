@@ -10,6 +10,7 @@ from secim.report.reduct_page import write_reduct_page
 from secim.text import printable
 from tests.report import samples
 from tests.report.browser import chromium
+from tests.report.reduct_answers import answer_of
 
 PAGES = ["awkward", "long_names", "wide", "reducts"]
 A4_LESS_MARGINS = 672
@@ -46,9 +47,7 @@ def pages(tab, tmp_path_factory):
         write_report(samples.saved(folder / name, getattr(samples, name)(), samples.AWKWARD[:2]))
         pages[name] = folder / name / "report.html"
     columns = [*samples.AWKWARD, *samples.LONG, *map(str, range(5000))]
-    write_reduct_page(
-        pages["reducts"],
-        source=columns[0],
+    answer = answer_of(
         target=columns[1],
         columns=columns,
         core=columns[:2],
@@ -56,6 +55,7 @@ def pages(tab, tmp_path_factory):
         by_column=dict.fromkeys(columns[:100], 10**28),
         complete=False,
     )
+    write_reduct_page(pages["reducts"], answer, columns[0])
     return pages
 
 

@@ -6,9 +6,9 @@ import re
 import pytest
 
 from secim.report.reduct_page import write_reduct_page
+from tests.report.reduct_answers import answer_of
 
 CARS = {
-    "source": "cars.csv",
     "target": "Mileage",
     "columns": ["Weight", "Door", "Size", "Cylinder"],
     "core": ["Weight"],
@@ -22,8 +22,8 @@ CARS = {
 def words(tmp_path):
     """The text of the page, for the worked example with some changes."""
 
-    def read(**changes):
-        write_reduct_page(tmp_path / "page.html", **CARS | changes)
+    def read(scope=None, **changes):
+        write_reduct_page(tmp_path / "page.html", answer_of(**CARS | changes), "cars.csv", scope)
         page = (tmp_path / "page.html").read_text(encoding="utf-8")
         return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
 

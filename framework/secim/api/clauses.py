@@ -39,6 +39,11 @@ class Clauses:
         """Masks as wide as these clauses, for a solver to yield."""
         return masks_of(sets, self.n_columns)
 
+    @staticmethod
+    def unpack(masks: Masks) -> list[tuple[int, ...]]:
+        """Each mask as its column positions, in ascending order: the inverse of `pack`."""
+        return sets_of(masks)
+
 
 def word_count(n_columns: int) -> int:
     """How many 64-bit words a mask over this many columns has."""
@@ -68,7 +73,7 @@ def masks_where(members: BoolArray) -> Masks:
 
 
 def masks_at(positions: NDArray[np.integer], sizes: IntArray, n_columns: int) -> Masks:
-    """Pack sets that are given end to end, as `positions_of` and `sizes_of` give them."""
+    """Pack sets that are given end to end, as `flat_positions` and `sizes_of` give them."""
     masks = np.zeros((len(sizes), word_count(n_columns)), dtype=np.uint64)
     words = np.repeat(np.arange(len(sizes)) * masks.shape[1], sizes) + (positions >> 6)
     np.bitwise_or.at(masks.reshape(-1), words, 1 << (positions & 63).astype(np.uint64))
@@ -80,7 +85,7 @@ def sizes_of(masks: Masks) -> IntArray:
     return np.asarray(np.bitwise_count(masks).sum(axis=1, dtype=np.int64))
 
 
-def positions_of(masks: Masks) -> IntArray:
+def flat_positions(masks: Masks) -> IntArray:
     """The column positions of all the sets, end to end. Empty words cost next to nothing."""
     rows, words = np.nonzero(masks)
     places, bits = np.divmod(np.flatnonzero(members_of(masks[rows, words][:, None])), 64)
@@ -89,5 +94,5 @@ def positions_of(masks: Masks) -> IntArray:
 
 def sets_of(masks: Masks) -> list[tuple[int, ...]]:
     """Unpack masks into their column positions, in ascending order."""
-    positions = iter(positions_of(masks).tolist())
+    positions = iter(flat_positions(masks).tolist())
     return [tuple(islice(positions, size)) for size in sizes_of(masks).tolist()]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from secim.arrays import IntArray, Masks
-from secim.kernels.bits import lowest_bit, popcount
+from secim.kernels.intrinsics import lowest_bit, popcount
 from secim.kernels.jit import kernel
 
 

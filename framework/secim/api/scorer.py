@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
-from threading import Event
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,15 +14,13 @@ from secim.api.selection import Selection, Step
 from secim.arrays import FloatArray, lowest_tie
 from secim.errors import SecimError
 from secim.notes import note
+from secim.parallel.budget import raise_if_cancelled
 
 if TYPE_CHECKING:
     from secim.api.component import Model
     from secim.api.training import CrossValidation, Fold, TrainingData
 
 _PREDICTIONS_PER_BATCH = 1 << 21
-
-abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
-"""Set when nobody waits for this thread's work any more, as after Ctrl-C in a notebook."""
 
 
 class BudgetSpentError(Exception):
@@ -58,8 +54,7 @@ class SubsetScorer:
         recalled = checkpoint.recall(allowed) if checkpoint else []
         self.archive.update(zip(allowed, recalled, strict=False))
         for batch in self._batches(allowed[len(recalled) :]):
-            if (event := abandoned.get()) and event.is_set():
-                raise KeyboardInterrupt
+            raise_if_cancelled()
             scores = self._evaluate(batch).tolist()
             self.archive.update(zip(batch, scores, strict=True))
             if checkpoint:

@@ -61,11 +61,16 @@ class Tally:
     """How many reducts hold each column."""
 
     @classmethod
+    def zero(cls, n_columns: int) -> Tally:
+        """The counts of no reducts."""
+        return cls(np.zeros(n_columns + 1, np.int64), np.zeros(n_columns, np.int64))
+
+    @classmethod
     def of(cls, masks: Masks, n_columns: int) -> Tally:
         """Count a batch of reducts."""
         from secim.api.counting import count_sets
 
-        tally = cls(np.zeros(n_columns + 1, np.int64), np.zeros(n_columns, np.int64))
+        tally = cls.zero(n_columns)
         if len(masks):
             count_sets(np.require(masks, requirements=["C", "W"]), tally.by_size, tally.by_column)
         return tally
@@ -108,7 +113,7 @@ class ReductSolver(Component):
     def solve(self, clauses: Clauses, query: Query) -> Iterator[Masks]:
         """Yield each wanted reduct once, in batches, in an order that never varies.
 
-        The query is a licence to prune: a solver may ignore it, since the core keeps only the
+        A solver may prune by the query, or ignore it, since the core keeps only the
         reducts that it admits. A batch that was yielded is not written to again.
         """
 

@@ -5,12 +5,18 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, redirect_stdout
+from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout
+from functools import partial
 from pathlib import Path
-from typing import NoReturn, TextIO
+from typing import TYPE_CHECKING, NoReturn, TextIO
 
 from secim.text import printable
 
+if TYPE_CHECKING:
+    from secim.parallel.budget import Budget
+
+_FIRST_SECOND_ON_A_TERMINAL = 1.0
+_FIRST_SECOND_IN_A_LOG = 30.0
 _PREFIXES = {logging.WARNING: "note: ", logging.ERROR: "error: "}
 _STANDARD_OUTPUT = ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 
@@ -52,7 +58,7 @@ def output_path(path: Path | None) -> Path | None:
 
 def exit_at_once(message: str, status: int) -> NoReturn:
     """End the process with a message, after which no thread that still runs can print."""
-    # An orderly exit would release the semaphores of the helpers. If they were left, the process
+    # An orderly exit would release the semaphores of the workers. If they were left, the process
     # that tracks them would print a warning after this one has ended.
     if multiprocessing_util := sys.modules.get("multiprocessing.util"):
         multiprocessing_util._run_finalizers(0)
@@ -82,20 +88,44 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
+    with _live_line(printable(label), has_bar=True) as update:
+        yield lambda done, total: update(completed=done, total=total)
+
+
+@contextmanager
+def search_progress() -> Iterator[Callable[["Budget"], None]]:
+    """A callback for a `Budget`. A terminal gets a live line; a log gets one ever more rarely."""
+    is_terminal, update = sys.stderr.isatty(), None
+    due = _FIRST_SECOND_ON_A_TERMINAL if is_terminal else _FIRST_SECOND_IN_A_LOG
+
+    def show(budget: "Budget") -> None:
+        nonlocal due, update
+        if budget.elapsed < due:
+            return
+        status = ": ".join(filter(None, [budget.stage, budget.status or "searching"]))
+        line = f"{budget.elapsed:,.0f} s, {status}. Ctrl-C stops and keeps what was found"
+        if is_terminal:
+            update = update or stack.enter_context(_live_line(line, has_bar=False))
+            update(description=line)
+        else:
+            say(line)
+            due *= 2
+
+    with ExitStack() as stack:
+        yield show
+
+
+@contextmanager
+def _live_line(text: str, *, has_bar: bool) -> Iterator[Callable[..., None]]:
+    """A line that is redrawn in place, and erased at the end. Yields the function to update it."""
     from rich import progress
     from rich.console import Console
 
-    bar = progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
-        progress.TextColumn("left:"),
-        progress.TimeRemainingColumn(),
-        console=Console(stderr=True),
-        transient=True,
-        speed_estimate_period=3600,
-    )
-    with bar:
-        task = bar.add_task(printable(label), total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    label = progress.TextColumn("{task.description}", markup=False)
+    bar = [progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()]
+    left = [progress.TextColumn("left:"), progress.TimeRemainingColumn()]
+    columns = [label, *bar, *left] if has_bar else [progress.SpinnerColumn(), label]
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, speed_estimate_period=3600
+    ) as display:
+        yield partial(display.update, display.add_task(text, total=None))

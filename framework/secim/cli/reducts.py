@@ -6,12 +6,13 @@ import re
 import sys
 import time
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from secim.cli.console import output_path, results_only, say
+from secim.cli.console import output_path, results_only, say, search_progress
 from secim.cli.options import Jobs, Json, Plugins, Scheduler
 from secim.cli.reading import reads_table
 from secim.errors import InputError, require_columns
@@ -23,18 +24,71 @@ if TYPE_CHECKING:
     from secim.api.registry import Registry
     from secim.reducts import Answer, Discernibility
 
-_NARROWING = ("shortest", "costs", "max_size", "hold", "avoid", "limit")
-_SUBSAMPLING = ("samples", "fraction", "min_stability", "seed")
-_TAKES = {
-    "core": (),
-    "check": (),
-    "clauses": ("limit", "out"),
-    "greedy": ("approximate", "out"),
-    "dynamic": (*_NARROWING, *_SUBSAMPLING, "out", "report"),
-    "count": (*_NARROWING, "report"),
-    "reducts": (*_NARROWING, "out", "report"),
-}
-"""Each question, and the options that go with it. The last is asked unless another is."""
+
+@dataclass(frozen=True)
+class _Request:
+    """One question, with the options that were given for it."""
+
+    question: str
+    """The option that asks it, such as "count"; or "reducts" for a listing."""
+    filters: dict[str, Any]
+    subsampling: dict[str, Any]
+    limit: int | None
+    out: Path | None
+    report: Path | None
+    check: list[str]
+    greedy: Any
+    approximate: float | None
+
+    def __post_init__(self) -> None:
+        """An option that the question would ignore is an error."""
+        enumerating = ["dynamic", "count", "reducts"]
+        for options, questions in [
+            (_given(approximate=self.approximate), ["greedy"]),
+            (self.filters, enumerating),
+            (self.subsampling, ["dynamic"]),
+            (_given(limit=self.limit), [*enumerating, "clauses"]),
+            (_given(out=self.out), ["clauses", "greedy", "dynamic", "reducts"]),
+            (_given(report=self.report), enumerating),
+        ]:
+            if options and self.question not in questions:
+                name = min(options).replace("_", "-").replace("costs", "cost")
+                if self.question == "reducts":
+                    raise InputError(f"--{name} needs --{questions[0]}")
+                raise InputError(f"--{name} does not go with --{self.question}")
+
+    def ask(self, table: "Discernibility") -> "Answer":
+        """Put the question to the table."""
+        options = self.filters | _given(limit=self.limit)
+        for key in {"hold", "avoid"} & set(options):
+            options[key] = _columns(options[key], table.columns)
+        match self.question:
+            case "core":
+                return table.overview()
+            case "check":
+                return table.check(_columns(self.check, table.columns))
+            case "clauses":
+                return table.clauses(limit=self.limit, out=self.out)
+            case "greedy":
+                return table.greedy(self.greedy, approximate=self.approximate or 0, out=self.out)
+            case "dynamic":
+                return table.dynamic(out=self.out, **options, **self.subsampling)
+            case "count":
+                return table.count(**options)
+        return table.reducts(out=self.out, **options)
+
+    def noun(self, keys: bool) -> str:
+        """What the sets of the answer are, such as "shortest reduct"."""
+        if self.question == "clauses":
+            return "clause"
+        adjectives = _given(
+            dynamic=self.question == "dynamic",
+            shortest="shortest" in self.filters,
+            cheapest="costs" in self.filters,
+            approximate=bool(self.approximate),
+            greedy=self.question == "greedy" and not self.approximate,
+        )
+        return " ".join([*adjectives, "key" if keys else "reduct"])
 
 
 def _option(metavar: str, text: str) -> Any:
@@ -110,117 +164,103 @@ def reducts(
 
     An option that takes a column can be repeated, or given several with commas between them.
     """
-    given = {
-        key: value for key, value in locals().items() if value is not None and value is not False
-    }
     from secim.api.registry import Registry
     from secim.api.solver import ReductSolver
-    from secim.cli.status import showing_status
-    from secim.reducts import Discernibility
-    from secim.reducts.options import EncodingOptions, is_clause_file
+    from secim.parallel.dask import connect
+    from secim.reducts import Discernibility, Reducts
+    from secim.reducts.options import is_clause_file
     from secim.report import reducts as views
 
-    if cost:
-        given["costs"] = _costs(cost)
-    question = _question(given)
-    page = output_path(report)
-    if out is not None:
-        given["out"] = output_path(out)
-    require_writable([given.get("out"), page], [file, *(plugin or ())])
-    with ExitStack() as stack:
-        stack.enter_context(results_only())
+    costs = _costs(cost) if cost else None
+    question, *others = _given(
+        core=core, check=check, clauses=clauses, greedy=greedy, dynamic=dynamic, count=count
+    ) or ["reducts"]
+    if others:
+        raise InputError(f"--{others[0]} does not go with --{question}")
+    request = _Request(
+        question,
+        _given(shortest=shortest, costs=costs, max_size=max_size, hold=hold, avoid=avoid),
+        _given(samples=samples, fraction=fraction, min_stability=min_stability, seed=seed),
+        limit,
+        output_path(out),
+        output_path(report),
+        check or [],
+        greedy,
+        approximate,
+    )
+    require_writable([request.out, request.report], [file, *(plugin or ())])
+    with results_only(), ExitStack() as stack:
         registry = Registry(plugin or ())
-        chosen = ReductSolver.named(solver, registry)
+        options = _given(solver=ReductSolver.named(solver, registry), jobs=jobs, timeout=timeout)
+        options |= _given(preserve=preserve, missing=missing, discretise=discretise, bins=bins)
         start = time.monotonic()
         source: Any = file
         if not is_clause_file(file):
-            source, target = _table(file, reading, registry, given)
-        elif for_tables := [key for key in ("keys", "ignore") if key in given] + list(reading):
+            if keys and target is not None:
+                raise InputError("--target does not go with --keys")
+            frame = _read(file, reading, registry, categorical or [])
+            categorical = _columns(categorical or [], frame.columns)
+            source, target = _decision_columns(file, frame, target, keys, ignore or [])
+        elif for_tables := [*_given(keys=keys, ignore=ignore), *reading]:
             raise InputError(f"--{for_tables[0]} is for a table, but {file} holds clauses")
-        cluster = None
         if scheduler:
-            from secim.parallel.dask import connect
-
-            cluster = stack.enter_context(connect(scheduler, registry))
-        rules: dict[str, Any] = {key: given.get(key) for key in EncodingOptions.model_fields}
-        means: dict[str, Any] = {
-            "solver": chosen,
-            "jobs": jobs,
-            "cluster": cluster,
-            "timeout": timeout,
-        }
-        progress = stack.enter_context(showing_status())
-        table = Discernibility(source, target, progress=progress, **means, **rules)
+            options["cluster"] = stack.enter_context(connect(scheduler, registry.files, Registry))
+        options["progress"] = stack.enter_context(search_progress())
+        table = Discernibility(source, target, categorical=categorical, route=route, **options)
         seconds_reading = time.monotonic() - start
         if source is file:
             say(f"{file}: clauses over {len(table.columns):,} columns")
-        answer = _ask(table, question, given)
-    if given.get("out") != out and sys.stdout.seekable():
+        answer = request.ask(table)
+    if request.out != out and sys.stdout.seekable():
         sys.stdout.seek(0, os.SEEK_END)  # The sets went to the same file.
     if as_json:
         print(json.dumps(views.as_json(answer, seconds_reading)))
     else:
-        print(views.as_text(answer, _noun(question, given), out))
-    if page:
-        _write_report(
-            page,
-            file,
-            answer,
-            narrowed=question == "dynamic" or any(key in given for key in _NARROWING[:-1]),
+        print(views.as_text(answer, request.noun(keys), out))
+    if request.report and isinstance(answer, Reducts):
+        from secim.report.reduct_page import write_reduct_page
+
+        scope = (
+            "only the reducts that the options asked for" if dynamic or request.filters else None
         )
+        write_reduct_page(request.report, answer, file.name, scope)
+        say(f"report: {request.report}")
     if answer.stopped == "interrupt":
         raise typer.Exit(130)
 
 
-def _question(given: dict[str, Any]) -> str:
-    """The one question that was asked. An option that it would ignore is an error."""
-    question, *others = [name for name in _TAKES if name in given] or ["reducts"]
-    options = {option for taken in _TAKES.values() for option in taken}
-    if strays := others + sorted(options & set(given) - set(_TAKES[question])):
-        stray = strays[0]
-        name = "cost" if stray == "costs" else stray.replace("_", "-")
-        if question != "reducts":
-            raise InputError(f"--{name} does not go with --{question}")
-        raise InputError(f"--{name} needs --{next(q for q in _TAKES if stray in _TAKES[q])}")
-    return question
+def _given(**options: Any) -> dict[str, Any]:
+    """Those of the options that are on the command line."""
+    return {
+        key: value for key, value in options.items() if value is not None and value is not False
+    }
 
 
-def _ask(table: "Discernibility", question: str, given: dict[str, Any]) -> "Answer":
-    options = {key: given[key] for key in _TAKES[question] if key in given and key != "report"}
-    for key in {"hold", "avoid"} & set(options):
-        options[key] = _columns(options[key], table.columns)
-    match question:
-        case "core":
-            return table.overview()
-        case "check":
-            return table.check(_columns(given["check"], table.columns))
-        case "greedy":
-            return table.greedy(given["greedy"], **options)
-    answer: Answer = getattr(table, question)(**options)
-    return answer
+def _read(
+    file: Path, reading: dict[str, Any], registry: "Registry", categorical: list[str]
+) -> "pl.DataFrame":
+    from secim.api.reading import read_frame, reader_for
+
+    # Before the columns are known, an argument with commas may be one name or several.
+    names = [*categorical, *_columns(categorical, ())]
+    return read_frame(file, reader_for(file, reading, registry), categorical=names)
 
 
-def _table(
-    file: Path, reading: dict[str, Any], registry: "Registry", given: dict[str, Any]
+def _decision_columns(
+    file: Path, frame: "pl.DataFrame", target: str | None, keys: bool, ignore: list[str]
 ) -> "tuple[pl.DataFrame, str | None]":
-    """Read the table, say what was read, and give it with its target's name."""
+    """The table without the ignored columns, and its target's name. It says what was read."""
     import polars as pl
 
-    from secim.api.reading import read_frame, reader_for
     from secim.data.frames import kind_of, summary
 
-    if "keys" in given and "target" in given:
-        raise InputError("--target does not go with --keys")
-    declared = given.get("categorical", [])
-    categorical = [*declared, *_columns(declared, ())]
-    frame = read_frame(file, reader_for(file, reading, registry), categorical=categorical)
-    ignored = _columns(given.get("ignore", []), frame.columns)
-    given["categorical"] = _columns(given.get("categorical", []), frame.columns)
+    ignored = _columns(ignore, frame.columns)
     require_columns("--ignore", ignored, frame.columns)
     kept = {column.name: column for column in frame if column.name not in ignored}
-    if not kept or given.get("target") in ignored:
+    if not kept or target in ignored:
         raise InputError(f"--ignore leaves out {'the target' if kept else 'every column'}")
-    target = None if "keys" in given else given.get("target", list(kept)[-1])
+    if target is None and not keys:
+        target = list(kept)[-1]
     require_columns("--target", [] if target is None else [target], kept)
     kinds = [kind_of(name, column.dtype) for name, column in kept.items() if name != target]
     say(f"{file}: {summary(frame.height, kinds, target)}")
@@ -241,29 +281,3 @@ def _costs(arguments: list[str]) -> dict[str, str]:
     if faulty := [entry for entry in entries if "=" not in entry]:
         raise InputError(f"--cost: {faulty[0]!r} should be a column and its cost, such as age=2.5")
     return {name: cost for name, _, cost in (entry.rpartition("=") for entry in entries)}
-
-
-def _noun(question: str, given: dict[str, Any]) -> str:
-    if question == "clauses":
-        return "clause"
-    kinds = {"dynamic": "dynamic", "shortest": "shortest", "costs": "cheapest"}
-    kinds |= {"approximate": "approximate"} if given.get("approximate") else {"greedy": "greedy"}
-    words = [word for key, word in kinds.items() if key in given]
-    return " ".join([*words, "key" if "keys" in given else "reduct"])
-
-
-def _write_report(path: Path, file: Path, answer: Any, *, narrowed: bool) -> None:
-    from secim.report.reduct_page import write_reduct_page
-
-    write_reduct_page(
-        path,
-        source=file.name,
-        target=answer.target,
-        columns=answer.columns,
-        core=answer.core,
-        by_size=answer.by_size,
-        by_column=answer.by_column,
-        complete=answer.complete,
-        scope="only the reducts that the options asked for" if narrowed else None,
-    )
-    say(f"report: {path}")

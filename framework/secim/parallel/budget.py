@@ -9,12 +9,16 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Literal, TypeAlias
 
 from secim.errors import SecimError
 from secim.kernels.clock import CLOCK
 
 Reason: TypeAlias = Literal["limit", "timeout", "effort", "interrupt"]
+
+cancellation: ContextVar[threading.Event | None] = ContextVar("cancellation", default=None)
+"""An event that is set once nobody waits for this thread's work, as after Ctrl-C in a notebook."""
 
 
 class StoppedError(SecimError):
@@ -26,11 +30,11 @@ class StoppedError(SecimError):
 
 
 class Budget:
-    """Follows one question. Every loop that can last calls `check` several times a second.
+    """The time and effort that one question may use.
 
-    `timeout` is in seconds, not counting those spent on compiling. `effort` is in steps, each a
-    fixed amount of work that takes about a tenth of a second, so a search stops at the same point
-    on any machine.
+    Every loop that can last calls `check` several times a second. `timeout` is in seconds, not
+    counting those spent on compiling. `effort` is in steps, each a fixed amount of work that takes
+    about a tenth of a second, so a search stops at the same point on any machine.
     """
 
     def __init__(
@@ -39,11 +43,11 @@ class Budget:
         effort: float | None = None,
         show: Callable[[Budget], None] | None = None,
     ) -> None:
-        self._now, self._deadline = CLOCK.now, CLOCK.now() + (timeout or math.inf)
+        self._deadline = CLOCK.now() + (timeout or math.inf)
         self.timeout = timeout
         self.effort = effort
-        self.stage = self.news = ""
-        """Which of several like jobs is at hand, and what it has come to, in words."""
+        self.stage = self.status = ""
+        """For a progress display, such as "subsample 2 of 20" and "15 reducts so far"."""
         self.seconds: dict[str, float] = defaultdict(float)
         self.stopped: Reason | None = None
         self._show = show
@@ -57,12 +61,13 @@ class Budget:
 
     def check(self, steps: float = 0) -> None:
         """Record some steps of work, and raise `StoppedError` if no more is allowed."""
+        raise_if_cancelled()
         self._steps += steps
         if self._show:
             self._show(self)
         if self._steps > (self.effort or math.inf):
             raise StoppedError("effort")
-        if self._now() > self._deadline:
+        if CLOCK.now() > self._deadline:
             raise StoppedError("timeout")
 
     @contextmanager
@@ -75,7 +80,7 @@ class Budget:
             self.seconds[phase] = before + self.elapsed - start
 
     @contextmanager
-    def keeping_findings(self) -> Iterator[None]:
+    def catching_stops(self) -> Iterator[None]:
         """Let a stop or Ctrl-C end the block early, and record it in `stopped`."""
         try:
             yield
@@ -83,6 +88,12 @@ class Budget:
             self.stopped = stop.reason
         except KeyboardInterrupt:
             self.stopped = "interrupt"
+
+
+def raise_if_cancelled() -> None:
+    """Pass Ctrl-C, which only the main thread receives, on to the work of this thread."""
+    if (event := cancellation.get()) and event.is_set():
+        raise KeyboardInterrupt
 
 
 @contextmanager

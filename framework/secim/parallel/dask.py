@@ -12,26 +12,32 @@ from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 from warnings import catch_warnings, filterwarnings
 
-from secim.api.component import Component
-from secim.api.registry import Registry
-from secim.api.versions import plugin_versions, running_versions
 from secim.errors import InputError, SecimError
+from secim.parallel.versions import running_versions
 
 if TYPE_CHECKING:
     from distributed import Client, Future
 
+Load = Callable[[Iterable[Path]], object]
+Start = Callable[[Any], Iterator[Any]]
+
 SECONDS_TO_CONNECT = 5
 SECONDS_FOR_A_WORKER = 30
 _SECONDS_BETWEEN_CHECKS = 1.0
+_TASK_SECONDS = 0.5
+_TASK_BYTES = 2**22
+
+_suspended: dict[str, dict[str, Iterator[Any]]] = {}
+"""On a worker: the unfinished iterators of each `Cluster`, by their tokens."""
 
 
 @contextmanager
-def connect(address: str, registry: Registry) -> Iterator[Client]:
-    """A client of a cluster that has a worker, and on which the plugin files are loaded."""
+def connect(address: str, files: Sequence[Path], load: Load) -> Iterator[Client]:
+    """A client of a cluster that has a worker. Each worker calls `load` on copies of the files."""
     try:
         from distributed import Client
         from distributed.diagnostics.plugin import WorkerPlugin
@@ -44,7 +50,7 @@ def connect(address: str, registry: Registry) -> Iterator[Client]:
     except OSError:
         raise SecimError(f"no Dask scheduler answers at {address}") from None
 
-    files = {f"{place}/{file.name}": file.read_bytes() for place, file in enumerate(registry.files)}
+    sources = {f"{place}/{file.name}": file.read_bytes() for place, file in enumerate(files)}
 
     # A worker plugin also reaches the workers that join later.
     class PluginFiles(WorkerPlugin):
@@ -53,11 +59,11 @@ def connect(address: str, registry: Registry) -> Iterator[Client]:
         def setup(self, worker: Any) -> None:
             from secim.parallel.dask import _load
 
-            _load(files, worker.local_directory)
+            _load(sources, worker.local_directory, load)
 
     with client:
         # Another secim could fail on the plugin files with a less clear message.
-        Cluster(client, components=()).require_usable()
+        Cluster(client, packages=()).require_usable()
         try:
             try:
                 client.register_plugin(PluginFiles())
@@ -74,13 +80,23 @@ class Cluster:
     """Sends calls to the workers of a client. Dask redoes those of a worker that dies.
 
     A call fails on a worker whose versions differ from this process's in secim, its libraries or
-    the packages of the `components`.
+    the other `packages`. As a context manager, it first requires a usable worker.
     """
 
-    def __init__(self, client: Client, components: Iterable[Component]) -> None:
+    def __init__(self, client: Client, packages: Iterable[str]) -> None:
         self._client = client
         self._address = getattr(client.scheduler, "address", None)
-        self._call = _checked_call(list(plugin_versions(components)))
+        self._call = _checked_call(list(packages))
+        self._id, self._has_streamed = uuid4().hex, False
+
+    def __enter__(self) -> Self:
+        self.require_usable()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._has_streamed and self._client.status == "running":
+            with suppress(OSError):
+                self._client.run(_forget, self._id, on_error="ignore")
 
     def require_usable(self) -> None:
         """Wait for a first worker, and check the versions of all that are there."""
@@ -145,6 +161,24 @@ class Cluster:
                 else:
                     yield item_of.pop(future), self.result(future)
 
+    def stream(
+        self, start: Callable[[], Start], shared: Future[Any], size: Callable[[Any], int]
+    ) -> Iterator[Any]:
+        """Yield the items of ``start()(shared)``, which a worker iterates and which may be endless.
+
+        A task advances the iterator for a short time, or for some megabytes by `size`, and the
+        worker keeps it for the next task. If that worker is lost, another begins again from what
+        `start` returns by then, which can skip the items that have arrived.
+        """
+        self._has_streamed = True
+        token = worker = None
+        while True:
+            task = self.submit(_advance, self._id, token, start(), size, shared, worker=worker)
+            items, token, worker = self.result(task)
+            yield from items
+            if token is None:
+                return
+
     def _require_a_worker(self, refusal: str | None = None) -> None:
         deadline = time.monotonic() + SECONDS_FOR_A_WORKER
         while not self.count_threads():
@@ -177,22 +211,44 @@ class Cluster:
             raise
 
 
-def _checked_call(plugins: list[str]) -> Callable[..., Any]:
+def _advance(
+    cluster: str, token: str | None, start: Start, size: Callable[[Any], int], shared: Any
+) -> tuple[list[Any], str | None, str]:
+    """The next items of a stream; a token to go on with, unless it has ended; and this worker."""
+    from distributed import get_worker
+
+    suspended = _suspended.setdefault(cluster, {})
+    iterator = suspended.pop(token) if token in suspended else start(shared)
+    items, n_bytes, deadline = [], 0, time.monotonic() + _TASK_SECONDS
+    for item in iterator:
+        items.append(item)
+        n_bytes += size(item)
+        if n_bytes > _TASK_BYTES or time.monotonic() > deadline:
+            suspended[token := uuid4().hex] = iterator
+            return items, token, get_worker().address
+    return items, None, get_worker().address
+
+
+def _forget(cluster: str) -> None:
+    _suspended.pop(cluster, None)
+
+
+def _checked_call(packages: list[str]) -> Callable[..., Any]:
     """A function that makes a pickled call, unless the worker has other versions than the client.
 
     It is nested so that it travels as code, and so also works on a worker with another secim.
     """
-    expected = running_versions(plugins)
+    expected = running_versions(packages)
 
     def secim_call(call: bytes, *shared: Any) -> Any:
         from importlib.metadata import version
 
         try:
-            from secim.api.versions import running_versions
+            from secim.parallel.versions import running_versions
 
-            found = running_versions(plugins)
+            found = running_versions(packages)
         except ModuleNotFoundError as error:
-            if error.name != "secim.api.versions":
+            if error.name not in ("secim.parallel", "secim.parallel.versions"):
                 raise
             found = {"secim": f"{version('secim')} (other source)"}
         if differences := [
@@ -236,10 +292,10 @@ def _identity(value: object) -> object:
     return value
 
 
-def _load(files: Mapping[str, bytes], within: str) -> None:
+def _load(files: Mapping[str, bytes], within: str, load: Load) -> None:
     if files:
         folder = Path(tempfile.mkdtemp(prefix="secim-", dir=within))
         for name, source in files.items():
             (folder / name).parent.mkdir()
             (folder / name).write_bytes(source)
-        Registry(folder / name for name in files)
+        load(folder / name for name in files)

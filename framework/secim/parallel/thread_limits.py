@@ -1,4 +1,4 @@
-"""One thread for each task, whatever library a model calls.
+"""How many tasks run at once, and one thread for each, whatever library a model calls.
 
 Parallelism comes from tasks. One thread each also makes sums the same for any number of jobs.
 """
@@ -79,9 +79,12 @@ def openmp_limited(pools: ThreadpoolController) -> Iterator[None]:
         yield
 
 
-def count_cores() -> int:
-    """How many cores this process may use, also while `one_thread` is in force."""
-    return _limits.count_cores()
+def default_jobs(bytes_per_job: int = 1) -> int:
+    """As many jobs as there are cores, also under `one_thread`, or as free memory has room for."""
+    import psutil
+
+    room = int(psutil.virtual_memory().available) // bytes_per_job
+    return max(1, min(room, _limits.count_cores()))
 
 
 def _set_environment(settings: Mapping[str, str | None]) -> None:

@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 _MAX_BYTES = 24 * 2**20
 _AHEAD_OF_READER = 4
 _HEARTBEAT_SECONDS = 0.05
-_PARTING_SECONDS = 0.3
+_JOIN_SECONDS = 0.3
 
 
 class OrderedPrefetcher(Generic[Item]):
@@ -34,7 +34,7 @@ class OrderedPrefetcher(Generic[Item]):
         self._failure: BaseException | None = None
         self._closed = False
         self._lock = threading.Lock()
-        self._has_news, self._has_room = (threading.Condition(self._lock) for _ in range(2))
+        self._has_items, self._has_room = (threading.Condition(self._lock) for _ in range(2))
 
     def items(self, jobs: int, heartbeat: Callable[[], None]) -> Generator[Item, None, None]:
         """Yield every item, and call `heartbeat` while waiting. Closing this ends the tasks."""
@@ -51,13 +51,13 @@ class OrderedPrefetcher(Generic[Item]):
                 self._closed = True
                 self._has_room.notify_all()
             for thread in filter(threading.Thread.is_alive, threads):
-                thread.join(_PARTING_SECONDS / jobs)
+                thread.join(_JOIN_SECONDS / jobs)
 
     def _next(self) -> list[Item]:
         with self._lock:
             buffer = self._buffers[self._reading]
             if not buffer and self._running[self._reading]:
-                self._has_news.wait(_HEARTBEAT_SECONDS)
+                self._has_items.wait(_HEARTBEAT_SECONDS)
             if self._failure:
                 raise self._failure
             self._has_room.notify_all()
@@ -84,14 +84,14 @@ class OrderedPrefetcher(Generic[Item]):
                 self._buffers[slot].append(item)
                 self._bytes += self._size(item)
                 if slot == self._reading:
-                    self._has_news.notify()
+                    self._has_items.notify()
                 self._has_room.wait_for(lambda: self._closed or self._may_go_on(slot))
                 if self._closed:
                     return
         with self._lock:
             self._running[slot] -= 1
             if slot == self._reading:
-                self._has_news.notify()
+                self._has_items.notify()
 
     def _may_go_on(self, slot: int) -> bool:
         is_awaited = slot == self._reading and len(self._buffers[slot]) < _AHEAD_OF_READER

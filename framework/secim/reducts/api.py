@@ -7,40 +7,45 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-import numba
+import numpy as np
 
-from secim.api.solver import ReductSolver
+from secim.api.clauses import flat_positions, masks_of
+from secim.api.solver import Query, ReductSolver
+from secim.arrays import BoolArray
 from secim.errors import InputError, unknown_name_message
 from secim.io.files import require_writable
 from secim.notes import note
 from secim.parallel.budget import Budget, StoppedError
 from secim.parallel.forking import require_working_polars
-from secim.reducts.clauses.routes import TableClauses
-from secim.reducts.clauses.source import ClauseSource
+from secim.reducts.clauses.source import ClauseSource, TableClauses
 from secim.reducts.decision_table.table import DecisionTable
-from secim.reducts.enumeration import Enquiry
-from secim.reducts.listing import Listing
+from secim.reducts.enumeration import Enumeration, limited
 from secim.reducts.options import (
     LISTING_LIMIT,
     EncodingOptions,
-    Greed,
+    GreedyOptions,
     Heuristic,
-    Means,
-    Question,
+    Limits,
+    ReductOptions,
     Subsampling,
     is_clause_file,
-    options_of,
+    validated_options,
 )
-from secim.reducts.questions import Asking
-from secim.reducts.results import Answer, ColumnSets, Names, Reducts, Verdict
-from secim.reducts.solving.runner import Search
+from secim.reducts.results import Answer, ColumnSets, Names, ReductCheck, Reducts
+from secim.reducts.sinks import DistinctSets, Listing, Sink
+from secim.reducts.solving.dynamic import by_stability, redundant_columns, subsample_votes
+from secim.reducts.solving.greedy import coverage_of, greedy_reduct
+from secim.reducts.solving.runner import SolverRunner
 
 if TYPE_CHECKING:
     from distributed import Client
 
 File: TypeAlias = str | PathLike[str] | None
+Sets = TypeVar("Sets", bound=ColumnSets)
+
+_CLAUSES_PER_BATCH = 4096
 
 
 class Discernibility:
@@ -84,17 +89,18 @@ class Discernibility:
         **rules: Any,
     ) -> None:
         self._solver = ReductSolver.named(solver)
-        self._means = options_of(Means, {"jobs": jobs, "timeout": timeout, "effort": effort})
+        limits = {"jobs": jobs, "timeout": timeout, "effort": effort}
+        self._limits = validated_options(Limits, limits)
         self._cluster, self._progress = cluster, progress
-        self._source = _source(X, y, options_of(EncodingOptions, rules))
+        self._source = _source(X, y, validated_options(EncodingOptions, rules))
         self._inputs = [Path(X).resolve()] if isinstance(X, str | PathLike) else []
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_turn"}
+        return {name: value for name, value in vars(self).items() if name != "_lock"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _turn=threading.RLock())
+        vars(self).update(state, _lock=threading.RLock())
 
     @property
     def columns(self) -> Names:
@@ -109,49 +115,78 @@ class Discernibility:
         - `max_size`, `hold`, `avoid`: only those up to a size, and with or without some columns.
         - `limit`: at most this many. Without it or `out`, a listing stops at 100,000.
         """
-        asked = options_of(Question, question)
-        with self._asking() as asking:
-            reducts = asking.reducts(asked, self._output(out))
-        _note_stop(reducts, asked.limit)
-        return reducts
+        options = validated_options(ReductOptions, question)
+        with self._turn() as runner:
+            path, sink = self._output(out), Sink(self.columns, runner.budget, "reducts")
+            limit = options.limit or (None if path else LISTING_LIMIT)
+            enumeration = Enumeration(self._source, runner, options, limit)
+            with runner.budget.catching_stops():
+                sink.keep(enumeration.reducts(), path)
+            return _noting_default_limit(enumeration.answer(sink), options.limit)
 
     def count(self, **question: Any) -> Reducts:
         """Count the reducts, by size and by column, without listing them. Takes what `reducts`
         takes."""
-        with self._asking() as asking:
-            return asking.reducts(options_of(Question, question), None, count=True)
+        options = validated_options(ReductOptions, question)
+        with self._turn() as runner:
+            enumeration = Enumeration(self._source, runner, options, options.limit)
+            sink = Sink(self.columns, runner.budget, "reducts")
+            with runner.budget.catching_stops():
+                sink.count(enumeration.tallies())
+            return enumeration.answer(sink)
 
     def stream(self, **question: Any) -> Iterator[Names]:
         """The reducts one by one, in bounded memory. Takes what `reducts` takes.
 
         At a timeout it raises `StoppedError`, so that a part is never mistaken for the whole.
         """
-        asked = options_of(Question, question)
-        with self._asking() as asking:
-            return self._one_by_one(Enquiry(self._source, asking.search, asked, asked.limit))
+        options = validated_options(ReductOptions, question)
+        with self._turn() as runner:
+            return self._one_by_one(Enumeration(self._source, runner, options, options.limit))
 
     def overview(self) -> Answer:
         """The core and the number of conflicting rows, with no search for reducts."""
-        with self._asking() as asking:
-            return asking.overview()
+        with self._turn() as runner:
+            return Answer.of(self._source, runner.budget)
 
     def core(self) -> Names:
         """The columns that every reduct holds."""
-        with self._asking() as asking:
-            return tuple(self.columns[place] for place in self._source.core(asking.watch))
+        with self._turn() as runner:
+            return self._source.names(self._source.core(runner.budget))
 
     def clauses(self, *, limit: int | None = None, out: File = None) -> ColumnSets:
-        """The minimised discernibility function: the column sets that every reduct must meet."""
-        asked = options_of(Question, {"limit": limit})
-        with self._asking() as asking:
-            clauses = asking.clauses(asked.limit, self._output(out))
-        _note_stop(clauses, limit)
-        return clauses
+        """The minimised discernibility function: the column sets that every reduct must meet.
 
-    def check(self, columns: str | Iterable[str]) -> Verdict:
+        If it is stopped, it gives those known so far, which need not be minimal.
+        """
+        limit = validated_options(ReductOptions, {"limit": limit}).limit
+        with self._turn() as runner:
+            source, budget, path, masks = self._source, runner.budget, self._output(out), None
+            with budget.catching_stops():
+                source.learn(runner, Query())
+                masks = source.clauses(budget).masks
+            masks = source.known.masks if masks is None else masks
+            batches = iter(np.array_split(masks, 1 + len(masks) // _CLAUSES_PER_BATCH))
+            sink = Sink(self.columns, budget, "clauses")
+            with budget.catching_stops():
+                sink.keep(limited(batches, limit or (None if path else LISTING_LIMIT)), path)
+            return _noting_default_limit(ColumnSets.of(source, budget, sink), limit)
+
+    def check(self, columns: str | Iterable[str]) -> ReductCheck:
         """Whether these columns are a reduct; if not, a pair of rows or a column that shows it."""
-        with self._asking() as asking:
-            return asking.check([columns] if isinstance(columns, str) else columns)
+        source, names = self._source, [columns] if isinstance(columns, str) else list(columns)
+        positions = sorted(set(source.positions("check", names)))
+        mask, evidence = masks_of([positions], len(self.columns)), dict[str, Any]()
+        with self._turn() as runner:
+            with runner.budget.catching_stops():
+                if source.discerns(mask, runner.budget)[0]:
+                    spare = np.compress(redundant_columns(source, mask, runner.budget), positions)
+                    evidence.update(discerns=True, redundant=source.names(spare))
+                else:
+                    place = source.missed_by(mask)
+                    missed = source.names(flat_positions(source.known.masks[[place]]))
+                    evidence.update(discerns=False, missed=missed, witness=source.witness(place))
+            return ReductCheck.of(source, runner.budget, **evidence)
 
     def greedy(
         self, heuristic: Heuristic = "johnson", *, approximate: float = 0.0, out: File = None
@@ -164,44 +199,66 @@ class Discernibility:
         earlier column wins a tie. Columns that turn out to be needless are then dropped, the last
         first. With `approximate`, that share of the pairs, or of the rows, may stay undiscerned.
         """
-        greed = options_of(Greed, {"heuristic": heuristic, "approximate": approximate})
-        with self._asking() as asking:
-            return asking.greedy(greed, self._output(out))
+        given = {"heuristic": heuristic, "approximate": approximate}
+        options = validated_options(GreedyOptions, given)
+        with self._turn() as runner:
+            source, budget, path, chosen = self._source, runner.budget, self._output(out), None
+            with budget.catching_stops():
+                coverage = coverage_of(source, runner, options)
+                chosen = greedy_reduct(coverage, options.heuristic, budget, options.approximate)
+            sink = Sink(self.columns, budget, "reducts")
+            sink.keep([masks_of([] if chosen is None else [chosen], len(self.columns))], path)
+            order = None if chosen is None else source.names(chosen)
+            return Reducts.of(source, budget, sink, with_core=source.exact, order=order)
 
-    def dynamic(self, *, out: File = None, **options: Any) -> Reducts:
+    def dynamic(self, *, out: File = None, **question: Any) -> Reducts:
         """The reducts that are also reducts of many subsamples, the most stable first.
 
         It draws `samples` (20) subsamples, each a `fraction` (0.8) of the rows, from `seed` (0),
         and keeps the reducts of at least `min_stability` (0.5) of them. It also takes what
         `reducts` takes, which chooses the candidates.
         """
-        plan = options_of(Subsampling, _taken(options, Subsampling.model_fields))
-        asked = options_of(Question, options)
-        with self._asking() as asking:
-            reducts = asking.dynamic(asked, plan, self._output(out))
-        _note_stop(reducts, asked.limit)
-        return reducts
+        subsampling = validated_options(Subsampling, _popped(question, Subsampling.model_fields))
+        options = validated_options(ReductOptions, question)
+        source, path, limit = self._source, self._output(out), options.limit or LISTING_LIMIT
+        if not isinstance(source, TableClauses):
+            raise InputError("dynamic reducts need rows to sample, and a file of clauses has none")
+        with self._turn() as runner:
+            budget, enumeration = runner.budget, Enumeration(source, runner, options, limit)
+            candidates, votes = DistinctSets(len(self.columns), limit), list[BoolArray]()
+            with budget.catching_stops():
+                for batch in enumeration.reducts():
+                    candidates.add(batch)
+            if budget.stopped in (None, "limit"):
+                with budget.catching_stops():
+                    for vote in subsample_votes(source, candidates, subsampling, budget):
+                        votes.append(vote)
+            batches, stability = by_stability(candidates, votes, subsampling.min_stability)
+            sink = Sink(self.columns, budget, "reducts")
+            sink.keep(batches, path)
+            checked = enumeration.cross_check
+            found = Reducts.of(source, budget, sink, stability=stability, cross_check=checked)
+        return _noting_default_limit(found, options.limit)
 
     @contextmanager
-    def _asking(self) -> Iterator[Asking]:
-        """One question's turn with the clauses, which it may add to. Its timeout starts here."""
-        jobs = self._means.jobs or vars(numba.config)["NUMBA_DEFAULT_NUM_THREADS"]
-        with self._turn:
-            watch = Budget(self._means.timeout, self._means.effort, self._progress)
-            yield Asking(self._source, Search(self._solver, watch, jobs, self._cluster))
+    def _turn(self) -> Iterator[SolverRunner]:
+        """Lock the clauses for one question, which may add to them. Its timeout starts here."""
+        with self._lock:
+            budget = Budget(self._limits.timeout, self._limits.effort, self._progress)
+            yield SolverRunner(self._solver, budget, self._limits.jobs, self._cluster)
 
     def _output(self, file: File) -> Path | None:
         path = None if file is None else Path(file)
         require_writable([path], self._inputs)
         return path
 
-    def _one_by_one(self, enquiry: Enquiry) -> Iterator[Names]:
-        batches = enquiry.reducts()
+    def _one_by_one(self, enumeration: Enumeration) -> Iterator[Names]:
+        batches = enumeration.reducts()
         try:
             while True:
-                # An enquiry has its own copy of the clauses from its first batch on, so other
+                # An enumeration has its own copy of the clauses from its first batch on, so other
                 # questions may take their turns between batches.
-                with self._turn:
+                with self._lock:
                     batch = next(batches, None)
                 if batch is None:
                     return
@@ -224,18 +281,12 @@ def find_reducts(X: Any, y: Any = None, *, count: bool = False, **options: Any) 
     >>> list(found), found.core, found.by_size
     ([('a', 'b'), ('a', 'c')], ('a',), {2: 2})
     """
-    asked = [*Question.model_fields, *([] if count else ["out"])]
-    known = [
-        *asked,
-        *EncodingOptions.model_fields,
-        *Means.model_fields,
-        "solver",
-        "cluster",
-        "progress",
-    ]
-    if strangers := [key for key in options if key not in known]:
-        raise InputError(unknown_name_message("option", strangers[0], known))
-    question = _taken(options, asked)
+    of_question = [*ReductOptions.model_fields, *([] if count else ["out"])]
+    of_table = [*EncodingOptions.model_fields, *Limits.model_fields]
+    known = [*of_question, *of_table, "solver", "cluster", "progress"]
+    if unknown := [key for key in options if key not in known]:
+        raise InputError(unknown_name_message("option", unknown[0], known))
+    question = _popped(options, of_question)
     table = Discernibility(X, y, **options)
     return table.count(**question) if count else table.reducts(**question)
 
@@ -257,13 +308,14 @@ def _source(X: Any, y: Any, rules: EncodingOptions) -> ClauseSource:
     return TableClauses(decision_table(X, y, rules), rules.route)
 
 
-def _taken(options: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
+def _popped(options: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
     return {key: options.pop(key) for key in keys if key in options}
 
 
-def _note_stop(answer: Answer, limit: int | None) -> None:
+def _noting_default_limit(answer: Sets, limit: int | None) -> Sets:
     if answer.stopped == "limit" and limit is None:
         note(
             f"the listing stops at {LISTING_LIMIT:,}. For more, set a limit, write to a file, "
             "or ask for the count"
         )
+    return answer

@@ -1,4 +1,4 @@
-"""Answering one question about reducts, whoever asks it and whatever becomes of the answer."""
+"""Enumerating or counting the wanted reducts, up to a limit, and cross-checking the answer."""
 
 from __future__ import annotations
 
@@ -11,35 +11,38 @@ from typing import TypeVar
 import numpy as np
 
 from secim.api.clauses import Clauses, masks_of, sets_of
-from secim.api.solver import Query, Tally
+from secim.api.solver import COST_TOLERANCE, Query, Tally
 from secim.arrays import Masks
+from secim.errors import require_columns
 from secim.parallel.budget import StoppedError
 from secim.reducts.clauses.source import ClauseSource
-from secim.reducts.options import Question, positions_in
+from secim.reducts.options import ReductOptions
+from secim.reducts.results import Reducts
+from secim.reducts.sinks import Sink
 from secim.reducts.solving import cross_check
 from secim.reducts.solving.greedy import RowCoverage, greedy_reduct
-from secim.reducts.solving.runner import Search
+from secim.reducts.solving.runner import SolverRunner
 
 Item = TypeVar("Item")
 
 
-class Enquiry:
-    """One question on its way to an answer.
+class Enumeration:
+    """The search for the reducts that some options ask for.
 
-    When the watch or Ctrl-C stops it, it first yields what it has found, and then raises.
+    It first has the source learn the clauses that the query needs, and then runs the solver on
+    them. When the budget or Ctrl-C stops it, it yields what it has found, and then raises.
     """
 
     def __init__(
-        self, source: ClauseSource, search: Search, question: Question, limit: int | None
+        self, source: ClauseSource, runner: SolverRunner, options: ReductOptions, limit: int | None
     ) -> None:
-        self.source, self.search, self.limit = source, search, limit
-        self.query = _query(question, source.columns)
-        self.is_optimal = question.is_optimal
+        self.source, self.runner, self.budget = source, runner, runner.budget
+        self.options, self.limit = options, limit
+        self.query = _query(options, source)
         self.best: Masks | None = None
         """The cheapest wanted reduct so far, where only the cheapest are wanted."""
         self.lower_bound = 0.0
-        self.is_checked = False
-        """Whether the answer has passed the cross-check."""
+        self.cross_check = "skipped"
 
     @property
     def best_cost(self) -> float:
@@ -48,7 +51,7 @@ class Enquiry:
 
     def reducts(self) -> Iterator[Masks]:
         """The wanted reducts in batches, up to the limit."""
-        batches = self._answer(self._best_first, lambda masks: masks)
+        batches = self._solve(self._best_first, lambda masks: masks)
         with closing(batches):
             yield from limited(self._checked(batches) if self._is_small else batches, self.limit)
 
@@ -57,8 +60,8 @@ class Enquiry:
         if self.limit is not None:
             yield from map(self._tally, self.reducts())
             return
-        total = self._tally(self.source.known.masks[:0])
-        with closing(self._answer(self.search.tallies, self._tally)) as tallies:
+        total = Tally.zero(len(self.source.columns))
+        with closing(self._solve(self.runner.tallies, self._tally)) as tallies:
             for tally in tallies:
                 total += tally
                 yield tally
@@ -69,73 +72,88 @@ class Enquiry:
                 # If the solver's listing is wrong too, its sets say more than the counts do.
                 list(self.reducts())
                 raise
-            self.is_checked = True
+            self.cross_check = "passed"
 
-    def _answer(
-        self, ask: Callable[[Clauses, Query], Iterator[Item]], convert: Callable[[Masks], Item]
+    def answer(self, sink: Sink) -> Reducts:
+        """The answer, once `reducts` or `tallies` has gone into the sink."""
+        options, cost, lower = self.options, self.best_cost, self.lower_bound
+        sizes = np.flatnonzero(sink.tally.by_size)
+        is_proved = cost <= lower * (1 + COST_TOLERANCE)
+        knows_size = is_proved if options.shortest else not (options.costs or self.budget.stopped)
+        return Reducts.of(
+            self.source,
+            self.budget,
+            sink,
+            shortest_size=int(sizes[0]) if knows_size and len(sizes) else None,
+            cost=cost if cost < math.inf else None,
+            lower_bound=min(lower, cost) if options.is_optimal and lower < math.inf else None,
+            cross_check=self.cross_check,
+        )
+
+    def _solve(
+        self, solve: Callable[[Clauses, Query], Iterator[Item]], convert: Callable[[Masks], Item]
     ) -> Generator[Item, None, None]:
-        source, watch = self.source, self.search.watch
         try:
-            query = self._narrowed() if self.is_optimal else self._settled(self.query)
-            clauses = None if query is None else source.clauses(watch)
+            query = self._narrowed() if self.options.is_optimal else self._learned(self.query)
+            clauses = None if query is None else self.source.clauses(self.budget)
         except (StoppedError, KeyboardInterrupt):
-            yield from map(convert, self._findings())
+            yield from map(convert, self._proved_so_far())
             raise
         if query is None or clauses is None:
-            yield from map(convert, self._findings())
+            yield from map(convert, self._proved_so_far())
         else:
-            yield from ask(clauses, query)
+            yield from solve(clauses, query)
 
-    def _settled(self, query: Query) -> Query | None:
+    def _learned(self, query: Query) -> Query | None:
         """The query once the known clauses can answer it; None if the limit is passed already."""
         enough = self.limit and self.limit + 1
-        return query if self.source.settle(self.search, query, enough) else None
+        return query if self.source.learn(self.runner, query, enough) else None
 
-    def _findings(self) -> list[Masks]:
+    def _proved_so_far(self) -> list[Masks]:
         """What is known without the solver's final pass."""
         proved = list(self.source.proved())
-        if self.is_optimal:
+        if self.options.is_optimal:
             self._consider(*proved)
             proved = [self._within(self.best_cost).admitted(batch) for batch in proved]
         return proved if self.best is None or any(map(len, proved)) else [self.best]
 
     def _narrowed(self) -> Query | None:
-        """The query narrowed to the least cost, or None if `_findings` are the whole answer.
+        """The query narrowed to the least cost, or None if `_proved_so_far` is the answer.
 
         The known clauses are some of the table's, so their least cost is a lower bound. It is the
         table's as soon as a reduct of that cost passes the check.
         """
-        source, watch = self.source, self.search.watch
+        source, budget = self.source, self.budget
         if source.table is not None and not source.table.has_missing.any():
             found = greedy_reduct(
-                RowCoverage(source.table), "johnson", watch, avoid=self.query.avoid
+                RowCoverage(source.table), "johnson", budget, avoid=self.query.avoid
             )
             self._consider(masks_of([] if found is None else [found], len(source.columns)))
-        source.start(watch)
-        settled = -1.0
+        source.start(budget)
+        verified_cost = -1.0
         if self.query.hold:
-            source.settle(self.search, self.query)
-            settled = math.inf
+            source.learn(self.runner, self.query)
+            verified_cost = math.inf
         while True:
-            best = self._cheapest_known(math.inf if source.exact else settled)
+            best = self._cheapest_known(math.inf if source.exact else verified_cost)
             if best is None:
                 return None
             cost = float(self.query.cost_of(best)[0])
-            if source.exact or len(self._within(settled).admitted(best)):
+            if source.exact or len(self._within(verified_cost).admitted(best)):
                 self.best = best
                 return self._within(cost)
-            if self._settled(self._within(cost)) is None:
+            if self._learned(self._within(cost)) is None:
                 return None
-            settled = cost
+            verified_cost = cost
 
-    def _cheapest_known(self, settled: float) -> Masks | None:
-        """A cheapest reduct of the known clauses. Those that cost up to `settled` are true ones."""
-        watch, best = self.search.watch, None
-        for bound in self.search.bounds(self.source.clauses(watch), self.query):
+    def _cheapest_known(self, verified_cost: float) -> Masks | None:
+        """A cheapest reduct of the known clauses. Up to `verified_cost`, it is the table's too."""
+        budget, best = self.budget, None
+        for bound in self.runner.bounds(self.source.clauses(budget), self.query):
             best, self.lower_bound = bound.best, max(self.lower_bound, bound.lower)
-            if best is not None and bound.cost <= settled:
+            if best is not None and bound.cost <= verified_cost:
                 self._consider(best)
-            watch.news = (
+            budget.status = (
                 f"the best so far is {self.best_cost:g}; none is below {self.lower_bound:g}"
             )
         return best
@@ -155,10 +173,10 @@ class Enquiry:
 
     def _best_first(self, clauses: Clauses, query: Query) -> Iterator[Masks]:
         if self.best is None:
-            yield from self.search.reducts(clauses, query)
+            yield from self.runner.reducts(clauses, query)
             return
         yield self.best
-        for batch in self.search.reducts(clauses, query):
+        for batch in self.runner.reducts(clauses, query):
             others = batch[(batch != self.best).any(axis=1)]
             if len(others) or not len(batch):
                 yield others
@@ -183,13 +201,13 @@ class Enquiry:
         if stop is None or len(found):
             expected = self._expected(optimal=stop is None)
             expected.require_sets(sets_of(found), complete=stop is None)
-            self.is_checked = True
+            self.cross_check = "passed"
         yield found
         if stop:
             raise stop
 
     def _expected(self, *, optimal: bool = True) -> cross_check.Expected:
-        name, optimal = self.search.solver.name, optimal and self.is_optimal
+        name, optimal = self.runner.solver.name, optimal and self.options.is_optimal
         return cross_check.Expected.of(self.source, self.query, name, optimal=optimal)
 
 
@@ -206,15 +224,10 @@ def limited(batches: Iterator[Masks], limit: int | None) -> Iterator[Masks]:
         room -= len(batch)
 
 
-def _query(question: Question, columns: tuple[str, ...]) -> Query:
+def _query(options: ReductOptions, source: ClauseSource) -> Query:
     costs = None
-    if question.costs is not None:
-        places = positions_in(columns, question.costs, "costs")
-        given = dict(zip(places, question.costs.values(), strict=True))
-        costs = tuple(given.get(place, 1.0) for place in range(len(columns)))
-    return Query(
-        hold=frozenset(positions_in(columns, question.hold, "hold")),
-        avoid=frozenset(positions_in(columns, question.avoid, "avoid")),
-        max_size=question.max_size,
-        costs=costs,
-    )
+    if options.costs is not None:
+        require_columns("costs", options.costs, source.columns)
+        costs = tuple(options.costs.get(name, 1.0) for name in source.columns)
+    hold, avoid = source.positions("hold", options.hold), source.positions("avoid", options.avoid)
+    return Query(frozenset(hold), frozenset(avoid), options.max_size, costs)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from secim.errors import InputError, join_names, unknown_name_message
+from secim.errors import join_names
 from secim.options import Options, error_at, validation_errors
 
 Preserve: TypeAlias = Literal["pairs", "decision", "positive"]
@@ -45,7 +45,7 @@ class EncodingOptions(Options):
     route: Route = "auto"
 
 
-class Question(Options):
+class ReductOptions(Options):
     """Which reducts are wanted. Columns are names."""
 
     shortest: bool = False
@@ -69,16 +69,16 @@ class Question(Options):
         return self
 
 
-class Means(Options):
-    """What may be spent on each question."""
+class Limits(Options):
+    """The threads, seconds and steps of work that each question may use."""
 
     jobs: PositiveInt | None = None
     timeout: PositiveFloat | None = None
     effort: PositiveInt | None = None
 
 
-class Greed(Options):
-    """How one reduct is found quickly."""
+class GreedyOptions(Options):
+    """The heuristic of a greedy reduct, and the share that it may leave undiscerned."""
 
     heuristic: Heuristic = "johnson"
     approximate: float = Field(0.0, ge=0, lt=1)
@@ -98,18 +98,7 @@ def is_clause_file(path: Path) -> bool:
     return path.suffix.lower() == ".hg"
 
 
-def options_of(kind: type[Chosen], given: Mapping[str, Any]) -> Chosen:
+def validated_options(kind: type[Chosen], given: Mapping[str, Any]) -> Chosen:
     """Validate keyword arguments. One that is None counts as left out."""
     with validation_errors():
         return kind(**{key: value for key, value in given.items() if value is not None})
-
-
-def positions_in(columns: Sequence[str], names: Iterable[str], key: str) -> list[int]:
-    """The positions of the columns that the option `key` names."""
-    position_of = {name: position for position, name in enumerate(columns)}
-    try:
-        return [position_of[name] for name in names]
-    except KeyError as error:
-        raise InputError(
-            f"{key}: {unknown_name_message('column', str(error.args[0]), columns)}"
-        ) from None

@@ -1,34 +1,29 @@
-"""What the questions give back."""
+"""The answers that `Discernibility` returns."""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 from itertools import chain, islice
-from typing import TYPE_CHECKING, overload
+from typing import TYPE_CHECKING, Any, Self, overload
 
 import numpy as np
 
 from secim.api.solver import Tally
-from secim.parallel.budget import Reason
-from secim.reducts.listing import Listing
+from secim.parallel.budget import Budget, Reason, StoppedError
+from secim.reducts.sinks import Listing, Sink, format_count
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from secim.reducts.clauses.source import ClauseSource
+
 Names = tuple[str, ...]
 
-
-def in_full(count: int) -> str:
-    """A count with commas. By itself, Python refuses to print more than 4,300 digits.
-
-    >>> in_full(2**70)
-    '1,180,591,620,717,411,303,424'
-    """
-    return f"{Decimal(count):,}"
+_CORE_EFFORT_AFTER_A_STOP = 1
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -48,6 +43,39 @@ class Answer:
     stopped: Reason | None
     """What cut the answer short: ``"limit"``, ``"timeout"``, ``"effort"`` or ``"interrupt"``."""
     seconds: Mapping[str, float]
+
+    @classmethod
+    def of(
+        cls,
+        source: ClauseSource,
+        budget: Budget,
+        sink: Sink | None = None,
+        *,
+        with_core: bool = True,
+        **fields: Any,
+    ) -> Self:
+        """The answer as a question ends, with the sets of its `sink` and a subclass's `fields`."""
+        core = None
+        if with_core and budget.stopped in (None, "limit"):
+            with budget.catching_stops():
+                core = source.names(source.core(budget))
+        elif with_core and (source.route or source.exact):
+            with suppress(StoppedError):
+                core = source.names(source.core(Budget(effort=_CORE_EFFORT_AFTER_A_STOP)))
+        if sink is not None:
+            fields.update(tally=sink.tally, listing=sink.listing)
+        building = budget.seconds["clauses"]
+        return cls(
+            columns=source.columns,
+            target=None if source.table is None else source.table.target,
+            clauses=source.count,
+            core=core,
+            conflicts=source.conflicts,
+            route=source.route,
+            stopped=budget.stopped,
+            seconds={"clauses": building, "search": budget.elapsed - building},
+            **fields,
+        )
 
     @property
     def complete(self) -> bool:
@@ -96,9 +124,8 @@ class ColumnSets(Answer):
 
     def __len__(self) -> int:
         if self.count > sys.maxsize:
-            raise OverflowError(
-                f"Python's len() cannot return {in_full(self.count)}: use the attribute `count`"
-            )
+            count = format_count(self.count)
+            raise OverflowError(f"Python's len() cannot return {count}: use the attribute `count`")
         return self.count
 
     def __iter__(self) -> Iterator[Names]:
@@ -116,7 +143,7 @@ class ColumnSets(Answer):
         rest = ["..."] if 0 < len(shown) < self.count else []
         state = "" if self.complete else f", stopped by {self.stopped}"
         sets = f": {', '.join(shown + rest)}" if shown else ""
-        return f"<{in_full(self.count)} {type(self).__name__}{state}{sets}>"
+        return f"<{format_count(self.count)} {type(self).__name__}{state}{sets}>"
 
     @property
     def _sizes(self) -> list[int]:
@@ -153,7 +180,7 @@ class Reducts(ColumnSets):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Verdict(Answer):
+class ReductCheck(Answer):
     """Whether a set of columns is a reduct. It is true if so."""
 
     discerns: bool | None = None

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from decimal import Decimal
 from pathlib import Path
 
 from secim.io.files import write_text
+from secim.reducts.results import Reducts
 from secim.report.figures import reducts
 from secim.report.rendering import render
 from secim.report.tables import TextTable
@@ -15,43 +16,22 @@ _MAX_COLUMNS = 30
 _EXACT_BELOW = 10**24
 
 
-def write_reduct_page(
-    path: Path,
-    *,
-    source: str,
-    target: str | None,
-    columns: Sequence[str],
-    core: Sequence[str] | None,
-    by_size: Mapping[int, int],
-    by_column: Mapping[str, int],
-    complete: bool,
-    scope: str | None = None,
-) -> None:
+def write_reduct_page(path: Path, answer: Reducts, source: str, scope: str | None = None) -> None:
     """Write the core, the counts by size and each column's share of the reducts.
 
-    Args:
-        path: The page to write.
-        source: The table's name.
-        target: The class column, if there is one.
-        columns: Every candidate, in the table's order, which breaks ties.
-        core: The columns that every reduct holds, if they are known.
-        by_size: How many reducts have each size. A count may be of any magnitude.
-        by_column: How many reducts hold each column; none, if it is left out.
-        complete: Whether the search ran to its end.
-        scope: Which reducts were counted, if not all, such as "the shortest reducts only".
+    `source` names the table. `scope` says which reducts were counted, if not all.
     """
-    sizes = {size: count for size, count in sorted(by_size.items()) if count}
-    total = sum(sizes.values())
-    used = [name for name in columns if by_column.get(name)]
-    holding = {name: by_column[name] for name in sorted(used, key=lambda name: -by_column[name])}
+    sizes, total, columns, core = answer.by_size, answer.count, answer.columns, answer.core
+    by_column = sorted(answer.by_column.items(), key=lambda entry: -entry[1])
+    holding = {name: count for name, count in by_column if count}
     drawn = {name: holding[name] / total for name in list(holding)[:_MAX_COLUMNS]}
     page = render(
         "reducts.html",
         source=source,
-        target=target,
+        target=answer.target,
         columns=columns,
         core=core,
-        complete=complete,
+        complete=answer.complete,
         scope=scope,
         total=_count(total),
         sizes=list(sizes),

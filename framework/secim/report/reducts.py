@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from secim.errors import join_names
-from secim.reducts.results import Answer, ColumnSets, Reducts, Verdict
+from secim.reducts.results import Answer, ColumnSets, ReductCheck, Reducts
 from secim.text import printable
 
 _SETS_SHOWN = 10
@@ -40,7 +40,7 @@ def as_json(answer: Answer, seconds_reading: float) -> dict[str, Any]:
         document.update({key: getattr(answer, key) for key in keys.split()})
     elif isinstance(answer, ColumnSets):
         document["clause_list"] = None if answer.listing is None else list(answer)
-    elif isinstance(answer, Verdict):
+    elif isinstance(answer, ReductCheck):
         document["check"] = {
             "reduct": bool(answer) if answer.discerns is not None else None,
             "discerns": answer.discerns,
@@ -64,8 +64,8 @@ def as_text(answer: Answer, noun: str, out: Path | None) -> str:
         facts["Written to"] = str(out)
     width = max(map(len, facts), default=0)
     lines = [f"{label:{width}}  {fact}" for label, fact in facts.items()]
-    if isinstance(answer, Verdict) and answer.discerns is not None:
-        lines += ["", _verdict(answer)]
+    if isinstance(answer, ReductCheck) and answer.discerns is not None:
+        lines += ["", _check(answer)]
     elif isinstance(answer, ColumnSets) and answer.listing is not None and answer.count:
         lines += ["", *_first_sets(answer)]
     return "\n".join(map(printable, lines))
@@ -75,8 +75,8 @@ def _table_facts(answer: Answer) -> Iterator[tuple[str, str]]:
     if answer.target is not None:
         yield "Target", answer.target
     if answer.conflicts:
-        rival = "another row" if answer.target is None else "a row of another class"
-        yield "Conflicts", f"{answer.conflicts:,} rows match {rival} in every column"
+        other = "another row" if answer.target is None else "a row of another class"
+        yield "Conflicts", f"{answer.conflicts:,} rows match {other} in every column"
     if answer.clauses is not None:
         yield "Clauses", f"{answer.clauses:,}"
     if answer.core is not None:
@@ -114,17 +114,15 @@ def _first_sets(sets: ColumnSets) -> Iterator[str]:
         yield f"  ... and {sets.count - _SETS_SHOWN:,} more, which --out FILE or --json gives"
 
 
-def _verdict(verdict: Verdict) -> str:
-    if verdict.redundant:
-        return f"Not a reduct: it discerns, but could spare any one of {_names(verdict.redundant)}"
-    if verdict.witness:
-        first, second = (row + 1 for row in verdict.witness)
+def _check(check: ReductCheck) -> str:
+    if check.redundant:
+        return f"Not a reduct: it discerns, but could spare any one of {_names(check.redundant)}"
+    if check.witness:
+        first, second = (row + 1 for row in check.witness)
         rows = f"data rows {first} and {second}"
-        return (
-            f"Not a reduct: {rows} must be told apart, but differ only in {_names(verdict.missed)}"
-        )
-    if verdict.missed:
-        return f"Not a reduct: it misses the clause {_names(verdict.missed)}"
+        return f"Not a reduct: {rows} must be told apart, but differ only in {_names(check.missed)}"
+    if check.missed:
+        return f"Not a reduct: it misses the clause {_names(check.missed)}"
     return "A reduct: it discerns all that the table does, and can spare no column"
 
 

@@ -5,40 +5,43 @@ from collections.abc import Generator
 import numpy as np
 
 import secim
-from secim.kernels.bits import popcount
+from secim import popcount
 
 WORK_PER_YIELD = 30_000_000
 """In words compared."""
 ONE = np.uint64(1)
-CLAUSE, N_STAYED, NEXT_TERM, N_OLD, N_TERMS, PEAK = range(6)
-"""The places of the cursor. The terms are those that stayed, then the other old ones, then new."""
+CLAUSE, N_COVERING, NEXT_TERM, N_OLD, N_TERMS, PEAK = range(6)
+"""The places of the cursor. Old terms that meet the clause are first, and new terms last."""
 
 
 @secim.kernel
-def _put_stayers_first(terms: secim.Masks, n_terms: int, clause: secim.Masks) -> int:
+def _put_covering_first(terms: secim.Masks, n_terms: int, clause: secim.Masks) -> int:
     """Move the terms that meet the clause to the front, and return how many they are."""
-    n_stayed = 0
+    n_covering = 0
     for term in range(n_terms):
         n_met = 0
         for word in range(len(clause)):
             n_met += popcount(terms[term, word] & clause[word])
         if n_met:
             for word in range(len(clause)):
-                terms[n_stayed, word], terms[term, word] = terms[term, word], terms[n_stayed, word]
-            n_stayed += 1
-    return n_stayed
+                terms[n_covering, word], terms[term, word] = (
+                    terms[term, word],
+                    terms[n_covering, word],
+                )
+            n_covering += 1
+    return n_covering
 
 
 @secim.kernel
-def _strike_absorbed(terms: secim.Masks, n_stayed: int, term: int, columns: secim.Masks) -> None:
-    """Strike each column with which `term` would contain a term that stayed."""
-    for stayer in range(n_stayed):
+def _remove_absorbed(terms: secim.Masks, n_covering: int, term: int, columns: secim.Masks) -> None:
+    """Remove each column with which `term` would contain a term that meets the clause."""
+    for covering in range(n_covering):
         n_missing = 0
         for word in range(len(columns)):
-            n_missing += popcount(terms[stayer, word] & ~terms[term, word])
+            n_missing += popcount(terms[covering, word] & ~terms[term, word])
         if n_missing == 1:
             for word in range(len(columns)):
-                columns[word] &= terms[term, word] | ~terms[stayer, word]
+                columns[word] &= terms[term, word] | ~terms[covering, word]
 
 
 @secim.kernel
@@ -48,11 +51,13 @@ def _advance(clauses: secim.Masks, terms: secim.Masks, at: secim.IntArray) -> bo
     while at[CLAUSE] < len(clauses) and work < WORK_PER_YIELD:
         if not at[N_OLD]:
             at[N_OLD] = at[N_TERMS]
-            at[N_STAYED] = at[NEXT_TERM] = _put_stayers_first(terms, at[N_OLD], clauses[at[CLAUSE]])
+            at[N_COVERING] = at[NEXT_TERM] = _put_covering_first(
+                terms, at[N_OLD], clauses[at[CLAUSE]]
+            )
             work += 4 * width * at[N_OLD]
         elif at[NEXT_TERM] < at[N_OLD]:
             columns = clauses[at[CLAUSE]].copy()
-            _strike_absorbed(terms, at[N_STAYED], at[NEXT_TERM], columns)
+            _remove_absorbed(terms, at[N_COVERING], at[NEXT_TERM], columns)
             for column_word in range(width):
                 rest = columns[column_word]
                 while rest:
@@ -64,9 +69,9 @@ def _advance(clauses: secim.Masks, terms: secim.Masks, at: secim.IntArray) -> bo
                     rest &= rest - ONE
                     at[N_TERMS] += 1
             at[NEXT_TERM] += 1
-            work += width * (at[N_STAYED] + 100)
+            work += width * (at[N_COVERING] + 100)
         else:
-            n_replaced = at[N_OLD] - at[N_STAYED]
+            n_replaced = at[N_OLD] - at[N_COVERING]
             for term in range(at[N_OLD], at[N_TERMS]):
                 for word in range(width):
                     terms[term - n_replaced, word] = terms[term, word]
@@ -80,20 +85,20 @@ def are_needed(terms: secim.Masks, columns: secim.Masks, clauses: secim.Masks) -
     """For each term, whether each of its `columns` is its only column in some clause."""
     needed = np.zeros(len(terms), np.bool_)
     for term in range(len(terms)):
-        doubtful, n_doubtful = columns.copy(), 0
+        unproved, n_unproved = columns.copy(), 0
         for word in range(len(columns)):
-            n_doubtful += popcount(columns[word])
+            n_unproved += popcount(columns[word])
         for clause in range(len(clauses)):
-            if not n_doubtful:
+            if not n_unproved:
                 break
             n_met = 0
             for word in range(len(columns)):
                 n_met += popcount(clauses[clause, word] & terms[term, word])
             if n_met == 1:
                 for word in range(len(columns)):
-                    n_doubtful -= popcount(doubtful[word] & clauses[clause, word])
-                    doubtful[word] &= ~clauses[clause, word]
-        needed[term] = not n_doubtful
+                    n_unproved -= popcount(unproved[word] & clauses[clause, word])
+                    unproved[word] &= ~clauses[clause, word]
+        needed[term] = not n_unproved
     return needed
 
 

@@ -46,13 +46,12 @@ class Partition(Expand):
 
     This is our reading of the thesis's partition, of which only the abstract was available. Take a
     column. The reducts that hold it come from the clauses that lack it, less the sets that are not
-    minimal. Then strike it from every clause, and go on with the rest.
+    minimal. Then remove it from every clause, and go on with the rest.
     """
 
     name = "partition"
 
     def solve_in(self, terms: Terms, clauses: secim.Clauses) -> Iterator[secim.Masks]:
-        from secim.api.clauses import members_of
         from secim_plugins.solvers.expansion import are_needed
 
         masks = np.array(clauses.masks, order="C")
@@ -60,9 +59,9 @@ class Partition(Expand):
         nothing = clauses.pack([()])[0]
         waiting = [(nothing, nothing)]
         while waiting:
-            held, struck = waiting.pop()
+            held, removed = waiting.pop()
             n_held = np.bitwise_count(masks & held).sum(axis=1)
-            part, critical = masks[n_held == 0] & ~struck, masks[n_held == 1]
+            part, critical = masks[n_held == 0] & ~removed, masks[n_held == 1]
             yield masks[:0]
             if not (part.any(axis=1).all() and are_needed(held[None], held, critical)[0]):
                 continue
@@ -72,8 +71,8 @@ class Partition(Expand):
                     yield batch[are_needed(batch, held, critical)]
             else:
                 shortest = part[[np.bitwise_count(part).sum(axis=1).argmin()]]
-                column = clauses.pack([[int(members_of(shortest).argmax())]])[0]
-                waiting += [(held, struck | column), (held | column, struck)]
+                column = clauses.pack([clauses.unpack(shortest)[0][:1]])[0]
+                waiting += [(held, removed | column), (held | column, removed)]
 
 
 def _n_columns_in(masks: secim.Masks) -> int:

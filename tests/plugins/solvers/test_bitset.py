@@ -72,8 +72,8 @@ def test_every_question_agrees_with_the_twin(shape):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_parts_share_out_the_reducts(shape, monkeypatch):
-    monkeypatch.setattr(parts, "LEAST_PART_WORK", 0)
-    monkeypatch.setattr(parts, "LEAST_BRANCH_WORK", 0)
+    monkeypatch.setattr(parts, "MIN_PART_WORK", 0)
+    monkeypatch.setattr(parts, "MIN_BRANCH_WORK", 0)
     monkeypatch.setattr(parts, "ESTIMATES_PER_PART", 0)
     monkeypatch.setattr(parts, "MAX_PARTS", 12)
     clauses, reducts = problem(shape)
@@ -88,7 +88,7 @@ def test_parts_share_out_the_reducts(shape, monkeypatch):
 def test_pauses_and_small_buffers_do_not_change_the_order(shape, monkeypatch):
     clauses, _ = problem(shape)
     at_once = listed(BITSET.solve(clauses, secim.Query()))
-    for name in ["WORK_PER_YIELD", "FAMILY_WORDS", "LEAST_FAMILIES", "BATCH_WORDS"]:
+    for name in ["WORK_PER_YIELD", "FAMILY_WORDS", "MIN_FAMILIES", "BATCH_WORDS"]:
         monkeypatch.setattr(search, name, 1)
     assert listed(BITSET.solve(clauses, secim.Query())) == at_once
 
@@ -102,7 +102,7 @@ def test_a_search_deeper_than_its_pool_rebuilds_the_nodes_it_returns_to(monkeypa
     due = [tuple(sorted(set(range(200)) - each)) for each in [*left_out, set(range(0, 200, 2))]]
     assert sorted(listed(BITSET.solve(clauses, secim.Query()))) == sorted(due)
 
-    stepped, rebuilt_at = search.Search(clauses, secim.Query()), set()
+    stepped, rebuilt_at = search.MMCS(clauses, secim.Query()), set()
     while not stepped.is_over:
         stepped.advance(budget=1)
         rebuilt_at.add(int(stepped.at["resident"]))

@@ -10,7 +10,7 @@ import numpy as np
 from secim.api.clauses import masks_where, sizes_of
 from secim.arrays import BoolArray, IntArray, Masks
 from secim.errors import SecimError
-from secim.kernels.bits import lowest_bit
+from secim.kernels.intrinsics import lowest_bit
 from secim.kernels.jit import kernel
 from secim.parallel.budget import Budget, uninterrupted
 
@@ -20,7 +20,7 @@ _BLOCK = 256
 _WORK_PER_BATCH = 2**21
 
 
-class Index(NamedTuple):
+class SubsetIndex(NamedTuple):
     """The members of a family, and for each column the members that lack it."""
 
     masks: Masks
@@ -28,7 +28,7 @@ class Index(NamedTuple):
     """Where each member came from, such as a pair of rows."""
     lacking: Masks
     """Shape (blocks, columns, 4): one bit for each of a block's 256 members."""
-    everything: Masks
+    all_columns: Masks
     """The set of all columns."""
     size: IntArray
     """One number: how many members there are."""
@@ -37,13 +37,13 @@ class Index(NamedTuple):
 class Antichain:
     """Keeps the minimal ones among the sets that it is given.
 
-    A set that contains a member is turned away at once. The members that a newcomer makes
-    redundant stay until `minimise`, which is cheaper than hunting for them each time.
+    A set that contains a member is rejected at once. The members that a new set absorbs stay
+    until `minimise`, which is cheaper than looking for them each time.
     """
 
     def __init__(self, n_columns: int) -> None:
         self.n_columns = n_columns
-        self.everything = masks_where(np.ones((1, n_columns), dtype=np.bool_))
+        self.all_columns = masks_where(np.ones((1, n_columns), dtype=np.bool_))
         self.index = self._empty(_BLOCK)
         self.minimal = 0
         """How many members there were after the last `minimise`."""
@@ -62,19 +62,19 @@ class Antichain:
         """How many members it has ever had."""
         return len(self) + self._dropped
 
-    def add(self, mask: Masks, watch: Budget) -> None:
+    def add(self, mask: Masks, budget: Budget) -> None:
         """Add one set, unless it contains a member."""
-        self.make_room(watch)
+        self.make_room(budget)
         _add_minimal(self.index, len(self), mask[None], np.zeros(1, np.int64))
 
-    def within(self, masks: Masks, watch: Budget) -> BoolArray:
+    def absorbs(self, masks: Masks, budget: Budget) -> BoolArray:
         """Which of these sets contain a member."""
         masks, found = np.require(masks, requirements=["C", "W"]), np.zeros(len(masks), np.bool_)
-        for batch in self._batches(len(masks), len(self), watch):
+        for batch in self._batches(len(masks), len(self), budget):
             _mark_containing(self.index, masks[batch], found[batch])
         return found
 
-    def minimise(self, watch: Budget, new: Masks | None = None) -> None:
+    def minimise(self, budget: Budget, new: Masks | None = None) -> None:
         """Drop the members that contain another, after adding some distinct `new` sets."""
         if new is None and len(self) == self.minimal:
             return
@@ -87,43 +87,43 @@ class Antichain:
         # Only a smaller set can lie within another, so sets of one size are not compared.
         for peers in np.split(order, np.flatnonzero(np.diff(sizes[order])) + 1):
             smaller = int(index.size[0])
-            for batch in self._batches(len(peers), smaller, watch):
+            for batch in self._batches(len(peers), smaller, budget):
                 _add_minimal(index, smaller, masks[peers[batch]], origins[peers[batch]])
         with uninterrupted():
             self.index, self.minimal = index, int(index.size[0])
             self._dropped += len(masks) - self.minimal
 
-    def make_room(self, watch: Budget) -> None:
-        """See to it that a kernel can add at least one member."""
+    def make_room(self, budget: Budget) -> None:
+        """Ensure that a kernel can add at least one member."""
         if len(self) == len(self.index.masks):
-            self.minimise(watch)
+            self.minimise(budget)
 
-    def _empty(self, capacity: int) -> Index:
-        if capacity * self.everything.nbytes > 2 * MAX_BYTES:
+    def _empty(self, capacity: int) -> SubsetIndex:
+        if capacity * self.all_columns.nbytes > 2 * MAX_BYTES:
             raise SecimError(
                 f"the clauses would fill more than {MAX_BYTES >> 20} MB. Questions that need only "
                 "some of them can still be answered: a limit, the shortest, or a greedy reduct"
             )
-        return Index(
-            np.empty((capacity, self.everything.shape[1]), np.uint64),
+        return SubsetIndex(
+            np.empty((capacity, self.all_columns.shape[1]), np.uint64),
             np.empty(capacity, np.int64),
             np.zeros((-(-capacity // _BLOCK), self.n_columns, 4), np.uint64),
-            self.everything[0],
+            self.all_columns[0],
             np.zeros(1, np.int64),
         )
 
-    def _batches(self, count: int, members: int, watch: Budget) -> Iterator[slice]:
-        step = 1 + _WORK_PER_BATCH // ((1 + members // _BLOCK) * self.everything.nbytes)
+    def _batches(self, count: int, members: int, budget: Budget) -> Iterator[slice]:
+        step = 1 + _WORK_PER_BATCH // ((1 + members // _BLOCK) * self.all_columns.nbytes)
         for start in range(0, count, step):
-            watch.check()
+            budget.check()
             yield slice(start, start + step)
 
 
-def canonical(masks: Masks, watch: Budget) -> Masks:
+def sorted_sets(masks: Masks, budget: Budget) -> Masks:
     """The distinct sets, smallest first, in an order that depends on nothing but the sets."""
     order = np.arange(len(masks))
     for key in [*masks.T, sizes_of(masks)]:
-        watch.check()
+        budget.check()
         order = order[np.argsort(key[order], kind="stable")]
     masks = masks[order]
     is_new = np.ones(len(masks), np.bool_)
@@ -132,13 +132,13 @@ def canonical(masks: Masks, watch: Budget) -> Masks:
 
 
 @kernel(inner=True)
-def contains_member(index: Index, members: int, mask: Masks) -> bool:
+def contains_member(index: SubsetIndex, members: int, mask: Masks) -> bool:
     """Whether a set contains one of the first `members`, or a later one of the same block."""
     for block in range((members + _BLOCK - 1) // _BLOCK):
         # A member lies within the set if it lacks every column outside the set.
         first = second = third = fourth = ~np.uint64(0)
         for word in range(len(mask)):
-            outside = index.everything[word] & ~mask[word]
+            outside = index.all_columns[word] & ~mask[word]
             while outside and first | second | third | fourth:
                 lacking = index.lacking[block, 64 * word + lowest_bit(outside)]
                 first, second = first & lacking[0], second & lacking[1]
@@ -152,13 +152,13 @@ def contains_member(index: Index, members: int, mask: Masks) -> bool:
 
 
 @kernel(inner=True)
-def add_member(index: Index, mask: Masks, origin: int) -> None:
-    """Append a set. The caller sees to it that there is room."""
+def add_member(index: SubsetIndex, mask: Masks, origin: int) -> None:
+    """Append a set. There must be room for it."""
     place = index.size[0]
     block, lane, bit = place // _BLOCK, place % _BLOCK // 64, np.uint64(1) << np.uint64(place % 64)
     for word in range(len(mask)):
         index.masks[place, word] = mask[word]
-        outside = index.everything[word] & ~mask[word]
+        outside = index.all_columns[word] & ~mask[word]
         while outside:
             index.lacking[block, 64 * word + lowest_bit(outside), lane] |= bit
             outside &= outside - np.uint64(1)
@@ -167,13 +167,13 @@ def add_member(index: Index, mask: Masks, origin: int) -> None:
 
 
 @kernel(inner=True)
-def _mark_containing(index: Index, masks: Masks, found: BoolArray) -> None:
+def _mark_containing(index: SubsetIndex, masks: Masks, found: BoolArray) -> None:
     for place in range(len(masks)):
         found[place] = contains_member(index, index.size[0], masks[place])
 
 
 @kernel(inner=True)
-def _add_minimal(index: Index, smaller: int, masks: Masks, origins: IntArray) -> None:
+def _add_minimal(index: SubsetIndex, smaller: int, masks: Masks, origins: IntArray) -> None:
     for place in range(len(masks)):
         if not contains_member(index, smaller, masks[place]):
             add_member(index, masks[place], origins[place])

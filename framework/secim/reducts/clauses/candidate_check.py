@@ -2,9 +2,9 @@
 
 A sweep of a column set compares just the pairs of rows that agree on it. From then on, any set
 that contains the swept one discerns the table if it meets the known clauses. So one sweep checks
-thousands of candidates, and the art is to pick sets that many candidates contain and few pairs
-agree on. Birnick and others ("Hitting set enumeration with partial information for unique column
-combination discovery", 2020) check candidates one at a time.
+thousands of candidates, if many contain the swept set and few pairs agree on it. Birnick and others
+("Hitting set enumeration with partial information for unique column combination discovery", 2020)
+check candidates one at a time.
 """
 
 from __future__ import annotations
@@ -21,120 +21,120 @@ from secim.arrays import FloatArray, IntArray, Masks
 from secim.parallel.budget import Budget
 from secim.reducts.clauses.antichain import Antichain
 from secim.reducts.clauses.packing import PackedRows
-from secim.reducts.clauses.row_pairs import PAIR_WORK, ROW_WORK, Duties, Sweeper
-from secim.reducts.decision_table.missing_values import duties_with_gaps
+from secim.reducts.clauses.row_pairs import PAIR_WORK, ROW_WORK, PairComparer, RequiredPairs
+from secim.reducts.decision_table.missing_values import required_pairs
 from secim.reducts.decision_table.partition import Codes, blocks_of, loss_of
 from secim.reducts.decision_table.table import DecisionTable
 
-_MAX_WORK_A_ROW = 250
-_MANY_SETS = 50_000
-_MANY_BYTES = 2**26
+_MAX_WORK_PER_ROW = 250
+_CLAUSE_LIMIT = 50_000
+_CLAUSE_LIMIT_BYTES = 2**26
 _PLANNING_WORK = 200_000
-_SETS_WEIGHED = 4096
+_SETS_SAMPLED = 4096
 
 
-class Sweeps:
+class CandidateChecker:
     """The clauses that sweeps of a table have found, and the sets that were swept."""
 
-    def __init__(self, table: DecisionTable, watch: Budget) -> None:
+    def __init__(self, table: DecisionTable, budget: Budget) -> None:
         self.table = table
-        has_gaps = table.has_missing.any()
-        self.rows = table.distinct if has_gaps else table.representatives()
-        watch.check()
+        has_missing = table.has_missing.any()
+        self.rows = table.distinct if has_missing else table.representatives()
+        budget.check()
         self._packed = PackedRows.of(table, self.rows)
-        if has_gaps:
-            self.duties, self.conflicts = duties_with_gaps(table, self._packed, watch)
+        if has_missing:
+            self.required, self.conflicts = required_pairs(table, self._packed, budget)
         else:
-            self.duties = Duties.of(table.labels[self.rows])
+            self.required = RequiredPairs.of(table.labels[self.rows])
             self.conflicts = int(table.conflicting.sum())
-        self.n_pairs = self.duties.n_pairs
-        self.many = min(_MANY_SETS, _MANY_BYTES // self._packed.everything.nbytes)
-        """How many clauses are a crowd, and how many candidates a round takes."""
-        self.is_crowded = False
+        self.n_pairs = self.required.n_pairs
+        self.clause_limit = min(
+            _CLAUSE_LIMIT, _CLAUSE_LIMIT_BYTES // self._packed.all_columns.nbytes
+        )
+        """More clauses than this are too many. It also limits the candidates of a round."""
+        self.too_many_clauses = False
         """Whether the clauses are so many that minimising them costs more than the pairs do."""
-        self._forget()
+        self.clear()
 
-    def leave_crowd(self) -> None:
-        """Drop a crowd of clauses, to start again from a small sample."""
-        self.is_crowded = True
-        self._forget()
-
-    def _forget(self) -> None:
+    def clear(self) -> None:
+        """Forget all clauses and swept sets."""
         self.clauses, self.swept = (Antichain(len(self.table.columns)) for _ in range(2))
-        self.sweeper = Sweeper(self._packed, self.duties, self.clauses)
+        self.comparer = PairComparer(self._packed, self.required, self.clauses)
 
-    def all_pairs(self, watch: Budget) -> Iterator[float]:
+    def all_pairs(self, budget: Budget) -> Iterator[float]:
         """Compare every pair of rows, yielding the share done."""
-        return self._sweep(np.zeros(0, np.int64), watch)
+        return self._sweep(np.zeros(0, np.int64), budget)
 
-    def sample(self, watch: Budget) -> None:
+    def sample(self, budget: Budget) -> None:
         """Learn the clauses of some pairs of similar rows, which tend to be small ones."""
-        unused = self.clauses.everything
+        unused = self.clauses.all_columns
         for _ in range(2):
-            if len(self.clauses) > self.many:
+            if len(self.clauses) > self.clause_limit:
                 return
             columns = self._selective_part(unused)
-            self._try(columns, np.zeros_like(unused), watch)
+            self._sweep_for(columns, np.zeros_like(unused), budget)
             unused = unused & ~masks_of([columns[::2].tolist()], len(self.table.columns))
 
-    def check(self, masks: Masks, watch: Budget) -> Iterator[None]:
+    def check(self, masks: Masks, budget: Budget) -> Iterator[None]:
         """Sweep until the known clauses are right about each of these sets. Yields every sweep."""
-        masks, sifting_due = masks[~self.swept.within(masks, watch)], 0
+        masks, next_filtering = masks[~self.swept.absorbs(masks, budget)], 0
         while True:
-            if self.sweeper.work >= sifting_due:
-                masks = masks[~self.clauses.within(~masks, watch)]
-                sifting_due = self.sweeper.work + len(masks) * len(self.clauses) // 20
+            if self.comparer.work >= next_filtering:
+                masks = masks[~self.clauses.absorbs(~masks, budget)]
+                next_filtering = self.comparer.work + len(masks) * len(self.clauses) // 20
             if not len(masks):
                 return
-            columns = self._selective_part(masks[:: 1 + len(masks) // _SETS_WEIGHED])
+            columns = self._selective_part(masks[:: 1 + len(masks) // _SETS_SAMPLED])
             part = masks_of([columns.tolist()], len(self.table.columns))
             holding = ((masks & part) == part).all(axis=1)
-            self._try(columns, masks[holding], watch)
+            self._sweep_for(columns, masks[holding], budget)
             masks = masks[~holding]
             yield
 
-    def _try(self, columns: IntArray, masks: Masks, watch: Budget) -> None:
+    def _sweep_for(self, columns: IntArray, masks: Masks, budget: Budget) -> None:
         """Sweep, but give up a long sweep once it has refuted all the sets that it is for."""
-        self.sweeper.spend(_PLANNING_WORK, watch)
-        patience = self.sweeper.work + 2 * _MAX_WORK_A_ROW * len(self.rows)
-        crowd = len(self.clauses) + self.many
-        for done in self._sweep(columns, watch):
-            is_long = done < 1 and (self.sweeper.work > patience or len(self.clauses) > crowd)
-            if is_long and self.clauses.within(~masks, watch).all():
+        self.comparer.spend(_PLANNING_WORK, budget)
+        work_limit = self.comparer.work + 2 * _MAX_WORK_PER_ROW * len(self.rows)
+        max_clauses = len(self.clauses) + self.clause_limit
+        for done in self._sweep(columns, budget):
+            is_long = done < 1 and (
+                self.comparer.work > work_limit or len(self.clauses) > max_clauses
+            )
+            if is_long and self.clauses.absorbs(~masks, budget).all():
                 return
 
-    def _sweep(self, columns: IntArray, watch: Budget) -> Iterator[float]:
-        yield from self.sweeper.sweep(columns, watch)
-        self.swept.add(masks_of([columns.tolist()], len(self.table.columns))[0], watch)
+    def _sweep(self, columns: IntArray, budget: Budget) -> Iterator[float]:
+        yield from self.comparer.sweep(columns, budget)
+        self.swept.add(masks_of([columns.tolist()], len(self.table.columns))[0], budget)
 
     def _selective_part(self, masks: Masks) -> IntArray:
         """Columns that many of the sets hold and few pairs agree on.
 
-        Each further column makes the sweep cheaper and vouch for fewer sets. Once the sweep is
+        Each further column makes the sweep cheaper but check fewer sets. Once the sweep is
         affordable, a column is added only if it lowers the cost for each set.
         """
         codes, labels = self._sample
-        # In a crowd nearly every pair adds a clause, so a sweep should meet only some thousands.
-        pair_work = max(PAIR_WORK, len(self.rows) // 2000 if self.is_crowded else 0)
+        # With too many clauses nearly every pair adds one, so a sweep should compare few pairs.
+        pair_work = max(PAIR_WORK, len(self.rows) // 2000 if self.too_many_clauses else 0)
         chosen: list[int] = []
-        blocks, gains = np.zeros(len(labels), np.int32), self._information.copy()
-        work = ROW_WORK + pair_work * self._pairs_a_row(blocks)
+        blocks, gains = np.zeros(len(labels), np.int32), self._entropies.copy()
+        work = ROW_WORK + pair_work * self._pairs_per_row(blocks)
         while True:
             held = Tally.of(masks, len(gains)).by_column
-            merits = gains * (held > 0) / np.log((len(masks) + 0.01) / np.maximum(held, 1))
-            if not merits.any():
+            priorities = gains * (held > 0) / np.log((len(masks) + 0.01) / np.maximum(held, 1))
+            if not priorities.any():
                 break
-            column = int(merits.argmax())
+            column = int(priorities.argmax())
             blocks = blocks_of([blocks, codes[column]], len(blocks))
-            before, work = work, ROW_WORK + pair_work * self._pairs_a_row(blocks)
-            if before <= _MAX_WORK_A_ROW and 1.1 * work / held[column] > before / len(masks):
+            before, work = work, ROW_WORK + pair_work * self._pairs_per_row(blocks)
+            if before <= _MAX_WORK_PER_ROW and 1.1 * work / held[column] > before / len(masks):
                 break
             chosen.append(column)
             gains[column] = 0
             masks = masks[masks[:, column // 64] >> np.uint64(column % 64) & np.uint64(1) != 0]
         return np.array(chosen, np.int64)
 
-    def _pairs_a_row(self, blocks: Codes) -> float:
+    def _pairs_per_row(self, blocks: Codes) -> float:
         """The pairs that a sweep would compare, if it groups the sample into these blocks."""
         labels, n_rows = self._sample[1], len(self.rows)
         return int(loss_of(blocks, labels).pairs[0]) * n_rows / len(labels) ** 2
@@ -144,15 +144,15 @@ class Sweeps:
         """Enough rows that some hundreds of their pairs agree on a selective set."""
         size = min(len(self.rows), 5 * math.isqrt(len(self.rows)))
         places = np.sort(np.random.default_rng(0).choice(len(self.rows), size, replace=False))
-        return self.table.codes[:, self.rows[places]], self.duties.labels[places]
+        return self.table.codes[:, self.rows[places]], self.required.labels[places]
 
     @cached_property
-    def _information(self) -> FloatArray:
-        """For each column, minus the log of the chance that two rows agree on it; 0 with gaps."""
+    def _entropies(self) -> FloatArray:
+        """Each column's collision entropy, from the sample; 0 for a column with missing cells."""
         codes = self._sample[0]
         shifts = range(1, 9)
         agreeing = sum(
             (codes == np.roll(codes, 37 * shift, axis=1)).sum(axis=1) for shift in shifts
         )
-        information = np.log((len(shifts) * codes.shape[1] + 2) / (agreeing + 1))
-        return np.where(self.table.has_missing, 0.0, information)
+        entropies = np.log((len(shifts) * codes.shape[1] + 2) / (agreeing + 1))
+        return np.where(self.table.has_missing, 0.0, entropies)

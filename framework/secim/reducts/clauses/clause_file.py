@@ -21,11 +21,11 @@ def read_clauses(path: Path) -> ClauseSource:
     with reading_errors(path, "clauses"):
         text = path.read_text(encoding="utf-8-sig")
         if text.encode().translate(None, b"0123456789 \t\n"):
-            raise InputError(_fault(text))
+            raise InputError(_syntax_error(text))
         # No column is negative, so -1 can mark the end of a line.
         numbers = np.fromstring(f"{text}\n".replace("\n", " -1 "), dtype=np.int64, sep=" ")
         if numbers.max() >= _LARGEST:
-            raise InputError(_fault(text))
+            raise InputError(_syntax_error(text))
         sizes = np.diff(np.flatnonzero(numbers < 0), prepend=-1) - 1
         sizes, numbers = sizes[sizes > 0], numbers[numbers >= 0]
         names = np.unique(numbers)
@@ -38,7 +38,7 @@ def read_clauses(path: Path) -> ClauseSource:
     return ClauseSource(tuple(map(str, names.tolist())), masks)
 
 
-def _fault(text: str) -> str:
+def _syntax_error(text: str) -> str:
     line, word = next(
         (line, word)
         for line, words in enumerate(text.split("\n"), 1)

@@ -8,9 +8,9 @@ import numpy as np
 
 from secim.api.clauses import masks_where
 from secim.arrays import IntArray, Masks
+from secim.kernels.intrinsics import COMPARED_BYTES, differing_bytes
 from secim.kernels.jit import kernel
-from secim.kernels.vectors import COMPARED_BYTES, differing_bytes
-from secim.reducts.decision_table.partition import SCATTER, Codes, Groups
+from secim.reducts.decision_table.partition import HASH_MULTIPLIER, Codes, RowGroups
 from secim.reducts.decision_table.table import GAP, DecisionTable
 
 SHORT_WORDS = 8
@@ -23,10 +23,10 @@ class PackedRows(NamedTuple):
     n_rows: int
     plane_words: int
     row_words: int
-    everything: Masks
+    all_columns: Masks
     """The set of all columns."""
     known: Masks
-    """Each row's cells that are not gaps. It has no rows if the table has no gaps."""
+    """Each row's cells that are not missing. It has no rows if no cell of the table is."""
 
     @classmethod
     def of(cls, table: DecisionTable, rows: Codes) -> PackedRows:
@@ -37,12 +37,12 @@ class PackedRows(NamedTuple):
         size = len(rows) * planes * plane_words
         words = np.zeros(size + 2 * COMPARED_BYTES // 8, np.uint64)
         _pack(table.codes, rows, words[:size].view(np.uint8).reshape(len(rows), planes, -1))
-        everything = masks_where(np.ones((1, n_columns), np.bool_))[0]
+        all_columns = masks_where(np.ones((1, n_columns), np.bool_))[0]
         known = masks_where((table.codes[:, rows if table.has_missing.any() else []] != GAP).T)
-        return cls(words, len(rows), plane_words, planes * plane_words, everything, known)
+        return cls(words, len(rows), plane_words, planes * plane_words, all_columns, known)
 
-    def grouped(self, columns: IntArray) -> Groups:
-        """Groups that keep together the rows which agree on these columns, and a few others."""
+    def grouped(self, columns: IntArray) -> RowGroups:
+        """RowGroups that keep together the rows which agree on these columns, and a few others."""
         wanted = np.zeros((self.row_words // self.plane_words, 8 * self.plane_words), np.uint8)
         wanted[:, columns] = 0xFF
         selectors = wanted.view(np.uint64).ravel()
@@ -50,7 +50,7 @@ class PackedRows(NamedTuple):
         hashes = np.empty(self.n_rows, np.int32)
         shift = np.uint64(64 - max(1, self.n_rows.bit_length() - 1))
         _hash(self, places, selectors[places], shift, hashes)
-        return Groups.of(hashes)
+        return RowGroups.of(hashes)
 
 
 @kernel(inner=True, forceinline=True)
@@ -65,12 +65,12 @@ def difference(rows: PackedRows, first: int, second: int, word: int) -> Any:
         plane += rows.plane_words
     if len(rows.known):
         return differing & rows.known[first, word] & rows.known[second, word]
-    return differing & rows.everything[word]
+    return differing & rows.all_columns[word]
 
 
 @kernel(inner=True, forceinline=True)
 def short_difference(rows: PackedRows, first: int, second: int) -> Any:
-    """The clause of two rows of at most `SHORT_WORDS` with no gaps: all planes go at once."""
+    """The clause of two rows of at most `SHORT_WORDS` with no missing cell, in one step."""
     ours, theirs = first * rows.row_words, second * rows.row_words
     plane_bits, row_bits = 8 * rows.plane_words, 8 * rows.row_words
     differing = differing_bytes(rows.words, ours, theirs)
@@ -79,7 +79,7 @@ def short_difference(rows: PackedRows, first: int, second: int) -> Any:
     differing &= ~np.uint64(0) >> np.uint64(64 - row_bits)
     differing |= differing >> np.uint64(plane_bits if plane_bits < row_bits else 0)
     differing |= differing >> np.uint64(2 * plane_bits if 2 * plane_bits < row_bits else 0)
-    return differing & rows.everything[0]
+    return differing & rows.all_columns[0]
 
 
 @kernel(inner=True)
@@ -98,6 +98,6 @@ def _hash(
         mixed = np.uint64(0)
         for each in range(len(places)):
             mixed ^= rows.words[np.uint64(row * rows.row_words + places[each])] & selectors[each]
-            mixed *= SCATTER
+            mixed *= HASH_MULTIPLIER
             mixed ^= mixed >> np.uint64(32)
-        hashes[row] = mixed * SCATTER >> shift
+        hashes[row] = mixed * HASH_MULTIPLIER >> shift

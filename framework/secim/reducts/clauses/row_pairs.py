@@ -9,39 +9,39 @@ import numpy as np
 
 from secim.api.clauses import masks_of
 from secim.arrays import BoolArray, IntArray, Masks
+from secim.kernels.intrinsics import prefetch
 from secim.kernels.jit import kernel
-from secim.kernels.vectors import prefetch
 from secim.parallel.budget import Budget
-from secim.reducts.clauses.antichain import Antichain, Index, add_member, contains_member
+from secim.reducts.clauses.antichain import Antichain, SubsetIndex, add_member, contains_member
 from secim.reducts.clauses.packing import SHORT_WORDS, PackedRows, difference, short_difference
-from secim.reducts.decision_table.partition import SCATTER, Codes, Groups
+from secim.reducts.decision_table.partition import HASH_MULTIPLIER, Codes, RowGroups
 
-_WORK_A_STEP = 100_000_000
+_WORK_PER_STEP = 100_000_000
 """Work is counted so that a unit takes about a nanosecond."""
 PAIR_WORK = 2
 ROW_WORK = 30
 
-_WORK_PER_BATCH = _WORK_A_STEP // 5
+_WORK_PER_BATCH = _WORK_PER_STEP // 5
 _LOOKUP_WORK = 15
 _MEMO_BITS = 16
 _ROWS_AHEAD = 128
 
 
-class Duties(NamedTuple):
+class RequiredPairs(NamedTuple):
     """Which pairs of rows must be told apart. The rows are sorted by label."""
 
     labels: Codes
     next_label: Codes
     """For each row, the first row with a later label."""
-    excused: BoolArray
-    """Shape (rows, labels): a pair is let off if each is excused from the other's label. With no
-    rows, no pair is."""
+    exempt: BoolArray
+    """Shape (rows, labels): the labels from which a row need not be told apart. A pair is skipped
+    if that holds for both of its rows. With shape (0, 0), none is."""
 
     @classmethod
-    def of(cls, labels: Codes, excused: BoolArray | None = None) -> Duties:
-        """The duty to tell apart all rows with different labels, but for those excused."""
+    def of(cls, labels: Codes, exempt: BoolArray | None = None) -> RequiredPairs:
+        """All pairs of rows with different labels, except those that are `exempt`."""
         ends = np.cumsum(np.bincount(labels), dtype=np.int32)
-        return cls(labels, ends[labels], np.zeros((0, 0), np.bool_) if excused is None else excused)
+        return cls(labels, ends[labels], np.zeros((0, 0), np.bool_) if exempt is None else exempt)
 
     @property
     def n_pairs(self) -> int:
@@ -58,42 +58,46 @@ class _Scratch(NamedTuple):
     memo: Masks
 
 
-class Sweeper:
+class PairComparer:
     """Adds the clauses of pairs of rows to a family of clauses."""
 
-    def __init__(self, rows: PackedRows, duties: Duties, clauses: Antichain) -> None:
-        self.rows, self.duties, self.clauses = rows, duties, clauses
+    def __init__(self, rows: PackedRows, required: RequiredPairs, clauses: Antichain) -> None:
+        self.rows, self.required, self.clauses = rows, required, clauses
         self.work = 0
-        # Most pairs repeat a clause that was judged a moment ago; this remembers them by hash.
+        # Most pairs repeat a clause that was seen a moment ago; this remembers them by hash.
         self._memo = np.zeros(1 << _MEMO_BITS, np.uint64)
 
-    def spend(self, work: int, watch: Budget) -> None:
+    def spend(self, work: int, budget: Budget) -> None:
         """Record some work."""
         self.work += work
-        watch.check(work / _WORK_A_STEP)
+        budget.check(work / _WORK_PER_STEP)
 
-    def sweep(self, columns: IntArray, watch: Budget) -> Iterator[float]:
-        """Compare all pairs that agree on these gap-free columns, yielding the share done.
+    def sweep(self, columns: IntArray, budget: Budget) -> Iterator[float]:
+        """Compare all pairs that agree on these columns, yielding the share done.
 
-        Afterwards, every clause that misses these columns contains a known clause. With no
-        columns, that is every clause of the table.
+        The columns must have no missing cells. Afterwards, every clause that misses them contains
+        a known clause. With no columns, that is every clause of the table.
         """
         groups = self.rows.grouped(columns)
-        self.spend(ROW_WORK * len(groups.rows), watch)
+        self.spend(ROW_WORK * len(groups.rows), budget)
         agreed, clause = masks_of([columns.tolist(), []], self.clauses.n_columns)
         scratch = _Scratch(np.zeros(3, np.int64), agreed, clause, self._memo)
         cursor = scratch.cursor
         while cursor[0] < len(groups.starts) - 1:
-            self.clauses.make_room(watch)
+            self.clauses.make_room(budget)
             index = self.clauses.index
-            work = _compare(self.rows, self.duties, groups, index, scratch)
-            self.spend(work, watch)
+            work = _compare(self.rows, self.required, groups, index, scratch)
+            self.spend(work, budget)
             yield float(cursor[1] / len(groups.rows))
 
 
 @kernel(inner=True)
 def _compare(
-    rows: PackedRows, duties: Duties, groups: Groups, index: Index, scratch: _Scratch
+    rows: PackedRows,
+    required: RequiredPairs,
+    groups: RowGroups,
+    index: SubsetIndex,
+    scratch: _Scratch,
 ) -> int:
     """Go on from the cursor until a pause is due, and give the work done."""
     cursor, words = scratch.cursor, len(scratch.clause)
@@ -104,11 +108,11 @@ def _compare(
         while fetched < min(place + _ROWS_AHEAD, len(groups.rows)):
             prefetch(rows.words, groups.rows[fetched] * rows.row_words)
             prefetch(rows.words, groups.rows[fetched] * rows.row_words + (rows.row_words - 1 | 3))
-            prefetch(duties.next_label, groups.rows[fetched])
+            prefetch(required.next_label, groups.rows[fetched])
             fetched += 1
         while place < stop - 1:
             row = groups.rows[place]
-            while first < stop and groups.rows[first] < duties.next_label[row]:
+            while first < stop and groups.rows[first] < required.next_label[row]:
                 first += 1
             partner = max(first, resumed)
             while partner < stop:
@@ -117,10 +121,10 @@ def _compare(
                     return work
                 start = partner
                 if words == 1:
-                    partner = _next_unjudged(rows, row, groups.rows, partner, stop, scratch)
+                    partner = _next_unseen(rows, row, groups.rows, partner, stop, scratch)
                 work += PAIR_WORK * (partner - start)
                 if partner < stop:
-                    _judge(rows, duties, row, groups.rows[partner], index, scratch)
+                    _add_clause(rows, required, row, groups.rows[partner], index, scratch)
                     work += _LOOKUP_WORK * (words + index.size[0] // 512)
                     partner += 1
             place, resumed = place + 1, 0
@@ -131,25 +135,25 @@ def _compare(
 
 @kernel(inner=True, forceinline=True)
 def _slot(clause: Any) -> Any:
-    return clause * SCATTER >> np.uint64(64 - _MEMO_BITS)
+    return clause * HASH_MULTIPLIER >> np.uint64(64 - _MEMO_BITS)
 
 
 @kernel(inner=True, forceinline=True)
-def _is_judged(scratch: _Scratch, clause: Any) -> Any:
+def _is_seen(scratch: _Scratch, clause: Any) -> Any:
     return (clause & scratch.agreed[0] != 0) | (scratch.memo[_slot(clause)] == clause)
 
 
 @kernel(inner=True, forceinline=True)
-def _next_unjudged(
+def _next_unseen(
     rows: PackedRows, row: int, partners: Codes, place: int, stop: Any, scratch: _Scratch
 ) -> int:
     if rows.row_words <= SHORT_WORDS and not len(rows.known):
-        while place < stop and _is_judged(
+        while place < stop and _is_seen(
             scratch, short_difference(rows, row, partners[np.uint64(place)])
         ):
             place += 1
     else:
-        while place < stop and _is_judged(
+        while place < stop and _is_seen(
             scratch, difference(rows, row, partners[np.uint64(place)], 0)
         ):
             place += 1
@@ -157,11 +161,16 @@ def _next_unjudged(
 
 
 @kernel(inner=True, forceinline=True)
-def _judge(
-    rows: PackedRows, duties: Duties, row: int, other: int, index: Index, scratch: _Scratch
+def _add_clause(
+    rows: PackedRows,
+    required: RequiredPairs,
+    row: int,
+    other: int,
+    index: SubsetIndex,
+    scratch: _Scratch,
 ) -> None:
-    excused, labels = duties.excused, duties.labels
-    if len(excused) and excused[row, labels[other]] and excused[other, labels[row]]:
+    exempt, labels = required.exempt, required.labels
+    if len(exempt) and exempt[row, labels[other]] and exempt[other, labels[row]]:
         return
     clause, union = scratch.clause, np.uint64(0)
     for word in range(len(clause)):

@@ -12,15 +12,15 @@ import numpy as np
 from secim.api.clauses import Clauses, sets_of
 from secim.api.solver import Query
 from secim.arrays import Masks
-from secim.reducts.clauses.antichain import canonical
-from secim.reducts.clauses.candidate_check import Sweeps
-from secim.reducts.listing import DistinctSets
+from secim.reducts.clauses.antichain import sorted_sets
+from secim.reducts.clauses.candidate_check import CandidateChecker
 from secim.reducts.options import LISTING_LIMIT
-from secim.reducts.solving.runner import Search
+from secim.reducts.sinks import DistinctSets
+from secim.reducts.solving.runner import SolverRunner
 
 CANDIDATE_WORK = 200
 
-_SETS_HARVESTED = 8
+_SWEPT_SETS_USED = 8
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Refinement:
     the two functions are equal, so the known clauses are all the clauses.
     """
 
-    sweeps: Sweeps
-    search: Search
+    checker: CandidateChecker
+    runner: SolverRunner
     query: Query
     proved: DistinctSets
     """Receives the wanted reducts that have passed the check."""
@@ -40,70 +40,72 @@ class Refinement:
     """How many candidates are checked before solving again."""
 
     def run(self) -> Iterator[bool]:
-        """Do the work in pieces, and yield after each whether the candidates are plentiful."""
+        """Do the work in pieces, and yield after each whether there are many candidates."""
         # A reduct that holds a column may grow out of a smaller set that does not hold it.
         for stage in dict.fromkeys([self.query, replace(self.query, hold=frozenset())]):
             yield from self._rounds(stage)
 
     def _rounds(self, stage: Query) -> Iterator[bool]:
-        clauses, watch = self.sweeps.clauses, self.search.watch
-        most_sweeps, is_settled = 1, False
-        while not is_settled:
+        clauses, budget = self.checker.clauses, self.runner.budget
+        max_sweeps, is_finished = 1, False
+        while not is_finished:
             additions = clauses.additions
-            clauses.minimise(watch)
-            known = Clauses(canonical(clauses.masks, watch), clauses.n_columns)
+            clauses.minimise(budget)
+            known = Clauses(sorted_sets(clauses.masks, budget), clauses.n_columns)
             candidates, overflowed = yield from self._candidates(known, stage)
-            checks = self.sweeps.check(candidates, watch)
+            checks = self.checker.check(candidates, budget)
             if overflowed:
-                yield from self._harvest(known)
+                yield from self._collect_proved(known)
                 # Most of such a round is soon refuted, so the first ones are kept short.
-                checks, most_sweeps = islice(checks, most_sweeps), most_sweeps + 1
+                checks, max_sweeps = islice(checks, max_sweeps), max_sweeps + 1
             for _ in checks:
-                yield self._tell(overflowed)
-            candidates = candidates[self.sweeps.swept.within(candidates, watch)]
-            self._keep(candidates[~clauses.within(~candidates, watch)])
-            is_settled = not overflowed and clauses.additions == additions
+                yield self._report(overflowed)
+            candidates = candidates[self.checker.swept.absorbs(candidates, budget)]
+            self._keep(candidates[~clauses.absorbs(~candidates, budget)])
+            is_finished = not overflowed and clauses.additions == additions
 
     def _candidates(
         self, clauses: Clauses, stage: Query
     ) -> Generator[bool, None, tuple[Masks, bool]]:
-        """The first reducts that no sweep vouches for, and whether there are more of them."""
-        watch = self.search.watch
-        found, doubted, seen = [clauses.masks[:0]], 0, 0
-        with closing(self.search.unsplit(clauses, stage)) as batches:
+        """The first reducts that no sweep has checked, and whether there are more of them."""
+        budget = self.runner.budget
+        found, n_unchecked, seen = [clauses.masks[:0]], 0, 0
+        with closing(self.runner.unsplit(clauses, stage)) as batches:
             for batch in batches:
-                vouched = self.sweeps.swept.within(batch, watch)
+                checked = self.checker.swept.absorbs(batch, budget)
                 # Cutting at a fixed count makes the round independent of the solver's batches.
-                cut = int(np.cumsum(~vouched).searchsorted(self.round_size - doubted, "right"))
-                self._keep(batch[:cut][vouched[:cut]])
-                found.append(batch[:cut][~vouched[:cut]])
-                doubted, seen = doubted + len(found[-1]), seen + len(batch)
-                self.sweeps.sweeper.spend(CANDIDATE_WORK * len(batch), watch)
-                yield self._tell(cut < len(batch) or seen > LISTING_LIMIT)
+                cut = int(np.cumsum(~checked).searchsorted(self.round_size - n_unchecked, "right"))
+                self._keep(batch[:cut][checked[:cut]])
+                found.append(batch[:cut][~checked[:cut]])
+                n_unchecked, seen = n_unchecked + len(found[-1]), seen + len(batch)
+                self.checker.comparer.spend(CANDIDATE_WORK * len(batch), budget)
+                yield self._report(cut < len(batch) or seen > LISTING_LIMIT)
                 if cut < len(batch):
                     return np.vstack(found), True
         return np.vstack(found), False
 
-    def _harvest(self, clauses: Clauses) -> Iterator[bool]:
-        """Gather reducts that hold a swept set, and so need no check. Where the candidates are
-        endless, each round starts in a new corner and would otherwise prove next to nothing."""
-        for swept in map(frozenset, sets_of(self.sweeps.swept.masks[-_SETS_HARVESTED:])):
+    def _collect_proved(self, clauses: Clauses) -> Iterator[bool]:
+        """Gather reducts that hold a swept set, and so need no check.
+
+        With very many candidates, each round sees different ones, and by itself proves few.
+        """
+        for swept in map(frozenset, sets_of(self.checker.swept.masks[-_SWEPT_SETS_USED:])):
             if self.proved.is_full or swept & self.query.avoid:
                 continue
             narrower = replace(self.query, hold=self.query.hold | swept)
-            with closing(self.search.unsplit(clauses, narrower)) as batches:
+            with closing(self.runner.unsplit(clauses, narrower)) as batches:
                 for batch in batches:
                     self._keep(batch)
-                    yield self._tell(plentiful=True)
+                    yield self._report(many_candidates=True)
                     if self.proved.is_full or not len(batch):
                         break
 
     def _keep(self, reducts: Masks) -> None:
         self.proved.add(self.query.admitted(reducts))
 
-    def _tell(self, plentiful: bool) -> bool:
-        self.search.watch.news = (
+    def _report(self, many_candidates: bool) -> bool:
+        self.runner.budget.status = (
             f"checking candidates against the rows: {len(self.proved):,} reducts and "
-            f"{len(self.sweeps.clauses):,} clauses so far"
+            f"{len(self.checker.clauses):,} clauses so far"
         )
-        return plentiful
+        return many_candidates

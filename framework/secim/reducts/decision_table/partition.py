@@ -13,18 +13,18 @@ from secim.kernels.jit import kernel
 
 Codes: TypeAlias = NDArray[np.int32]
 
-SCATTER = np.uint64(0x9E3779B97F4A7C15)
+HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 """Multiplying by this odd number spreads any key over the high bits (Fibonacci hashing)."""
 
 
-class Groups(NamedTuple):
+class RowGroups(NamedTuple):
     """Rows in groups: group ``g`` is ``rows[starts[g]:starts[g + 1]]``, in ascending order."""
 
     rows: Codes
     starts: Codes
 
     @classmethod
-    def of(cls, group_of_row: Codes) -> Groups:
+    def of(cls, group_of_row: Codes) -> RowGroups:
         """Sort rows by the number of their group, in linear time."""
         starts = np.zeros(int(group_of_row.max()) + 3, np.int32)
         rows = np.empty(len(group_of_row), np.int32)
@@ -58,7 +58,7 @@ def blocks_of(columns: Iterable[Codes], n_rows: int) -> Codes:
     """Number the rows so that two share a number if they agree on all these columns."""
     keys, span = np.zeros(n_rows, np.int64), 1
     for column in columns:
-        # Adding one makes room for -1, which marks a gap.
+        # Adding one makes room for -1, which marks a missing cell.
         levels = int(column.max()) + 2
         if span * levels >= 2**63:
             keys = numbered(keys).astype(np.int64)
@@ -71,7 +71,7 @@ def blocks_of(columns: Iterable[Codes], n_rows: int) -> Codes:
     return numbered(keys)
 
 
-def losses(groups: Groups, classes: Codes, candidates: Codes) -> Loss:
+def losses(groups: RowGroups, classes: Codes, candidates: Codes) -> Loss:
     """What stays undiscerned if each row of `candidates` in turn splits the groups further.
 
     Rows must be sorted by class, and no code be negative.
@@ -84,7 +84,7 @@ def losses(groups: Groups, classes: Codes, candidates: Codes) -> Loss:
 
 def loss_of(blocks: Codes, classes: Codes) -> Loss:
     """What the blocks themselves leave undiscerned, as a loss with one entry."""
-    return losses(Groups.of(blocks), classes, np.zeros((1, len(blocks)), np.int32))
+    return losses(RowGroups.of(blocks), classes, np.zeros((1, len(blocks)), np.int32))
 
 
 @kernel(inner=True)
@@ -92,7 +92,7 @@ def _number(keys: Any, shift: np.uint64, slots: Codes, seen: Any, codes: Codes) 
     count = 0
     for row in range(len(keys)):
         key = keys[row]
-        slot = np.int64((key ^ key >> np.uint64(32)) * SCATTER >> shift)
+        slot = np.int64((key ^ key >> np.uint64(32)) * HASH_MULTIPLIER >> shift)
         while slots[slot] and seen[slots[slot]] != key:
             slot = (slot + 1) & (len(slots) - 1)
         if not slots[slot]:
@@ -117,7 +117,9 @@ _ROWS, _LAST_CLASS, _ROWS_OF_LAST_CLASS = range(3)
 
 
 @kernel(inner=True)
-def _measure(groups: Groups, classes: Codes, candidates: Codes, cells: Codes, loss: Loss) -> None:
+def _measure(
+    groups: RowGroups, classes: Codes, candidates: Codes, cells: Codes, loss: Loss
+) -> None:
     for group in range(len(groups.starts) - 1):
         rows = groups.rows[groups.starts[group] : groups.starts[group + 1]]
         if len(rows) < 2 or classes[rows[0]] == classes[rows[-1]]:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from secim.arrays import BoolArray, IntArray
-from secim.reducts.decision_table.partition import Codes, Groups, blocks_of, numbered
+from secim.reducts.decision_table.partition import Codes, RowGroups, blocks_of, numbered
 from secim.reducts.options import Preserve
 
 GAP = -1
@@ -41,7 +41,7 @@ class DecisionTable:
         """Sort rows by class. Without classes, each row is its own."""
         if classes is None:
             return cls(columns, codes, np.arange(len(rows), dtype=np.int32), preserve, None, rows)
-        order = Groups.of(classes).rows
+        order = RowGroups.of(classes).rows
         return cls(columns, codes.take(order, 1), classes[order], preserve, target, rows[order])
 
     def __len__(self) -> int:
@@ -77,7 +77,7 @@ class DecisionTable:
     @cached_property
     def labels(self) -> Codes:
         """Classes under which identical rows never conflict, so that every pair of rows with
-        different labels must be told apart, and no other. Gaps are not allowed for."""
+        different labels must be told apart, and no other. It ignores `GAP`."""
         mixed = self.conflicting
         if not mixed.any():
             return self.classes
@@ -91,9 +91,9 @@ class DecisionTable:
 
     def representatives(self) -> Codes:
         """One row of each block of identical ones, sorted by label."""
-        return self._firsts[Groups.of(self.labels[self._firsts]).rows]
+        return self._firsts[RowGroups.of(self.labels[self._firsts]).rows]
 
-    def opponents(self, first: int, second: int) -> tuple[int, int]:
+    def witness_pair(self, first: int, second: int) -> tuple[int, int]:
         """Rows identical to these two that differ in class, as positions in the user's table."""
         ours, theirs = (np.flatnonzero(self.blocks == self.blocks[row]) for row in (first, second))
         # Rows are sorted by class, so if any two differ in class, two of the outermost do.

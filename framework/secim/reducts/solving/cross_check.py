@@ -1,4 +1,4 @@
-"""Holding a solver's answers to small problems against the reference."""
+"""Comparing a solver's answers to small problems with the reference."""
 
 from __future__ import annotations
 
@@ -39,8 +39,8 @@ class Expected:
     @classmethod
     def of(cls, source: ClauseSource, query: Query, solver: str, *, optimal: bool) -> Expected:
         """Put the question to the reference. On a small table it builds clauses of its own."""
-        everything = _all_reducts(_clauses(source), len(source.columns))
-        reducts = [reduct for reduct in everything if _is_wanted(set(reduct), query)]
+        every_reduct = _all_reducts(_clauses(source), len(source.columns))
+        reducts = [reduct for reduct in every_reduct if _is_wanted(set(reduct), query)]
         if optimal:
             costs = [_cost(reduct, query) for reduct in reducts]
             most = min(costs, default=0) * (1 + COST_TOLERANCE)
@@ -79,11 +79,11 @@ class Expected:
 
 
 def _clauses(source: ClauseSource) -> frozenset[frozenset[int]]:
-    table, watch = source.table, Budget()
+    table, budget = source.table, Budget()
     if table is None or len(table.distinct) > MAX_ROWS:
-        # Trying every column set brings every clause to light, with no help from the solver.
-        source.discerns(np.arange(2 ** len(source.columns), dtype=np.uint64)[:, None], watch)
-        clauses = set(map(frozenset, source.clauses(watch).sets()))
+        # Trying every column set finds every clause, with no help from the solver.
+        source.discerns(np.arange(2 ** len(source.columns), dtype=np.uint64)[:, None], budget)
+        clauses = set(map(frozenset, source.clauses(budget).sets()))
     else:
         codes = table.codes[:, table.distinct].T.tolist()
         rows = [[None if code == GAP else code for code in row] for row in codes]

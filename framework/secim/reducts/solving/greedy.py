@@ -8,12 +8,15 @@ from typing import Protocol
 import numpy as np
 
 from secim.api.clauses import masks_of
-from secim.api.solver import Tally
+from secim.api.solver import Query, Tally
 from secim.arrays import Masks
+from secim.errors import InputError
 from secim.parallel.budget import Budget
-from secim.reducts.decision_table.partition import Groups, Loss, blocks_of, loss_of, losses
+from secim.reducts.clauses.source import ClauseSource
+from secim.reducts.decision_table.partition import Loss, RowGroups, blocks_of, loss_of, losses
 from secim.reducts.decision_table.table import DecisionTable
-from secim.reducts.options import Heuristic
+from secim.reducts.options import GreedyOptions, Heuristic
+from secim.reducts.solving.runner import SolverRunner
 
 _CELLS_PER_BATCH = 2**23
 
@@ -26,7 +29,7 @@ class Coverage(Protocol):
     def loss(self, chosen: list[int]) -> Loss:
         """What these columns leave, as a loss with one entry."""
 
-    def losses(self, chosen: list[int], watch: Budget) -> Loss:
+    def losses(self, chosen: list[int], budget: Budget) -> Loss:
         """What these columns leave with each column in turn added."""
 
 
@@ -37,17 +40,17 @@ class RowCoverage:
         self.n_columns = len(table.columns)
         self._codes, self._classes = table.codes, table.classes
         if table.preserve != "pairs":
-            order = Groups.of(table.labels).rows
+            order = RowGroups.of(table.labels).rows
             self._codes, self._classes = table.codes.take(order, axis=1), table.labels[order]
 
     def loss(self, chosen: list[int]) -> Loss:
         return loss_of(self._blocks(chosen), self._classes)
 
-    def losses(self, chosen: list[int], watch: Budget) -> Loss:
-        groups, pieces = Groups.of(self._blocks(chosen)), []
+    def losses(self, chosen: list[int], budget: Budget) -> Loss:
+        groups, pieces = RowGroups.of(self._blocks(chosen)), []
         step = 1 + _CELLS_PER_BATCH // len(self._classes)
         for start in range(0, self.n_columns, step):
-            watch.check()
+            budget.check()
             pieces.append(losses(groups, self._classes, self._codes[start : start + step]))
         return Loss(*map(np.concatenate, zip(*pieces, strict=True)))
 
@@ -65,8 +68,8 @@ class ClauseCoverage:
         left = np.array([len(self._unmet(chosen))])
         return Loss(left, left)
 
-    def losses(self, chosen: list[int], watch: Budget) -> Loss:
-        watch.check()
+    def losses(self, chosen: list[int], budget: Budget) -> Loss:
+        budget.check()
         unmet = self._unmet(chosen)
         left = len(unmet) - Tally.of(unmet, self.n_columns).by_column
         return Loss(left, left)
@@ -75,10 +78,24 @@ class ClauseCoverage:
         return self._masks[~(self._masks & masks_of([chosen], self.n_columns)).any(axis=1)]
 
 
+def coverage_of(source: ClauseSource, runner: SolverRunner, options: GreedyOptions) -> Coverage:
+    """Rows, where they can be grouped by their values; or else all the clauses."""
+    table = source.table
+    if table is not None and not table.has_missing.any():
+        return RowCoverage(table)
+    if options.heuristic == "quickreduct" or (options.approximate and table is not None):
+        raise InputError(
+            "QuickReduct and approximate reducts count rows, so they need a table in which a "
+            "missing value is a value of its own. Johnson's exact reducer works here"
+        )
+    source.learn(runner, Query())
+    return ClauseCoverage(source.clauses(runner.budget).masks, len(source.columns))
+
+
 def greedy_reduct(
     coverage: Coverage,
     heuristic: Heuristic,
-    watch: Budget,
+    budget: Budget,
     approximate: float = 0.0,
     avoid: Collection[int] = (),
 ) -> list[int] | None:
@@ -96,8 +113,8 @@ def greedy_reduct(
     allowed = least + int(approximate * (left(loss) - least) * (1 + 1e-12))
     chosen: list[int] = []
     while left(loss) > allowed:
-        watch.news = f"{len(chosen):,} columns leave {loss.pairs[0]:,} pairs undiscerned"
-        after = coverage.losses(chosen, watch)
+        budget.status = f"{len(chosen):,} columns leave {loss.pairs[0]:,} pairs undiscerned"
+        after = coverage.losses(chosen, budget)
         is_useful = after.pairs < loss.pairs
         is_useful[list(avoid)] = False
         if not len(useful := np.flatnonzero(is_useful)):
@@ -106,7 +123,7 @@ def greedy_reduct(
         chosen.append(int(useful[np.lexsort([key[useful] for key in keys])[0]]))
         loss = Loss(after.pairs[chosen[-1:]], after.rows[chosen[-1:]])
     for column in chosen[-2::-1]:
-        watch.check()
+        budget.check()
         rest = [other for other in chosen if other != column]
         if left(coverage.loss(rest)) <= allowed:
             chosen = rest

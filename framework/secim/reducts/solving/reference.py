@@ -1,4 +1,4 @@
-"""The slow, plain way to reducts, which shares no code with the fast one."""
+"""A slow reference implementation of reducts, which shares no code with the fast one."""
 
 from __future__ import annotations
 
@@ -44,9 +44,11 @@ def reference_clauses(
                 possible[first].add(classes[second])
                 possible[second].add(classes[first])
 
-    def minds(row: int, other: int) -> bool:
+    def must_discern(row: int, other: int) -> bool:
         if preserve == "positive":
             return len(possible[row]) == 1
         return preserve == "pairs" or classes[other] not in possible[row]
 
-    return {clause for (a, b), clause in clauses.items() if minds(a, b) or minds(b, a)}
+    return {
+        clause for (a, b), clause in clauses.items() if must_discern(a, b) or must_discern(b, a)
+    }

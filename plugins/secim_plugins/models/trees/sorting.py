@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 import secim
-from secim.kernels.bits import lowest_bit, popcount
+from secim import lowest_bit, popcount
 from secim_plugins.models.trees.compiling import Indices, helper
 
 BITS_PER_BATCH = 4

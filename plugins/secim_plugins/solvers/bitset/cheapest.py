@@ -1,18 +1,17 @@
-"""A cheapest reduct, closed in on from both sides."""
+"""A cheapest reduct, by branch and bound beside iterative deepening."""
 
 import math
 from collections.abc import Iterator
 
 import secim
-from secim.api.solver import COST_TOLERANCE
-from secim_plugins.solvers.bitset.search import Search
+from secim_plugins.solvers.bitset.search import MMCS
 
 WORK_PER_TURN = 3_000_000
 GROWTH = 1 / 8
 """The share by which each round raises the lower bound, unless the cheapest column costs more."""
 
 
-def close_in(clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Bound]:
+def cheapest(clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Bound]:
     """Let two searches take turns, counted in work rather than time, so that the answer is fixed.
 
     One looks for anything cheaper than the best so far. It dives greedily, so it has a good reduct
@@ -21,12 +20,12 @@ def close_in(clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Bound
     """
     least_cost = min(filter(None, query.costs or ()), default=1.0)
     best, cost, lower = None, math.inf, 0.0
-    improver, prover, ceiling = Search(clauses, query), None, 0.0
+    improver, prover, ceiling = MMCS(clauses, query), None, 0.0
     while lower < cost:
         if prover is None:
             ceiling = lower + max(least_cost, lower * GROWTH)
             ceiling = math.floor(ceiling) - 1 if query.costs is None else ceiling
-            prover = Search(clauses, query)
+            prover = MMCS(clauses, query)
             prover.limit_cost(ceiling)
         # Once the ceiling has reached the best so far, the prover would only repeat the improver.
         for search in [improver, prover] if ceiling < _below(cost, query) else [improver]:
@@ -46,4 +45,4 @@ def close_in(clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Bound
 
 def _below(cost: float, query: secim.Query) -> float:
     """The most that a reduct can cost and yet count as cheaper."""
-    return cost - 1 if query.costs is None else cost * (1 - COST_TOLERANCE)
+    return cost - 1 if query.costs is None else cost * (1 - secim.COST_TOLERANCE)

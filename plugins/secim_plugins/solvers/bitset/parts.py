@@ -7,22 +7,22 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import secim
-from secim_plugins.solvers.bitset.groups import independent
-from secim_plugins.solvers.bitset.search import Search
+from secim_plugins.solvers.bitset.components import components_of
+from secim_plugins.solvers.bitset.search import MMCS
 
 PROBES = 8
 PROBE_BUDGET, SPLIT_BUDGET = 20_000_000, 400_000_000
 """The most work for one estimate, and for all of them."""
 SETUP_WORK = 500_000
-LEAST_PART_WORK = 20_000_000
+MIN_PART_WORK = 20_000_000
 ESTIMATES_PER_PART = 12
 """What one more part costs, in estimates: it needs two, and no thread searches meanwhile."""
 MAX_PARTS = 256
-MANY_BRANCHES, LEAST_BRANCH_WORK = 32, 8 * SETUP_WORK
+MANY_BRANCHES, MIN_BRANCH_WORK = 32, 8 * SETUP_WORK
 """Dense tables have many branches, and even the first is a small share of the work. Below this
 mean work, setting each up as a part would cost more than threads gain."""
 MAX_CLAUSES_RECOUNTED = 8
-"""Each part counts the smaller independent groups afresh, so only tiny ones allow a split."""
+"""Each part counts the smaller components_of groups afresh, so only tiny ones allow a split."""
 
 
 class _Part(NamedTuple):
@@ -36,19 +36,21 @@ class _Part(NamedTuple):
 
 def split(clauses: secim.Clauses, query: secim.Query) -> list[secim.Query]:
     """Take the first branches off the heaviest part, again and again."""
-    *smaller, (largest, own_query) = independent(clauses, query)
+    *smaller, (largest, own_query) = components_of(clauses, query)
     if sum(len(group) for group, _ in smaller) > MAX_CLAUSES_RECOUNTED:
         return [query]
-    whole, spent = _weigh(largest, own_query, ())
-    # Small parts even out the threads' loads, but there are more of them to weigh. The sum of the
+    whole, spent = _estimate(largest, own_query, ())
+    # Small parts even out the threads' loads, but there are more to estimate. The sum of the
     # two losses is least near this geometric mean.
-    target = max(LEAST_PART_WORK, math.sqrt(ESTIMATES_PER_PART * spent * -whole.priority))
+    target = max(MIN_PART_WORK, math.sqrt(ESTIMATES_PER_PART * spent * -whole.priority))
     parts = [whole]
     while -parts[0].priority > target and len(parts) < MAX_PARTS and spent < SPLIT_BUDGET:
         part = heapq.heappop(parts)
         for number, (piece, is_light) in enumerate(_pieces(part, target)):
             place = (*part.place, number)
-            new, work = (_Part(0, place, piece), 0) if is_light else _weigh(largest, piece, place)
+            new, work = (
+                (_Part(0, place, piece), 0) if is_light else _estimate(largest, piece, place)
+            )
             heapq.heappush(parts, new)
             spent += work
     parts.sort(key=lambda part: part.place)
@@ -68,9 +70,11 @@ def _pieces(part: _Part, target: float) -> Iterator[tuple[secim.Query, bool]]:
     yield rest, False
 
 
-def _weigh(clauses: secim.Clauses, query: secim.Query, place: tuple[int, ...]) -> tuple[_Part, int]:
+def _estimate(
+    clauses: secim.Clauses, query: secim.Query, place: tuple[int, ...]
+) -> tuple[_Part, int]:
     """A part with its estimated work, and the work that the estimate took."""
-    search = Search(clauses, query, PROBES)
+    search = MMCS(clauses, query, PROBES)
     branches, is_forced = search.first_branches()
     spent = SETUP_WORK + 10 * clauses.masks.size + 4 * len(branches) * len(clauses)
     budget = spent + PROBE_BUDGET
@@ -78,7 +82,7 @@ def _weigh(clauses: secim.Clauses, query: secim.Query, place: tuple[int, ...]) -
         spent += search.advance(budget - spent)
     # A sample that runs out of budget has seen only the start of a very large search.
     work = search.work if search.is_over else max(search.work, SPLIT_BUDGET)
-    are_slight = search.is_over and work < LEAST_BRANCH_WORK * len(branches)
-    if are_slight and len(branches) >= MANY_BRANCHES:
+    are_small = search.is_over and work < MIN_BRANCH_WORK * len(branches)
+    if are_small and len(branches) >= MANY_BRANCHES:
         branches = ()
     return _Part(-work if branches else 0, place, query, branches, is_forced), spent

@@ -8,26 +8,26 @@ from typing import Any
 import numpy as np
 
 import secim
-from secim.kernels.bits import lowest_bit, popcount
-from secim_plugins.solvers.bitset.lanes import append, filled, load, store
-from secim_plugins.solvers.bitset.state import BLOCK, FULL, ONE, ZERO, Pool, Record, Words, step
+from secim import lowest_bit, popcount
+from secim_plugins.solvers.bitset.simd import append, filled, load, store
+from secim_plugins.solvers.bitset.state import BLOCK, FULL, ONE, ZERO, Pool, Struct, Words, inlined
 
 
-@step
+@inlined
 def word_of(pool: Pool, row: int, word: int) -> Any:
     """One word of a row."""
     return pool.words[np.uint64(row * pool.width + word)]
 
 
-@step
+@inlined
 def block_of(pool: Pool, row: int, block: int) -> Any:
     """One vector of a row's words."""
     return load(pool.words, row * pool.width + BLOCK * block)
 
 
-@step
+@inlined
 def _close(pool: Pool, segment: int, start: int, stop: int) -> None:
-    """Record a segment, and put rows of all ones in the gap of `BLOCK` rows that follows it.
+    """Struct a segment, and put rows of all ones in the gap of `BLOCK` rows that follows it.
 
     Such rows lack no column, so a loop that runs past the end of the segment never keeps them as
     uncovered, and among critical clauses they change nothing.
@@ -37,7 +37,7 @@ def _close(pool: Pool, segment: int, start: int, stop: int) -> None:
         store(pool.words, stop * pool.width + BLOCK * word, filled(FULL))
 
 
-@step
+@inlined
 def _meeting_flags(pool: Pool, start: int, n_rows: int, columns: Words) -> np.uint64:
     """One bit for each of up to 64 rows, set if the row has any of the columns."""
     flags = ZERO
@@ -51,8 +51,8 @@ def _meeting_flags(pool: Pool, start: int, n_rows: int, columns: Words) -> np.ui
     return flags
 
 
-@step
-def sift(pool: Pool, source: int, target: int, columns: Words, meeting: bool) -> None:
+@inlined
+def copy_rows(pool: Pool, source: int, target: int, columns: Words, meeting: bool) -> None:
     """Make `target`, the next segment, of the rows of `source` that meet, or miss, the columns."""
     words, width, unwanted = pool.words, pool.width, FULL if meeting else ZERO
     first, last = pool.starts[source], pool.stops[source]
@@ -76,8 +76,8 @@ def sift(pool: Pool, source: int, target: int, columns: Words, meeting: bool) ->
     _close(pool, target, start, stop)
 
 
-@step
-def sift_critical(pool: Pool, parent: Record, node: Record, move: Words) -> None:
+@inlined
+def copy_critical(pool: Pool, parent: Struct, node: Struct, move: Words) -> None:
     """Follow a node's uncovered clauses with what the move leaves of the parent's critical ones.
 
     The uncovered clauses that the move met are critical for it, and come last. A forced move needs
@@ -85,12 +85,12 @@ def sift_critical(pool: Pool, parent: Record, node: Record, move: Words) -> None
     """
     for segment in range(parent.uncovered + 1, parent.end + 1 - parent.forced):
         is_new = segment == parent.end
-        sift(pool, parent.uncovered if is_new else segment, node.end, move, is_new)
+        copy_rows(pool, parent.uncovered if is_new else segment, node.end, move, is_new)
         node.end += 1
     node.pending = -1
 
 
-@step
+@inlined
 def _segment_of(clause: Words, chosen: Words, n_chosen: int) -> int:
     """0 if no chosen column is in the clause; i if only the i-th is; otherwise `n_chosen` + 1."""
     n_met = segment = n_before = 0
@@ -102,8 +102,8 @@ def _segment_of(clause: Words, chosen: Words, n_chosen: int) -> int:
     return segment if n_met <= 1 else n_chosen + 1
 
 
-@step
-def gather(pool: Pool, node: Record, chosen: Words, clauses: secim.Masks) -> None:
+@inlined
+def refill(pool: Pool, node: Struct, chosen: Words, clauses: secim.Masks) -> None:
     """Start the pool afresh with one node's segments, by a counting sort of all the clauses."""
     node.uncovered, node.end = 0, node.size + 1
     for segment in range(node.end + 1):
@@ -123,20 +123,20 @@ def gather(pool: Pool, node: Record, chosen: Words, clauses: secim.Masks) -> Non
             pool.stops[segment] += 1
 
 
-@step
+@inlined
 def rows_in(pool: Pool, segment: int) -> int:
     """How many rows a segment has."""
     return int(pool.stops[segment] - pool.starts[segment])
 
 
-@step
-def span(pool: Pool, node: Record) -> int:
+@inlined
+def span(pool: Pool, node: Struct) -> int:
     """How many rows of the pool a node takes up, gaps included."""
     return int(pool.stops[node.end - 1] + BLOCK - pool.starts[node.uncovered])
 
 
-@step
-def has_room_for_child(pool: Pool, node: Record) -> bool:
+@inlined
+def has_room_for_child(pool: Pool, node: Struct) -> bool:
     """Whether a copy of the node's rows, with one more segment, fits after them."""
     top = pool.stops[node.end - 1] + span(pool, node) + 4 * BLOCK
     return bool(top * pool.width <= len(pool.words))

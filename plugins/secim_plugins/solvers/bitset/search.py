@@ -6,31 +6,29 @@ from collections.abc import Iterator
 import numpy as np
 
 import secim
-from secim.api.clauses import sets_of
-from secim.api.solver import COST_TOLERANCE
-from secim_plugins.solvers.bitset.descent import advance
-from secim_plugins.solvers.bitset.families import add_to_tally, spell_out
+from secim_plugins.solvers.bitset.mmcs import advance
+from secim_plugins.solvers.bitset.output import add_to_tally, list_reducts
 from secim_plugins.solvers.bitset.state import (
     BLOCK,
     CURSOR,
     N_GAINS,
     NODE,
     Families,
-    Path,
     Pool,
+    SearchStack,
     State,
 )
-from secim_plugins.solvers.bitset.sweep import LANES, new_sweep
+from secim_plugins.solvers.bitset.subtree import LANES, new_subtree
 
 WORK_PER_YIELD = 100_000_000
 """In the kernel's rough processor cycles: some hundredths of a second."""
 POOL_WORDS = 1 << 22
-FAMILY_WORDS, LEAST_FAMILIES = 16_000, 2_000
+FAMILY_WORDS, MIN_FAMILIES = 16_000, 2_000
 BATCH_WORDS = 1 << 17
 NO_SIZE_LIMIT = 1 << 40
 
 
-class Search:
+class MMCS:
     """The search for exactly the reducts that a query admits.
 
     With a finite number of `probes` it follows only about that many paths from the root, and its
@@ -42,12 +40,12 @@ class Search:
         self.counts_columns = query.costs is None
         costs = np.ones(self.n_columns) if query.costs is None else np.array(query.costs, float)
         n_levels = min(len(clauses), self.n_columns) + 2
-        self.enough = max(FAMILY_WORDS // self.width, LEAST_FAMILIES)
+        self.enough = max(FAMILY_WORDS // self.width, MIN_FAMILIES)
         self.state = State(
             np.zeros(1, CURSOR),
             _new_path(clauses, query, n_levels),
             _new_pool(len(clauses) + BLOCK * (n_levels + len(query.hold) + BLOCK), self.width),
-            new_sweep(),
+            new_subtree(),
             Families(*np.empty((2, self.width, self.enough + LANES), np.uint64)),
             np.require(clauses.masks, np.uint64, ["C", "W", "A"]),
             costs,
@@ -61,7 +59,7 @@ class Search:
         if query.max_size is not None:
             at["max_size"] = min(query.max_size, NO_SIZE_LIMIT)
         if query.max_cost is not None:
-            self.limit_cost(query.max_cost * (1 + COST_TOLERANCE))
+            self.limit_cost(query.max_cost * (1 + secim.COST_TOLERANCE))
 
     @property
     def is_over(self) -> bool:
@@ -90,7 +88,7 @@ class Search:
         while family < n_found:
             n_rows = min(BATCH_WORDS // self.width, 64 * self.width * (n_found - family))
             batch = np.empty((max(n_rows, 1), self.width), np.uint64)
-            family, n_reducts = spell_out(self.state.found, family, n_found, batch)
+            family, n_reducts = list_reducts(self.state.found, family, n_found, batch)
             yield batch[:n_reducts]
 
     def reducts(self) -> Iterator[secim.Masks]:
@@ -113,26 +111,27 @@ class Search:
             yield secim.Tally(by_size, by_column[: self.n_columns])
 
     def first_branches(self) -> tuple[tuple[int, ...], bool]:
-        """Visit the root alone. Return its branches, best first, and if every reduct holds all.
+        """Visit the root alone. Return its branches, best first, and whether all are forced.
 
-        There are none if the search ends there, or is small enough to be swept.
+        There are none if the search ends there, or is small enough for `subtree.py`.
         """
         self.advance(budget=1)
         if self.is_over or self.at["waiting"]:
             return (), False
         path = self.state.path
-        branches = sorted(sets_of(path.branches[:1])[0], key=lambda each: -path.gains[0, each])
+        [columns] = secim.Clauses.unpack(path.branches[:1])
+        branches = sorted(columns, key=lambda each: -path.gains[0, each])
         return tuple(branches), bool(path.nodes[0]["forced"] and not self.at["n_found"])
 
 
-def _new_path(clauses: secim.Clauses, query: secim.Query, n_levels: int) -> Path:
+def _new_path(clauses: secim.Clauses, query: secim.Query, n_levels: int) -> SearchStack:
     width = clauses.masks.shape[1]
     chosen, candidates, branches = np.zeros((3, n_levels, -(-width // BLOCK) * BLOCK), np.uint64)
     chosen[0, :width], excluded = clauses.pack([query.hold, query.hold | query.avoid])
-    candidates[0, :width] = ~excluded  # Columns that are in no clause are struck at the root.
+    candidates[0, :width] = ~excluded  # Columns that are in no clause are removed at the root.
     gains = np.empty((N_GAINS, clauses.n_columns))
     move, scratch = np.zeros_like(chosen[:2])
-    return Path(np.zeros(n_levels, NODE), chosen, candidates, branches, gains, move, scratch)
+    return SearchStack(np.zeros(n_levels, NODE), chosen, candidates, branches, gains, move, scratch)
 
 
 def _new_pool(rows_per_node: int, width: int) -> Pool:

@@ -15,19 +15,19 @@ class Bitset(secim.ReductSolver):
     name = "bitset"
 
     def solve(self, clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Masks]:
-        from secim_plugins.solvers.bitset.search import Search
+        from secim_plugins.solvers.bitset.search import MMCS
 
-        return Search(clauses, query).reducts()
+        return MMCS(clauses, query).reducts()
 
     def count(self, clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Tally]:
-        from secim_plugins.solvers.bitset.groups import count
+        from secim_plugins.solvers.bitset.components import count
 
         return count(clauses, query)
 
     def cheapest(self, clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Bound]:
-        from secim_plugins.solvers.bitset.cheapest import close_in
+        from secim_plugins.solvers.bitset.cheapest import cheapest
 
-        return close_in(clauses, query)
+        return cheapest(clauses, query)
 
     def parts(self, clauses: secim.Clauses, query: secim.Query) -> list[secim.Query]:
         from secim_plugins.solvers.bitset.parts import split

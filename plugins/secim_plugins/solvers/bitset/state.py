@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 import secim
 
-step = secim.kernel(inner=True, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+inlined = secim.kernel(inner=True, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 """Compiles a piece of the search, which allocates nothing and which only other kernels call."""
 
 ZERO, ONE, FULL = np.uint64(0), np.uint64(1), ~np.uint64(0)
@@ -16,12 +16,12 @@ BLOCK = 4
 """The 64-bit words in one vector."""
 
 N_GAINS = 32
-"""The rows of `Path.gains`."""
+"""The rows of `SearchStack.gains`."""
 
 Words: TypeAlias = NDArray[np.uint64]
 """One column set, padded with zeros to whole blocks."""
 
-Record: TypeAlias = Any
+Struct: TypeAlias = Any
 """One element of an array of `NODE` or of `CURSOR`."""
 
 NODE = np.dtype(
@@ -44,7 +44,7 @@ CURSOR = np.dtype(
         ("depth", np.int64),  # The current node of the path; -1 when the search is over.
         ("fresh", np.int64),  # Whether that node has yet to be visited.
         ("resident", np.int64),  # The nodes above this depth have no rows in the pool.
-        ("waiting", np.int64),  # The nodes on the sweep's stack.
+        ("waiting", np.int64),  # The nodes on the subtree's stack.
         ("n_found", np.int64),  # The families found in the last call.
         ("work", np.float64),  # Roughly the processor cycles so far, weighted as the nodes are.
         ("phase", np.float64),  # An evenly spread sequence in [0, 1), for sampling.
@@ -55,7 +55,7 @@ CURSOR = np.dtype(
 )
 
 
-class Path(NamedTuple):
+class SearchStack(NamedTuple):
     """The nodes from the root to the current one. Each array has a row for each depth."""
 
     nodes: NDArray[np.void]
@@ -85,7 +85,7 @@ class Pool(NamedTuple):
     """The vectors that it takes to read a row."""
 
 
-class Sweep(NamedTuple):
+class Subtree(NamedTuple):
     """A subtree whose candidates have been renumbered to fit in 32 bits."""
 
     rows: NDArray[np.uint32]
@@ -94,26 +94,26 @@ class Sweep(NamedTuple):
     stack: NDArray[np.uint32]
     """The nodes that wait, in three rows: chosen columns, candidates and watched columns."""
     found: NDArray[np.uint32]
-    """A row of stems, and one of endings."""
+    """A row of prefixes, and one of leaves."""
 
 
 class Families(NamedTuple):
-    """Reducts in short: a stem makes a reduct with any one of its endings.
+    """Reducts that differ in one column: a prefix makes a reduct with any one of its leaves.
 
-    Both arrays have the shape (words, families). A stem with no endings is a reduct itself.
+    Both arrays have the shape (words, families). A prefix with no leaves is a reduct itself.
     """
 
-    stems: NDArray[np.uint64]
-    endings: NDArray[np.uint64]
+    prefixes: NDArray[np.uint64]
+    leaves: NDArray[np.uint64]
 
 
 class State(NamedTuple):
     """All that a search reads and writes."""
 
     cursor: NDArray[np.void]
-    path: Path
+    path: SearchStack
     pool: Pool
-    sweep: Sweep
+    subtree: Subtree
     found: Families
     clauses: secim.Masks
     costs: secim.FloatArray

@@ -1,4 +1,4 @@
-"""Groups of clauses that share no column. A reduct is one reduct of each, so counts multiply."""
+"""Connected components of the clauses. A reduct is one reduct of each, so counts multiply."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,27 +6,26 @@ from dataclasses import replace
 import numpy as np
 
 import secim
-from secim.api.clauses import sets_of
-from secim.kernels.bits import lowest_bit
-from secim_plugins.solvers.bitset.search import Search
-from secim_plugins.solvers.bitset.state import ONE, ZERO, step
+from secim import lowest_bit
+from secim_plugins.solvers.bitset.search import MMCS
+from secim_plugins.solvers.bitset.state import ONE, ZERO, inlined
 
 
-@step
-def _leader(leaders: secim.IntArray, column: int) -> int:
-    while leaders[column] != column:
-        leaders[column] = leaders[leaders[column]]
-        column = leaders[column]
+@inlined
+def _find(parents: secim.IntArray, column: int) -> int:
+    while parents[column] != column:
+        parents[column] = parents[parents[column]]
+        column = parents[column]
     return column
 
 
 @secim.kernel(inner=True)
 def _label(
-    clauses: secim.Masks, leaders: secim.IntArray, joined: secim.Masks, labels: secim.IntArray
+    clauses: secim.Masks, parents: secim.IntArray, joined: secim.Masks, labels: secim.IntArray
 ) -> None:
-    """Give each clause the leader of its group's columns, by union-find.
+    """Give each clause the root of its component's columns, by union-find.
 
-    `joined` holds columns that are known to be in one group with `anchor`, so that most rows of a
+    `joined` holds columns known to be in one component with `anchor`, so that most rows of a
     dense table need no look at their single bits.
     """
     anchor = -1
@@ -42,18 +41,18 @@ def _label(
                 column = 64 * word + lowest_bit(rest)
                 rest &= rest - ONE
                 anchor = column if anchor < 0 else anchor
-                leaders[_leader(leaders, column)] = _leader(leaders, anchor)
+                parents[_find(parents, column)] = _find(parents, anchor)
         labels[row] = anchor
     for row in range(len(clauses)):
-        labels[row] = _leader(leaders, labels[row])
+        labels[row] = _find(parents, labels[row])
 
 
-def independent(
+def components_of(
     clauses: secim.Clauses, query: secim.Query
 ) -> list[tuple[secim.Clauses, secim.Query]]:
-    """Each group with its share of the held columns, the group with the most clauses last.
+    """Each component with its share of the held columns, the one with the most clauses last.
 
-    The clauses of one column stay with that last group: its search takes them all in one step.
+    The clauses of one column stay with that last component: its search takes them all in one step.
     """
     masks = np.require(clauses.masks, np.uint64, ["C", "W", "A"])
     labels = np.empty(len(masks), np.int64)
@@ -62,29 +61,30 @@ def independent(
         return [(clauses, query)]
     labels[np.bitwise_count(masks).sum(axis=1) == 1] = clauses.n_columns
     sizes = np.bincount(labels)[: clauses.n_columns]
-    groups, hold, left = [], query.hold, np.ones(len(masks), np.bool_)
+    components, hold, left = [], query.hold, np.ones(len(masks), np.bool_)
     for label in np.argsort(sizes, kind="stable")[:-1]:
         if sizes[label]:
             rows = labels == label
-            held = hold.intersection(*sets_of(np.bitwise_or.reduce(masks[rows], keepdims=True)))
-            groups.append((replace(clauses, masks=masks[rows]), replace(query, hold=held)))
+            [columns] = clauses.unpack(np.bitwise_or.reduce(masks[rows], keepdims=True))
+            held = hold.intersection(columns)
+            components.append((replace(clauses, masks=masks[rows]), replace(query, hold=held)))
             hold, left = hold - held, left & ~rows
-    return [*groups, (replace(clauses, masks=masks[left]), replace(query, hold=hold))]
+    return [*components, (replace(clauses, masks=masks[left]), replace(query, hold=hold))]
 
 
 def count(clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Tally]:
-    """Count the smaller groups first, then multiply each tally of the largest by theirs."""
+    """Count the smaller components first, then multiply each tally of the largest by theirs."""
     has_limit = query.max_size is not None or query.max_cost is not None
-    *smaller, largest = [(clauses, query)] if has_limit else independent(clauses, query)
-    nothing = secim.Tally.of(clauses.masks[:0], clauses.n_columns)
+    *smaller, largest = [(clauses, query)] if has_limit else components_of(clauses, query)
+    nothing = secim.Tally.zero(clauses.n_columns)
     factor = None
-    for group in smaller:
+    for component in smaller:
         total = nothing
-        for tally in Search(*group).tallies():
+        for tally in MMCS(*component).tallies():
             total += tally
             yield nothing
         factor = _product(factor, total)
-    for tally in Search(*largest).tallies():
+    for tally in MMCS(*largest).tallies():
         yield _product(factor, tally)
 
 

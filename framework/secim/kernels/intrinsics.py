@@ -1,18 +1,41 @@
-"""Operations on many bytes at once, for use inside kernels. They run past the bytes that matter,
-so the arrays must be padded. LLVM picks the instructions that suit the machine."""
+"""Processor instructions for use inside kernels. Importing this imports Numba.
+
+The operations on many bytes run past the bytes that matter, so their arrays must be padded.
+"""
 
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-_intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
+"""Numba's decorator of that name, with a type annotation."""
 
 COMPARED_BYTES = 32
 COPIED_BYTES = 16
+
+
+@intrinsic
+def popcount(_context: Any, word: Any) -> Any:
+    """The number of set bits of an integer, as an int64."""
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        return context.cast(builder, builder.ctpop(args[0]), word, types.int64)
+
+    return types.int64(word), generate
+
+
+@intrinsic
+def lowest_bit(_context: Any, word: Any) -> Any:
+    """The position of the lowest set bit of an integer, as an int64; its width if it is zero."""
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        zero_is_undefined = context.get_constant(types.boolean, False)
+        return context.cast(builder, builder.cttz(args[0], zero_is_undefined), word, types.int64)
+
+    return types.int64(word), generate
 
 
 def _pointer(context: Any, builder: Any, kind: Any, array: Any, index: Any, width: int) -> Any:
@@ -20,7 +43,7 @@ def _pointer(context: Any, builder: Any, kind: Any, array: Any, index: Any, widt
     return builder.bitcast(start, ir.VectorType(ir.IntType(8), width).as_pointer())
 
 
-@_intrinsic
+@intrinsic
 def differing_bytes(_context: Any, array: Any, first: Any, second: Any) -> Any:
     """One bit for each of the 32 bytes from ``array[first]`` and ``array[second]`` that differ."""
 
@@ -35,7 +58,7 @@ def differing_bytes(_context: Any, array: Any, first: Any, second: Any) -> Any:
     return types.uint64(array, types.int64, types.int64), generate
 
 
-@_intrinsic
+@intrinsic
 def copy_bytes(_context: Any, target: Any, to: Any, source: Any, start: Any) -> Any:
     """Copy 16 bytes from ``source[start]`` on to ``target[to]``."""
 
@@ -48,7 +71,7 @@ def copy_bytes(_context: Any, target: Any, to: Any, source: Any, start: Any) -> 
     return types.void(target, types.int64, source, types.int64), generate
 
 
-@_intrinsic
+@intrinsic
 def prefetch(_context: Any, array: Any, index: Any) -> Any:
     """Start to bring ``array[index]`` into the cache."""
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 import secim
-from secim.kernels.bits import popcount
+from secim import popcount
 from secim_plugins.solvers.bitset.state import ONE, ZERO, Families
 
 
@@ -13,25 +13,25 @@ def add_to_tally(
 ) -> None:
     """Count the families' reducts, without listing them. `by_column` has 64 places for a word."""
     sizes, counts = np.zeros(n_found, np.int64), np.zeros(n_found, np.int64)
-    for word in range(len(found.stems)):
+    for word in range(len(found.prefixes)):
         for family in range(n_found):
-            sizes[family] += popcount(found.stems[word, family])
-            counts[family] += popcount(found.endings[word, family])
+            sizes[family] += popcount(found.prefixes[word, family])
+            counts[family] += popcount(found.leaves[word, family])
     for family in range(n_found):
         size = np.uint64(sizes[family] + (counts[family] > 0))
         counts[family] = max(counts[family], 1)
         by_size[size] += counts[family]
-    for word in range(len(found.stems)):
-        # How often each of the eight bytes of a stem, and of endings, has each value.
+    for word in range(len(found.prefixes)):
+        # How often each of the eight bytes of a prefix, and of leaves, has each value.
         by_value = np.zeros((16, 256), np.int64)
         for family in range(n_found):
-            stem, endings = found.stems[word, family], found.endings[word, family]
+            prefix, leaves = found.prefixes[word, family], found.leaves[word, family]
             count = counts[family]
-            if stem:  # On a wide table, most words are empty.
+            if prefix:  # On a wide table, most words are empty.
                 for byte in range(8):
-                    by_value[byte, np.uint8(stem >> np.uint64(8 * byte))] += count
+                    by_value[byte, np.uint8(prefix >> np.uint64(8 * byte))] += count
             for byte in range(8):
-                by_value[8 + byte, np.uint8(endings >> np.uint64(8 * byte))] += 1
+                by_value[8 + byte, np.uint8(leaves >> np.uint64(8 * byte))] += 1
         for table in range(16):
             for bit in range(7, -1, -1):  # Count the top bit, then fold it away.
                 for value in range(1 << bit):
@@ -41,24 +41,24 @@ def add_to_tally(
 
 
 @secim.kernel(inner=True)
-def spell_out(found: Families, start: int, stop: int, reducts: secim.Masks) -> tuple[int, int]:
-    """Fill `reducts` from the families from `start` on, using up their endings.
+def list_reducts(found: Families, start: int, stop: int, reducts: secim.Masks) -> tuple[int, int]:
+    """Fill `reducts` from the families from `start` on, using up their leaves.
 
     Return the first family that is not finished, and the number of reducts written.
     """
-    width, n_reducts = len(found.stems), 0
+    width, n_reducts = len(found.prefixes), 0
     for family in range(start, stop):
         first = n_reducts
-        for ending_word in range(width):
-            rest = found.endings[ending_word, family]
-            while rest or (ending_word == width - 1 and n_reducts == first):
+        for leaf_word in range(width):
+            rest = found.leaves[leaf_word, family]
+            while rest or (leaf_word == width - 1 and n_reducts == first):
                 if n_reducts == len(reducts):
-                    found.endings[ending_word, family] = rest
+                    found.leaves[leaf_word, family] = rest
                     return family, n_reducts
                 for word in range(width):
-                    reducts[n_reducts, word] = found.stems[word, family]
-                reducts[n_reducts, ending_word] |= rest & ~(rest - ONE)
+                    reducts[n_reducts, word] = found.prefixes[word, family]
+                reducts[n_reducts, leaf_word] |= rest & ~(rest - ONE)
                 rest &= rest - ONE
                 n_reducts += 1
-            found.endings[ending_word, family] = ZERO
+            found.leaves[leaf_word, family] = ZERO
     return stop, n_reducts

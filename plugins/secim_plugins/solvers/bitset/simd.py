@@ -7,22 +7,16 @@ Nothing here checks bounds, and every array is one-dimensional and contiguous.
 
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+from secim import intrinsic
 from secim_plugins.solvers.bitset import instructions
 from secim_plugins.solvers.bitset.instructions import HALF, WORD, call, suffix
-
-if TYPE_CHECKING:
-
-    def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]: ...
-
-else:
-    from numba.extending import intrinsic
 
 
 class Lanes(types.Type):

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from secim_plugins.solvers.bitset import instructions
-from secim_plugins.solvers.bitset.lanes import append, deposit_bits, extract_bits, load
+from secim_plugins.solvers.bitset.simd import append, deposit_bits, extract_bits, load
 
 
 def appended(values, wanted):
