@@ -13,7 +13,7 @@ import secim
 from benchmarks.harness import print_table, public_data, race
 from secim.reducts import Discernibility
 from secim_plugins.solvers.bitset.search import MMCS
-from secim_plugins.solvers.expansion import Terms
+from secim_plugins.solvers.thesis import Terms
 
 PATIENCE = 5
 """CPU seconds, after which a solver is stopped."""

@@ -147,7 +147,7 @@ def reducts(
     categorical: Annotated[Columns, _option("COL", "Never cut this numeric column.")] = None,
     limit: Annotated[int | None, _option("N", "Stop after N (100,000 for a listing).")] = None,
     timeout: Annotated[
-        float | None, _option("S", "Stop after S seconds, and keep the finds.")
+        float | None, _option("S", "Stop after S seconds, and keep what was found.")
     ] = None,
     solver: Annotated[str, _option("NAME", "The solver plugin.")] = "bitset",
     route: Annotated[Text, _option("auto|pairs|sampled", "How to find the clauses (auto).")] = None,
@@ -268,12 +268,10 @@ def _decision_columns(
 
 
 def _columns(arguments: list[str], columns: "list[str] | tuple[str, ...]") -> list[str]:
-    """Names from a repeated option. Commas part names, unless the whole argument is one."""
+    """Names from a repeated option. Commas separate names, unless the whole argument is one."""
     known = set(columns)
-    names = [each if each in known else each.split(",") for each in arguments]
-    return [
-        name for each in names for name in ([each] if isinstance(each, str) else filter(None, each))
-    ]
+    split = ([each] if each in known else filter(None, each.split(",")) for each in arguments)
+    return [name for names in split for name in names]
 
 
 def _costs(arguments: list[str]) -> dict[str, str]:

@@ -278,14 +278,10 @@ def _pickler() -> type[pickle.Pickler]:
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, part: Any) -> Any:
             if isinstance(part, Path):
-                return _local_path, (part.as_posix(),)
+                return Path, (part.as_posix(),)
             return super().reducer_override(part)
 
     return Pickler
-
-
-def _local_path(text: str) -> Path:
-    return Path(text)
 
 
 def _identity(value: object) -> object:

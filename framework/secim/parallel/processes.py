@@ -32,10 +32,11 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _WORKER_START_SECONDS = 3.0
-_BATCH_SECONDS = 0.1
 _BYTES_PER_PROCESS = 400 << 20
 # These two libraries read their setting once, so only a new process can be given it.
 _ENVIRONMENT = ONE_THREAD | {"NUMBA_NUM_THREADS": "1", "POLARS_MAX_THREADS": "1"}
+
+_loaded: dict[Path, Callable[[Any], Any]] = {}
 
 
 def map_in_processes(
@@ -44,7 +45,6 @@ def map_in_processes(
     jobs: int | None,
     *,
     bytes_per_call: int,
-    batch_key: Callable[[Item], object],
     initializer: Callable[[], object],
     if_killed: Result,
 ) -> Generator[tuple[Item, Result]]:
@@ -56,11 +56,10 @@ def map_in_processes(
         items: The argument of each call.
         jobs: How many processes work, with this one; by default all that cores and memory allow.
         bytes_per_call: The memory that a call needs.
-        batch_key: Neighbours with equal keys take about equally long, and may be sent together.
         initializer: Each worker calls it before loading `function`.
-        if_killed: The result of the calls that a worker had in hand when it died.
+        if_killed: The result of the call that a worker had in hand when it died.
     """
-    queue = _TaskQueue(items, batch_key)
+    queue = _TaskQueue(items)
     with ExitStack() as stack:
         pools = stack.enter_context(one_thread())
         stack.callback(queue.close)
@@ -68,7 +67,7 @@ def map_in_processes(
         def work_here() -> None:
             cancellation.set(queue.closed)
             with openmp_limited(pools):
-                queue.work(lambda batch: list(map(function, batch)))
+                queue.work(function)
 
         queue.add_worker(work_here)
         while queue.pending and queue.seconds_left < _WORKER_START_SECONDS:
@@ -87,13 +86,12 @@ def map_in_processes(
 class _TaskQueue:
     """Items that workers take, and the results that they return."""
 
-    def __init__(self, items: Sequence[Any], batch_key: Callable[[Any], object]) -> None:
-        self.pending, self._batch_key = deque(items), batch_key
+    def __init__(self, items: Sequence[Any]) -> None:
+        self.pending = deque(items)
         self.closed = threading.Event()
         self._total = self._awaited = len(items)
         self._start = time.monotonic()
         self._finished: SimpleQueue[tuple[Any, Any] | BaseException] = SimpleQueue()
-        self._lock = threading.Lock()
 
     @property
     def seconds_left(self) -> float:
@@ -113,15 +111,14 @@ class _TaskQueue:
 
         threading.Thread(target=guarded, daemon=True).start()
 
-    def work(self, call_all: Callable[[list[Any]], list[Any]]) -> None:
-        """Take items until none is left. Quick ones go in batches, which are cheaper to send."""
-        key, size = None, 1
-        while batch := self._take(key, size):
-            start = time.perf_counter()
-            for finished in zip(batch, call_all(batch), strict=True):
-                self._finished.put(finished)
-            key = self._batch_key(batch[-1])
-            size = int(len(batch) * _BATCH_SECONDS / (time.perf_counter() - start))
+    def work(self, call: Callable[[Any], Any]) -> None:
+        """Take items until none is left."""
+        while True:
+            try:
+                item = self.pending.popleft()
+            except IndexError:
+                return
+            self._finished.put((item, call(item)))
 
     def results(self, until: float = float("inf")) -> Iterator[tuple[Any, Any]]:
         """Yield what has finished, up to the last item or a time on the monotonic clock."""
@@ -136,16 +133,7 @@ class _TaskQueue:
     def close(self) -> None:
         """Hand out no more items, and cancel the work of this process."""
         self.closed.set()
-        with self._lock:
-            self.pending.clear()
-
-    def _take(self, key: object, size: int) -> list[Any]:
-        """The next item; or up to `size` of them, if they have this key."""
-        batch: list[Any] = []
-        with self._lock:
-            while self.pending and len(batch) < size and self._batch_key(self.pending[0]) == key:
-                batch.append(self.pending.popleft())
-            return batch or ([self.pending.popleft()] if self.pending else [])
+        self.pending.clear()
 
 
 class _WorkerProcess:
@@ -160,7 +148,7 @@ class _WorkerProcess:
         settings = {"initializer": _init_worker, "initargs": (os.getpid(), saved.parent)}
         self._new_executor = partial(ProcessPoolExecutor, 1, env=_ENVIRONMENT, **settings)
         self._executor = self._new_executor()
-        self._call, self._if_killed = partial(_call_all, saved, initializer), if_killed
+        self._saved, self._initializer, self._if_killed = saved, initializer, if_killed
         self._is_killed = False
         # Without it, a process could start just after `kill` has looked for one.
         self._lock = threading.Lock()
@@ -171,8 +159,8 @@ class _WorkerProcess:
             # The process inherits this, and so leaves Ctrl-C to its parent.
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         # Loading fails if the function needs a class that was defined in a notebook.
-        if self._submit([]).exception() is None:
-            queue.work(self._results)
+        if self._submit(_load).exception() is None:
+            queue.work(self._result)
 
     def kill(self) -> None:
         """End the process, whatever it is doing."""
@@ -180,18 +168,18 @@ class _WorkerProcess:
             self._is_killed = True
             self._executor.shutdown(kill_workers=True)
 
-    def _submit(self, items: list[Any]) -> Any:
+    def _submit(self, *call: Any) -> Any:
         with self._lock:
-            return self._executor.submit(self._call, items)
+            return self._executor.submit(*call, self._saved, self._initializer)
 
-    def _results(self, items: list[Any]) -> list[Any]:
+    def _result(self, item: object) -> Any:
         try:
-            return list(self._submit(items).result())
+            return self._submit(_call, item).result()
         except BrokenExecutor:
             with self._lock:
                 if not self._is_killed:
                     self._executor = self._new_executor()
-            return [self._if_killed] * len(items)
+            return self._if_killed
 
 
 @contextmanager
@@ -223,13 +211,14 @@ def _init_worker(parent: int, folder: Path) -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
-_loaded: dict[Path, Callable[[Any], Any]] = {}
-
-
-def _call_all(saved: Path, initializer: Callable[[], object], items: list[Any]) -> list[Any]:
+def _load(saved: Path, initializer: Callable[[], object]) -> None:
     import joblib
 
     if saved not in _loaded:
         initializer()
         _loaded[saved] = joblib.load(saved, mmap_mode="r")
-    return list(map(_loaded[saved], items))
+
+
+def _call(item: object, saved: Path, initializer: Callable[[], object]) -> object:
+    _load(saved, initializer)
+    return _loaded[saved](item)

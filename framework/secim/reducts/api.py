@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from secim.api.clauses import flat_positions, masks_of
+from secim.api.clauses import masks_of
 from secim.api.solver import Query, ReductSolver
 from secim.arrays import BoolArray
 from secim.errors import InputError, unknown_name_message
@@ -183,9 +183,8 @@ class Discernibility:
                     spare = np.compress(redundant_columns(source, mask, runner.budget), positions)
                     evidence.update(discerns=True, redundant=source.names(spare))
                 else:
-                    place = source.missed_by(mask)
-                    missed = source.names(flat_positions(source.known.masks[[place]]))
-                    evidence.update(discerns=False, missed=missed, witness=source.witness(place))
+                    missed, witness = source.missed_by(mask)
+                    evidence.update(discerns=False, missed=missed, witness=witness)
             return ReductCheck.of(source, runner.budget, **evidence)
 
     def greedy(

@@ -148,12 +148,12 @@ class Enumeration:
 
     def _cheapest_known(self, verified_cost: float) -> Masks | None:
         """A cheapest reduct of the known clauses. Up to `verified_cost`, it is the table's too."""
-        budget, best = self.budget, None
-        for bound in self.runner.bounds(self.source.clauses(budget), self.query):
+        best = None
+        for bound in self.runner.bounds(self.source.clauses(self.budget), self.query):
             best, self.lower_bound = bound.best, max(self.lower_bound, bound.lower)
             if best is not None and bound.cost <= verified_cost:
                 self._consider(best)
-            budget.status = (
+            self.budget.status = (
                 f"the best so far is {self.best_cost:g}; none is below {self.lower_bound:g}"
             )
         return best

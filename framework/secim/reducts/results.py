@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
+import heapq
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Self, overload
-
-import numpy as np
 
 from secim.api.solver import Tally
 from secim.parallel.budget import Budget, Reason, StoppedError
@@ -99,7 +97,7 @@ class ColumnSets(Answer):
     @property
     def by_size(self) -> dict[int, int]:
         """How many sets have each size, for the sizes that occur."""
-        return {int(size): int(self.tally.by_size[size]) for size in self._sizes}
+        return {size: count for size, count in enumerate(self.tally.by_size.tolist()) if count}
 
     @property
     def by_column(self) -> dict[str, int]:
@@ -108,9 +106,7 @@ class ColumnSets(Answer):
 
     def smallest(self, most: int) -> list[Names]:
         """Up to `most` of the listed sets, the smallest first."""
-        listing = self.listing or Listing()
-        by_size = (listing.named(self.columns, size) for size in self._sizes)
-        return list(islice(chain.from_iterable(by_size), most))
+        return heapq.nsmallest(most, (self.listing or Listing()).named(self.columns), key=len)
 
     def to_frame(self) -> pl.DataFrame:
         """The listed sets as a Polars frame: a row for each, with its `size` and its `columns`."""
@@ -144,10 +140,6 @@ class ColumnSets(Answer):
         state = "" if self.complete else f", stopped by {self.stopped}"
         sets = f": {', '.join(shown + rest)}" if shown else ""
         return f"<{format_count(self.count)} {type(self).__name__}{state}{sets}>"
-
-    @property
-    def _sizes(self) -> list[int]:
-        return list(np.flatnonzero(self.tally.by_size))
 
     @cached_property
     def _sets(self) -> list[Names]:

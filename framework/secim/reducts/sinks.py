@@ -76,12 +76,10 @@ class Listing:
         """Append a batch."""
         self._batches.append((flat_positions(masks).astype(np.int32), sizes_of(masks)))
 
-    def named(self, columns: tuple[str, ...], size: int | None = None) -> Iterator[tuple[str, ...]]:
-        """Each set as its column names; or only the sets of one size."""
+    def named(self, columns: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+        """Each set as its column names."""
         names = np.array(columns, dtype=object)
         for positions, sizes in self._batches:
-            if size is not None:
-                positions, sizes = positions[np.repeat(sizes == size, sizes)], sizes[sizes == size]
             members = iter(names[positions].tolist())
             yield from (tuple(islice(members, count)) for count in sizes.tolist())
 

@@ -29,7 +29,6 @@ def run_locally(
         jobs,
         n_processes,
         bytes_per_call=_TABLE_COPIES_PER_JOB * plan.study.table.features.bytes_as_numbers,
-        batch_key=lambda job: (type(job), job.name, job.permutation is None),
         initializer=partial(_load_code, plugins),
         if_killed=Outcome(error="its process died, perhaps for lack of memory. Try fewer --jobs"),
     )

@@ -44,7 +44,7 @@ def check_solver(solver: Given[ReductSolver], *, examples: int = 200, seed: int 
             for _ in range(rng.integers(n_used // 2, 2 * n_used + 1))
         ]
         for query in (Query(), _random_query(rng, used, n_columns)):
-            _check_problem(solver, sets, n_columns, query)
+            check_solver_on(solver, sets, n_columns, query)
 
 
 def check_solver_on(
@@ -60,12 +60,7 @@ def check_solver_on(
 
     >>> check_solver_on("bitset", [{0}, {2, 3}], 4, Query(avoid=frozenset({2})))
     """
-    _check_problem(checked(ReductSolver.named, solver), clauses, n_columns, query or Query())
-
-
-def _check_problem(
-    solver: ReductSolver, clauses: Iterable[Collection[int]], n_columns: int, query: Query
-) -> None:
+    solver, query = checked(ReductSolver.named, solver), query or Query()
     distinct = list(dict.fromkeys(map(frozenset, clauses)))
     sets = tuple(each for each in distinct if not any(other < each for other in distinct))
     given = Clauses.of(sets, n_columns)

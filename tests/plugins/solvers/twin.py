@@ -32,7 +32,7 @@ def random_sets(seed, n_used, n_clauses, sizes, n_columns):
     return minimised(each.tolist() for each in drawn)
 
 
-def join_names(batches):
+def listed(batches):
     return [reduct for batch in batches for reduct in sets_of(batch)]
 
 

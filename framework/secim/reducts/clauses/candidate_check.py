@@ -20,8 +20,13 @@ from secim.api.solver import Tally
 from secim.arrays import FloatArray, IntArray, Masks
 from secim.parallel.budget import Budget
 from secim.reducts.clauses.antichain import Antichain
-from secim.reducts.clauses.packing import PackedRows
-from secim.reducts.clauses.row_pairs import PAIR_WORK, ROW_WORK, PairComparer, RequiredPairs
+from secim.reducts.clauses.row_pairs import (
+    PAIR_WORK,
+    ROW_WORK,
+    PackedRows,
+    PairComparer,
+    RequiredPairs,
+)
 from secim.reducts.decision_table.missing_values import required_pairs
 from secim.reducts.decision_table.partition import Codes, blocks_of, loss_of
 from secim.reducts.decision_table.table import DecisionTable
@@ -48,9 +53,8 @@ class CandidateChecker:
             self.required = RequiredPairs.of(table.labels[self.rows])
             self.conflicts = int(table.conflicting.sum())
         self.n_pairs = self.required.n_pairs
-        self.clause_limit = min(
-            _CLAUSE_LIMIT, _CLAUSE_LIMIT_BYTES // self._packed.all_columns.nbytes
-        )
+        clause_bytes = self._packed.all_columns.nbytes
+        self.clause_limit = min(_CLAUSE_LIMIT, _CLAUSE_LIMIT_BYTES // clause_bytes)
         """More clauses than this are too many. It also limits the candidates of a round."""
         self.too_many_clauses = False
         """Whether the clauses are so many that minimising them costs more than the pairs do."""
@@ -97,10 +101,8 @@ class CandidateChecker:
         work_limit = self.comparer.work + 2 * _MAX_WORK_PER_ROW * len(self.rows)
         max_clauses = len(self.clauses) + self.clause_limit
         for done in self._sweep(columns, budget):
-            is_long = done < 1 and (
-                self.comparer.work > work_limit or len(self.clauses) > max_clauses
-            )
-            if is_long and self.clauses.absorbs(~masks, budget).all():
+            is_long = self.comparer.work > work_limit or len(self.clauses) > max_clauses
+            if done < 1 and is_long and self.clauses.absorbs(~masks, budget).all():
                 return
 
     def _sweep(self, columns: IntArray, budget: Budget) -> Iterator[float]:
@@ -110,7 +112,7 @@ class CandidateChecker:
     def _selective_part(self, masks: Masks) -> IntArray:
         """Columns that many of the sets hold and few pairs agree on.
 
-        Each further column makes the sweep cheaper but check fewer sets. Once the sweep is
+        Each further column makes the sweep cheaper, but fewer sets contain it. Once the sweep is
         affordable, a column is added only if it lowers the cost for each set.
         """
         codes, labels = self._sample

@@ -108,12 +108,12 @@ class ClauseSource:
             self.known.minimise(budget)
             return Clauses(sorted_sets(self.known.masks, budget), len(self.columns))
 
-    def missed_by(self, mask: Masks) -> int:
-        """The place in `known` of a clause that a set fails to meet."""
-        return int(np.flatnonzero(~(self.known.masks & mask).any(axis=1))[0])
+    def missed_by(self, mask: Masks) -> tuple[tuple[str, ...], tuple[int, int] | None]:
+        """A known clause that a set fails to meet, and the pair of rows that it comes from."""
+        place = int(np.flatnonzero(~(self.known.masks & mask).any(axis=1))[0])
+        return self.names(flat_positions(self.known.masks[[place]])), self._witness(place)
 
-    def witness(self, place: int) -> tuple[int, int] | None:
-        """A pair of rows whose clause is at this place in `known`."""
+    def _witness(self, place: int) -> tuple[int, int] | None:
         return None
 
 
@@ -234,7 +234,7 @@ class TableClauses(ClauseSource):
             self.discerns(swept.all_columns & ~column, budget)
         return super().core(budget)
 
-    def witness(self, place: int) -> tuple[int, int] | None:
+    def _witness(self, place: int) -> tuple[int, int] | None:
         rows = self._checker.rows
         first, second = divmod(int(self.known.index.origins[place]), len(rows))
         return self.table.witness_pair(rows[first], rows[second])

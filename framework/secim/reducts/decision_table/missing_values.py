@@ -12,8 +12,7 @@ from secim.arrays import BoolArray
 from secim.errors import InputError
 from secim.kernels.jit import kernel
 from secim.parallel.budget import Budget
-from secim.reducts.clauses.packing import PackedRows, difference
-from secim.reducts.clauses.row_pairs import RequiredPairs
+from secim.reducts.clauses.row_pairs import PackedRows, RequiredPairs, difference
 from secim.reducts.decision_table.partition import Codes, RowGroups, blocks_of
 from secim.reducts.decision_table.table import DecisionTable
 

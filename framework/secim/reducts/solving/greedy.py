@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import Protocol
 
 import numpy as np
 
@@ -21,18 +20,6 @@ from secim.reducts.solving.runner import SolverRunner
 _CELLS_PER_BATCH = 2**23
 
 
-class Coverage(Protocol):
-    """What column sets leave undiscerned."""
-
-    n_columns: int
-
-    def loss(self, chosen: list[int]) -> Loss:
-        """What these columns leave, as a loss with one entry."""
-
-    def losses(self, chosen: list[int], budget: Budget) -> Loss:
-        """What these columns leave with each column in turn added."""
-
-
 class RowCoverage:
     """Counts pairs and rows by grouping the rows, in linear time and with no clauses."""
 
@@ -44,9 +31,11 @@ class RowCoverage:
             self._codes, self._classes = table.codes.take(order, axis=1), table.labels[order]
 
     def loss(self, chosen: list[int]) -> Loss:
+        """What these columns leave undiscerned, as a loss with one entry."""
         return loss_of(self._blocks(chosen), self._classes)
 
     def losses(self, chosen: list[int], budget: Budget) -> Loss:
+        """What these columns leave undiscerned with each column in turn added."""
         groups, pieces = RowGroups.of(self._blocks(chosen)), []
         step = 1 + _CELLS_PER_BATCH // len(self._classes)
         for start in range(0, self.n_columns, step):
@@ -76,6 +65,9 @@ class ClauseCoverage:
 
     def _unmet(self, chosen: list[int]) -> Masks:
         return self._masks[~(self._masks & masks_of([chosen], self.n_columns)).any(axis=1)]
+
+
+Coverage = RowCoverage | ClauseCoverage
 
 
 def coverage_of(source: ClauseSource, runner: SolverRunner, options: GreedyOptions) -> Coverage:

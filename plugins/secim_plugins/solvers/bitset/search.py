@@ -1,4 +1,4 @@
-"""One search, driven from Python in short calls of the kernel."""
+"""Listing, counting or finding a cheapest reduct, by short calls of the kernel from Python."""
 
 import math
 from collections.abc import Iterator
@@ -26,6 +26,9 @@ POOL_WORDS = 1 << 22
 FAMILY_WORDS, MIN_FAMILIES = 16_000, 2_000
 BATCH_WORDS = 1 << 17
 NO_SIZE_LIMIT = 1 << 40
+WORK_PER_TURN = 3_000_000
+GROWTH = 1 / 8
+"""The share by which each round raises the lower bound, unless the cheapest column costs more."""
 
 
 class MMCS:
@@ -122,6 +125,43 @@ class MMCS:
         [columns] = secim.Clauses.unpack(path.branches[:1])
         branches = sorted(columns, key=lambda each: -path.gains[0, each])
         return tuple(branches), bool(path.nodes[0]["forced"] and not self.at["n_found"])
+
+
+def cheapest(clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Bound]:
+    """Alternate branch and bound with iterative deepening, in turns that are counted in work.
+
+    One looks for anything cheaper than the best so far. It dives greedily, so it has a good reduct
+    at once, and its end is the proof. The other looks under a ceiling that rises each time it finds
+    nothing, which gives a lower bound long before that.
+    """
+    least_cost = min(filter(None, query.costs or ()), default=1.0)
+    best, cost, lower = None, math.inf, 0.0
+    improver, prover, ceiling = MMCS(clauses, query), None, 0.0
+    while lower < cost:
+        if prover is None:
+            ceiling = lower + max(least_cost, lower * GROWTH)
+            ceiling = math.floor(ceiling) - 1 if query.costs is None else ceiling
+            prover = MMCS(clauses, query)
+            prover.limit_cost(ceiling)
+        # Once the ceiling has reached the best so far, the prover would only repeat the improver.
+        for search in [improver, prover] if ceiling < _below(cost, query) else [improver]:
+            search.advance(WORK_PER_TURN, enough=1)
+            for batch in search.found():
+                costs = query.cost_of(batch)
+                if costs.min() < cost:
+                    best, cost = batch[[costs.argmin()]], float(costs.min())
+                    improver.limit_cost(_below(cost, query))
+                    prover.limit_cost(_below(cost, query))
+        if improver.is_over:
+            lower = cost
+        elif prover.is_over:
+            lower, prover = min(cost, ceiling + (query.costs is None)), None
+        yield secim.Bound(best, cost, lower)
+
+
+def _below(cost: float, query: secim.Query) -> float:
+    """The most that a reduct can cost and yet count as cheaper."""
+    return cost - 1 if query.costs is None else cost * (1 - secim.COST_TOLERANCE)
 
 
 def _new_path(clauses: secim.Clauses, query: secim.Query, n_levels: int) -> SearchStack:

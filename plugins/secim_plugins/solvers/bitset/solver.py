@@ -25,7 +25,7 @@ class Bitset(secim.ReductSolver):
         return count(clauses, query)
 
     def cheapest(self, clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Bound]:
-        from secim_plugins.solvers.bitset.cheapest import cheapest
+        from secim_plugins.solvers.bitset.search import cheapest
 
         return cheapest(clauses, query)
 
