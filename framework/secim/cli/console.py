@@ -120,8 +120,9 @@ def _live_line(text: str, *, has_bar: bool) -> Iterator[Callable[..., None]]:
     """A line that is redrawn in place, and erased at the end. Yields the function to update it."""
     from rich import progress
     from rich.console import Console
+    from rich.table import Column
 
-    label = progress.TextColumn("{task.description}", markup=False)
+    label = progress.TextColumn("{task.description}", markup=False, table_column=Column())
     bar = [progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()]
     left = [progress.TextColumn("left:"), progress.TimeRemainingColumn()]
     columns = [label, *bar, *left] if has_bar else [progress.SpinnerColumn(), label]

@@ -92,7 +92,7 @@ def _record(at: Struct, found: Families, prefix: Words, leaves: Words) -> None:
 
 @_pasted
 def _visit(state: State, at: Struct, node: Struct) -> int:
-    """Struct the reducts that end at a new node; then leave it, or prepare to search below it."""
+    """Record the reducts that end at a new node; then leave it, or prepare to search below it."""
     path, pool, depth = state.path, state.pool, at.depth
     chosen, candidates, leaves = path.chosen[depth], path.candidates[depth], path.scratch
     source = path.nodes[depth - (node.pending >= 0)]

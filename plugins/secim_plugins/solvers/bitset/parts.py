@@ -22,7 +22,7 @@ MANY_BRANCHES, MIN_BRANCH_WORK = 32, 8 * SETUP_WORK
 """Dense tables have many branches, and even the first is a small share of the work. Below this
 mean work, setting each up as a part would cost more than threads gain."""
 MAX_CLAUSES_RECOUNTED = 8
-"""Each part counts the smaller components_of groups afresh, so only tiny ones allow a split."""
+"""Each part counts the smaller components afresh, so only tiny ones allow a split."""
 
 
 class _Part(NamedTuple):
@@ -37,7 +37,7 @@ class _Part(NamedTuple):
 def split(clauses: secim.Clauses, query: secim.Query) -> list[secim.Query]:
     """Take the first branches off the heaviest part, again and again."""
     *smaller, (largest, own_query) = components_of(clauses, query)
-    if sum(len(group) for group, _ in smaller) > MAX_CLAUSES_RECOUNTED:
+    if sum(len(component) for component, _ in smaller) > MAX_CLAUSES_RECOUNTED:
         return [query]
     whole, spent = _estimate(largest, own_query, ())
     # Small parts even out the threads' loads, but there are more to estimate. The sum of the

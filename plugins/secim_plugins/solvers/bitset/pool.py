@@ -27,7 +27,7 @@ def block_of(pool: Pool, row: int, block: int) -> Any:
 
 @inlined
 def _close(pool: Pool, segment: int, start: int, stop: int) -> None:
-    """Struct a segment, and put rows of all ones in the gap of `BLOCK` rows that follows it.
+    """Record a segment, and put rows of all ones in the gap of `BLOCK` rows that follows it.
 
     Such rows lack no column, so a loop that runs past the end of the segment never keeps them as
     uncovered, and among critical clauses they change nothing.
