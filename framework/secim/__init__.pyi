@@ -16,6 +16,7 @@ from .api.scorer import BudgetSpentError as BudgetSpentError
 from .api.scorer import SubsetScorer as SubsetScorer
 from .api.selection import Selection as Selection
 from .api.selection import Step as Step
+from .api.solver import COST_TOLERANCE as COST_TOLERANCE
 from .api.solver import Bound as Bound
 from .api.solver import Query as Query
 from .api.solver import ReductSolver as ReductSolver
@@ -45,6 +46,9 @@ from .errors import unknown_name_message as unknown_name_message
 from .io import cells as cells
 from .io.encoding import read_utf8 as read_utf8
 from .io.limits import require_size as require_size
+from .kernels.intrinsics import intrinsic as intrinsic
+from .kernels.intrinsics import lowest_bit as lowest_bit
+from .kernels.intrinsics import popcount as popcount
 from .kernels.jit import kernel as kernel
 from .notes import note as note
 from .reducts.api import Discernibility as Discernibility

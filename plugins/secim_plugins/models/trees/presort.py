@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 import secim
-from secim.kernels.bits import lowest_bit, popcount
+from secim import lowest_bit, popcount
 from secim_plugins.models.trees._types import Indices, inline_kernel
 
 UNROLLED_BITS = 4
