@@ -33,7 +33,6 @@ from .arrays import FloatArray as FloatArray
 from .arrays import IntArray as IntArray
 from .arrays import Masks as Masks
 from .arrays import ranking as ranking
-from .arrays import rounded as rounded
 from .data.discretise import discretise as discretise
 from .data.kinds import Kind as Kind
 from .data.kinds import Task as Task
@@ -54,6 +53,7 @@ from .notes import note as note
 from .reducts.api import Discernibility as Discernibility
 from .reducts.api import find_reducts as find_reducts
 from .reducts.results import Reducts as Reducts
+from .reducts.solving.reference import reference_reducts as reference_reducts
 from .runner import run as run
 from .sklearn import Select as Select
 from .study.result import Result as Result

@@ -45,7 +45,7 @@ def run(
         jobs: How many cores to use; by default all that memory allows.
         scheduler: The address of a Dask scheduler, to run on its cluster.
         plugins: Python files with components that are not installed.
-        progress: Called with the number of finished tasks and of all tasks.
+        progress: Called with the number of finished jobs and of all jobs.
 
     Bad input raises `InputError` before anything is fitted. A selector that fails later has its
     ``error`` set in the result, and the others finish.
@@ -80,36 +80,36 @@ def run(
 def _outcomes(
     plan: Plan,
     folder: RunFolder | None,
-    jobs: int | None,
+    n_processes: int | None,
     scheduler: str | None,
     registry: Registry,
     progress: Progress | None,
 ) -> dict[Job, Outcome]:
-    """The outcome of every task, in the plan's order: saved ones, and the rest done now."""
-    tasks = jobs_of(plan)
+    """The outcome of every job, in the plan's order: saved ones, and the rest done now."""
+    jobs = jobs_of(plan)
     done: dict[Job, Outcome] = {}
-    pending = tasks
+    pending = jobs
     if folder:
-        done = {task: outcome for task in tasks if (outcome := folder.recall(task))}
-        pending = [folder.prepared(task) for task in tasks if task not in done]
+        done = {job: outcome for job in jobs if (outcome := folder.recall(job))}
+        pending = [folder.prepared(job) for job in jobs if job not in done]
         if done:
             log.info(
                 "Reusing %s of %s from %s",
                 f"{len(done):,}",
-                counted(len(tasks), "task"),
+                counted(len(jobs), "job"),
                 folder.path,
             )
     if scheduler is None:
-        finishing = run_locally(plan, pending, jobs, registry.files)
+        finishing = run_locally(plan, pending, n_processes, registry.files)
     else:
         finishing = run_remotely(plan, pending, scheduler, registry)
     reused = len(done)
     report = progress or (lambda finished, total: None)
     report(0, len(pending))
     with closing(finishing):
-        for task, outcome in finishing:
-            done[task] = outcome
+        for job, outcome in finishing:
+            done[job] = outcome
             if folder:
-                folder.remember(task, outcome)
+                folder.remember(job, outcome)
             report(len(done) - reused, len(pending))
-    return {task: done[task] for task in tasks}
+    return {job: done[job] for job in jobs}

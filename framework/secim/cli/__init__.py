@@ -44,7 +44,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     # A count of reducts can have more digits than Python prints by default.
     sys.set_int_max_str_digits(0)
-    # Parallelism comes from tasks and search parts, and idle BLAS threads only spin.
+    # Parallelism comes from jobs and search parts, and idle BLAS threads only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         with standard_output_reserved():

@@ -50,7 +50,7 @@ def run(
                         progress=progress,
                     )
             except KeyboardInterrupt:
-                # A task may be deep in compiled code, which an orderly exit would have to survive.
+                # A job may be deep in compiled code, which an orderly exit would have to survive.
                 exit_at_once(_INTERRUPTED, 130)
         if as_json:
             print(result.to_json(), flush=True)

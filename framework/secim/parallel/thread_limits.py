@@ -1,6 +1,6 @@
-"""How many tasks run at once, and one thread for each, whatever library a model calls.
+"""How many jobs run at once, and one thread for each, whatever library a model calls.
 
-Parallelism comes from tasks. One thread each also makes sums the same for any number of jobs.
+Parallelism comes from jobs. One thread each also makes sums the same for any number of processes.
 """
 
 from __future__ import annotations

@@ -45,7 +45,7 @@ def case(component: Component, situation: str, *, may_refuse: bool = False) -> I
             return
         advice = "Handle this case" + ", or refuse it with secim.InputError" * may_refuse
         if "read-only" in str(error) or "readonly" in str(error):
-            advice = "Inputs are shared between tasks, so work on a copy"
+            advice = "Inputs are shared between jobs, so work on a copy"
         raise ContractError(
             f"{culprit}: it raised {type(error).__name__}: {error}. {advice}"
         ) from error

@@ -72,7 +72,7 @@ def left_unchanged(data: TrainingData) -> Iterator[None]:
     yield
     require(
         np.array_equal(data.X, X) and np.array_equal(data.y, y),
-        "it changed data.X or data.y. They are shared between tasks, so work on a copy",
+        "it changed data.X or data.y. They are shared between jobs, so work on a copy",
     )
 
 

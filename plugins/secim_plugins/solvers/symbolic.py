@@ -17,8 +17,6 @@ class Sympy(secim.ReductSolver):
     name = "sympy"
 
     def solve(self, clauses: secim.Clauses, query: secim.Query) -> Iterator[secim.Masks]:
-        from secim.reducts import reference_reducts
-
         sets = clauses.sets()
         n_used = len(set().union(*sets))
         if n_used > MAX_COLUMNS:
@@ -26,4 +24,4 @@ class Sympy(secim.ReductSolver):
                 f"solver 'sympy' handles clauses over at most {MAX_COLUMNS} columns, and these "
                 f"have {n_used:,}. Use the solver 'bitset'"
             )
-        yield clauses.pack(reference_reducts(sets, clauses.n_columns))
+        yield clauses.pack(secim.reference_reducts(sets, clauses.n_columns))

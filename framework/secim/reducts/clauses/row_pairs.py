@@ -14,7 +14,7 @@ from secim.kernels.jit import kernel
 from secim.parallel.budget import Budget
 from secim.reducts.clauses.antichain import Antichain, SubsetIndex, add_member, contains_member
 from secim.reducts.decision_table.partition import HASH_MULTIPLIER, Codes, RowGroups
-from secim.reducts.decision_table.table import GAP, DecisionTable
+from secim.reducts.decision_table.table import MISSING, DecisionTable
 
 _WORK_PER_STEP = 100_000_000
 """Work is counted so that a unit takes about a nanosecond."""
@@ -75,7 +75,7 @@ class PackedRows(NamedTuple):
         words = np.zeros(size + 2 * COMPARED_BYTES // 8, np.uint64)
         _pack(table.codes, rows, words[:size].view(np.uint8).reshape(len(rows), planes, -1))
         all_columns = masks_where(np.ones((1, n_columns), np.bool_))[0]
-        known = masks_where((table.codes[:, rows if table.has_missing.any() else []] != GAP).T)
+        known = masks_where((table.codes[:, rows if table.has_missing.any() else []] != MISSING).T)
         return cls(words, len(rows), plane_words, planes * plane_words, all_columns, known)
 
     def grouped(self, columns: IntArray) -> RowGroups:

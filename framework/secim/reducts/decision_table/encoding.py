@@ -19,7 +19,7 @@ from secim.errors import InputError, join_names, require_columns
 from secim.io.cells.grid import columns_of, with_replaced
 from secim.notes import note
 from secim.reducts.decision_table.partition import Codes, numbered
-from secim.reducts.decision_table.table import GAP, DecisionTable
+from secim.reducts.decision_table.table import MISSING, DecisionTable
 
 if TYPE_CHECKING:
     from secim.reducts.options import EncodingOptions
@@ -92,7 +92,7 @@ def _codes(
     columns: list[pl.Series], n_rows: int, classes: Codes | None, rules: EncodingOptions
 ) -> Codes:
     """The codes of a few columns, one in each row. Those without gaps are cut in one call."""
-    codes = np.full((len(columns), n_rows), GAP, np.int32)
+    codes = np.full((len(columns), n_rows), MISSING, np.int32)
     whole: dict[int, NDArray[Any]] = {}
     for place, column in enumerate(columns):
         is_ordered = kind_of(column.name, column.dtype) in (Kind.NUMERIC, Kind.ORDINAL, Kind.DATE)
@@ -112,7 +112,7 @@ def _codes(
     if whole:
         codes[list(whole)] = _cut(list(whole.values()), classes, rules)
     if rules.missing == "value":
-        codes += codes.min(axis=1, keepdims=True) == GAP
+        codes += codes.min(axis=1, keepdims=True) == MISSING
     return codes
 
 

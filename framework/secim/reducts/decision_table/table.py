@@ -11,7 +11,7 @@ from secim.arrays import BoolArray, IntArray
 from secim.reducts.decision_table.partition import Codes, RowGroups, blocks_of, numbered
 from secim.reducts.options import Preserve
 
-GAP = -1
+MISSING = -1
 """The code of a missing cell that matches anything."""
 
 
@@ -21,7 +21,7 @@ class DecisionTable:
 
     columns: tuple[str, ...]
     codes: Codes
-    """Shape (columns, rows). Each is `GAP`, or a small number from 0 up."""
+    """Shape (columns, rows). Each is `MISSING`, or a small number from 0 up."""
     classes: Codes
     preserve: Preserve
     target: str | None
@@ -55,7 +55,7 @@ class DecisionTable:
     @cached_property
     def has_missing(self) -> BoolArray:
         """Which columns have a cell that matches anything."""
-        return np.asarray(self.codes.min(axis=1) == GAP)
+        return np.asarray(self.codes.min(axis=1) == MISSING)
 
     @cached_property
     def blocks(self) -> Codes:
@@ -77,7 +77,7 @@ class DecisionTable:
     @cached_property
     def labels(self) -> Codes:
         """Classes under which identical rows never conflict, so that every pair of rows with
-        different labels must be told apart, and no other. It ignores `GAP`."""
+        different labels must be told apart, and no other. It ignores `MISSING`."""
         mixed = self.conflicting
         if not mixed.any():
             return self.classes

@@ -15,7 +15,7 @@ from secim.api.solver import COST_TOLERANCE, Query, Tally
 from secim.errors import SecimError, join_names
 from secim.parallel.budget import Budget
 from secim.reducts.clauses.source import ClauseSource
-from secim.reducts.decision_table.table import GAP
+from secim.reducts.decision_table.table import MISSING
 from secim.reducts.solving.reference import reference_clauses, reference_reducts
 
 MAX_COLUMNS = 8
@@ -86,7 +86,7 @@ def _clauses(source: ClauseSource) -> frozenset[frozenset[int]]:
         clauses = set(map(frozenset, source.clauses(budget).sets()))
     else:
         codes = table.codes[:, table.distinct].T.tolist()
-        rows = [[None if code == GAP else code for code in row] for row in codes]
+        rows = [[None if code == MISSING else code for code in row] for row in codes]
         clauses = reference_clauses(rows, table.classes[table.distinct].tolist(), table.preserve)
     return frozenset(clause for clause in clauses if not any(map(clause.__gt__, clauses)))
 

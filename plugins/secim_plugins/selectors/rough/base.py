@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-
-if TYPE_CHECKING:
-    from secim.reducts import Answer
-
-Answered = TypeVar("Answered", bound="Answer")
 
 _FEW_VALUES, _FEW_CODES = 5, 10
 
@@ -100,7 +95,7 @@ class SearchingSelector(RoughSelector):
     )
 
 
-def finished(answer: Answered) -> Answered:
+def finished(answer: secim.Reducts) -> secim.Reducts:
     """Pass Ctrl-C on: what was found until then is no selection to keep."""
     if answer.stopped == "interrupt":
         raise KeyboardInterrupt
