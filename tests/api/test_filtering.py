@@ -85,3 +85,11 @@ def test_an_order_is_read_only_as_far_as_needed():
 def test_the_wrong_number_of_scores_is_an_error():
     with pytest.raises(ValueError, match=r"shape \(1,\) for 2 columns"):
         FirstRow().cut(table(1, 2), np.ones(1))
+
+
+def test_a_filter_can_choose_among_indicators():
+    numbers = training_data(
+        {"c": list("abcabc"), "n": [1, None, 1, 1, None, 1]}, [0, 1, 0] * 2
+    ).as_numbers()
+    chosen = numbers.select(secim.Selector.named({"use": "f-test", "k": 2}))
+    assert chosen.columns == ("c=1", "n=missing")

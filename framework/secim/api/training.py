@@ -158,13 +158,11 @@ class TrainingData(ReadOnly):
         """How `as_numbers` expands the columns, and how to fold scores back onto them."""
         return Indicators.fit(self.X, self.levels, self.partly_missing)
 
-    def indicators_for(self, learner: Model | Selector) -> Indicators:
-        """How the columns expand into the form that a model or a selector is given."""
-        levels = self.levels * (isinstance(learner, Model) and learner.needs_numbers)
-        if self.missing is not None and isinstance(learner, Model) and learner.handles_missing:
-            return Indicators.fit(
-                self.X, levels, np.zeros_like(self.categorical), ~self.categorical
-            )
+    def indicators_for(self, model: Model) -> Indicators:
+        """How the columns expand into the form that a model needs."""
+        levels, numeric = self.levels * model.needs_numbers, ~self.categorical
+        if self.missing is not None and model.handles_missing:
+            return Indicators.fit(self.X, levels, np.zeros_like(numeric), as_nan=numeric)
         return Indicators.fit(self.X, levels, self.partly_missing)
 
     def as_numbers(self) -> TrainingData:
@@ -207,7 +205,7 @@ class TrainingData(ReadOnly):
     def select(self, selector: Selector) -> Selection:
         """Run a selector on these rows, check its answer and record what it learned from."""
         selector.check_width(len(self.columns))
-        given = self.expanded(self.indicators_for(selector)) if selector.marks_missing else self
+        given = self._with_missing_marked() if selector.marks_missing else self
         selection = selector.select(given) if self.columns else Selection(())
         if not isinstance(selection, Selection):
             raise SecimError(
@@ -228,6 +226,12 @@ class TrainingData(ReadOnly):
         if self.validation is not None and self.usage.validation_rows:
             rows = np.union1d(rows, self.validation.row_info.positions)
         return replace(selection, rows=rows)
+
+    def _with_missing_marked(self) -> TrainingData:
+        """Each of these columns is its own source, even if it is an indicator of another."""
+        data = replace(self, column_info=replace(self.column_info, sources=self.columns))
+        no_levels = np.zeros_like(self.levels)
+        return data.expanded(Indicators.fit(self.X, no_levels, self.partly_missing))
 
     def _inner_folds(self, *, pooling: bool) -> CrossValidation:
         splits = inner_folds(
