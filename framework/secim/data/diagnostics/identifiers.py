@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -56,7 +57,7 @@ class Grouping:
 def id_like(features: Features) -> list[str]:
     """Columns that are different in nearly every row, and are text, a counter or named as an id."""
     ids = []
-    for position in _whole_columns(features, _MIN_ROWS - 1):
+    for position in _whole_columns(features, _MIN_ROWS - 1, share=0.5):
         name, values = features.columns[position], _present(features.values[:, position])
         is_named = _is_named_as_id(name)
         if _words(name) in _AMBIGUOUS_NAMES:
@@ -103,6 +104,7 @@ def groupings(columns: Features, features: Features) -> list[Grouping]:
     return found
 
 
+@lru_cache(maxsize=1 << 16)
 def _words(name: str) -> str:
     """A name as lower-case words.
 
@@ -112,6 +114,7 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
 
 
+@lru_cache(maxsize=1 << 16)
 def _is_named_as_id(name: str) -> bool:
     return bool(_INDIVIDUAL_NAME.fullmatch(_words(name)) or _ID_NAME.fullmatch(_words(name)))
 
@@ -178,12 +181,17 @@ def _rows_are_alike(name: str, values: FloatArray, is_text: bool, features: Feat
     return bool(within < 0.3 and (is_text or between > 0.8))
 
 
-def _whole_columns(features: Features, fewest_values: float) -> Iterator[int]:
-    """The columns of levels or whole numbers that show so many values in a sample of the rows."""
+def _whole_columns(features: Features, fewest: int, share: float = 0) -> Iterator[int]:
+    """The columns of levels or whole numbers that vary enough in a sample of the rows.
+
+    They have at least `fewest` values, and at least this `share` of their cells differ.
+    """
     sample = take(features.values, sample_rows(len(features.values)))
     whole = np.flatnonzero(~(np.floor(sample) < sample).any(axis=0))
     ordered = np.sort(sample[:, whole], axis=0)
-    for position in whole[(ordered[1:] > ordered[:-1]).sum(axis=0) + 1 >= fewest_values].tolist():
+    n_values = (ordered[1:] > ordered[:-1]).sum(axis=0) + 1
+    needed = np.maximum(fewest, share * (~np.isnan(ordered)).sum(axis=0))
+    for position in whole[n_values >= needed].tolist():
         if features.kinds[position] in (Kind.NUMERIC, Kind.CATEGORICAL):
             yield position
 

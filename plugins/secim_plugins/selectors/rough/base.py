@@ -50,6 +50,8 @@ class RoughSelector(secim.Selector):
 
     def table(self, data: secim.TrainingData, **limits: Any) -> secim.Discernibility:
         """The training rows, ready for questions. Jobs run side by side, so it has one thread."""
+        import polars as pl
+
         classes = data.y
         if not data.n_classes:
             classes = secim.discretise(data.y[:, None], None, "quantile", self.target_bins)[:, 0]
@@ -62,7 +64,7 @@ class RoughSelector(secim.Selector):
             names = ", ".join(map(repr, cut[:8])) + f" and {len(cut) - 8:,} more" * (len(cut) > 8)
             secim.note(f"cut into intervals by {self.discretise or 'mdl'}: {names}")
         return secim.Discernibility(
-            dict(zip(data.columns, X.T, strict=True)),
+            pl.DataFrame(X, schema=data.columns, orient="row"),
             classes,
             discretise=self.discretise or "mdl",
             categorical=data.names(np.flatnonzero(exact).tolist()),
