@@ -36,10 +36,11 @@ from .arrays import ranking as ranking
 from .data.discretise import discretise as discretise
 from .data.kinds import Kind as Kind
 from .data.kinds import Task as Task
-from .data.records import Rows as Rows
+from .data.metadata import Rows as Rows
 from .data.scaling import Scaler as Scaler
 from .errors import InputError as InputError
 from .errors import SecimError as SecimError
+from .errors import join_names as join_names
 from .errors import require_columns as require_columns
 from .errors import unknown_name_message as unknown_name_message
 from .io import cells as cells

@@ -90,7 +90,7 @@ def _outcomes(
     done: dict[Job, Outcome] = {}
     pending = jobs
     if folder:
-        done = {job: outcome for job in jobs if (outcome := folder.recall(job))}
+        done = {job: outcome for job in jobs if (outcome := folder.load(job))}
         pending = [folder.prepared(job) for job in jobs if job not in done]
         if done:
             log.info(
@@ -110,6 +110,6 @@ def _outcomes(
         for job, outcome in finishing:
             done[job] = outcome
             if folder:
-                folder.remember(job, outcome)
+                folder.save(job, outcome)
             report(len(done) - reused, len(pending))
     return {job: done[job] for job in jobs}

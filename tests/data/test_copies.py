@@ -159,3 +159,13 @@ def test_a_replicated_factorial_design_has_no_copies():
     codes = np.tile(np.arange(64)[:, None] // [1, 4, 16] % 4, (4, 1))
     y = np.random.default_rng(0).normal(size=256)
     assert copies_in(np.eye(4)[codes].reshape(256, -1), y) is None
+
+
+def test_inner_folds_lose_no_copy_to_the_column_of_the_outer_split():
+    origins = oversampled()
+    frame = mixed_frame(100)[origins].with_columns(y=origins < 20, fold=origins % 2)
+    plan = make_plan(spec_of(split={"use": "column-folds", "column": "fold"}), frame, installed())
+    data = plan.study.training_data(0, plan.splits[0].train)
+    assert {len(fold.train_rows) + len(fold.validation_rows) for fold in data.folds()} == {
+        len(data.y)
+    }

@@ -70,3 +70,17 @@ def test_the_run_counts_missing_cells_and_names_empty_columns():
     counted, empty = secim.run(spec_of(), table, jobs=1).notes
     assert counted.startswith(f"{300 + table['record'].is_nan().sum()} of 1,200 cells are missing")
     assert empty.startswith("column 'nothing': empty in every row")
+
+
+def test_a_model_that_handles_missing_values_gets_those_that_only_new_rows_have():
+    class Sees(secim.Model, secim.Predictor):
+        name, handles_missing = "sees", True
+
+        def fit(self, data):
+            return self
+
+        def predict(self, X):
+            return np.isnan(X)
+
+    fitted = training_data(np.eye(2)[[0, 1, 0, 1]], [0, 1, 0, 1]).fit(Sees())
+    assert fitted.predict(np.ones((1, 2)), np.array([[True, False]])).tolist() == [[True, False]]

@@ -106,9 +106,6 @@ class Selector(Learner):
 
     kind = "selector"
 
-    marks_missing: ClassVar[bool] = False
-    """Whether each column with missing cells is to arrive followed by an indicator of them."""
-
     def check_width(self, n_columns: int) -> None:
         """Raise `InputError` if this is too many columns to choose from.
 

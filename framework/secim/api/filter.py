@@ -27,7 +27,6 @@ class Filter(Selector):
     Where a column has missing cells, their indicator is scored too, and the better score counts.
     """
 
-    marks_missing = True
     needs_numbers: ClassVar[bool] = True
     """Whether to score a categorical column by the best of its 0/1 indicators, not by its codes."""
 
@@ -64,17 +63,19 @@ class Filter(Selector):
         columns that vary, and yields those to keep, best first. It is read only as far as needed.
         """
         scores = _checked(scores, data)
-        void = data.constant | np.isnan(scores)
-        scores = np.where(void, 0.0, scores).clip(-_LARGEST, _LARGEST)
+        unscored = data.constant | np.isnan(scores)
+        scores = np.where(unscored, 0.0, scores).clip(-_LARGEST, _LARGEST)
         passing, sources = self.passing(data, scores), data.column_info.sources
-        n_indicators = 0 if sources is data.columns else len(sources) - len(set(sources))
+        n_indicators = len(sources) - len(set(sources))
         size = Selection.size(self.k, len(scores) - n_indicators)
         if passing is None:
-            passing, size = np.ones_like(void), size if self.k else DEFAULT_K
-        candidates = np.flatnonzero(passing & ~void)
+            passing, size = np.ones_like(unscored), size if self.k else DEFAULT_K
+        candidates = np.flatnonzero(passing & ~unscored)
         by_score = candidates[ranking(scores[candidates], size + n_indicators)]
         kept: dict[str, float] = {}
-        for each in chain(order(candidates) if order else by_score, np.flatnonzero(passing & void)):
+        for each in chain(
+            order(candidates) if order else by_score, np.flatnonzero(passing & unscored)
+        ):
             kept.setdefault(sources[each], scores[each])
             if len(kept) == size:
                 break

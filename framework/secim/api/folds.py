@@ -17,7 +17,7 @@ from secim.text import counted
 
 if TYPE_CHECKING:
     from secim.api.metric import Metric
-    from secim.data.records import Rows
+    from secim.data.metadata import Rows
 
 _ROW = "distinct row"
 
@@ -48,11 +48,13 @@ def inner_folds(rows: Rows, metric: Metric, count: int, seed: int, *, pooling: b
             return k_fold(rows, metric, count, 1, seed, inner=True)
         return _folds(rows, metric, count, 1, seed, inner=True)
 
+    # The column that decides the outer split has no say here.
+    rows = replace(rows, labels=None)
     return scorable(rows, metric, with_copies_together(rows, split), "inner folds")
 
 
 def _in_time(rows: Rows, train: BoolArray, test: BoolArray) -> Split:
-    """A split of earlier and later rows, less the earlier rows of groups that go on."""
+    """Train on earlier rows, except those of groups that also have later, test rows."""
     if rows.groups is not None:
         train = train & ~np.isin(rows.groups, rows.groups[test])
     return Split.of(len(rows), train, test)

@@ -31,8 +31,8 @@ class BudgetSpentError(Exception):
 class SubsetScorer:
     """Scores subsets by cross-validation on the training rows, and remembers each score.
 
-    A higher score is always better here: a loss is negated. Scores are rounded to twelve digits,
-    so that subsets which are equally good tie exactly. Get one from `TrainingData.scorer`.
+    A higher score is always better here: a loss is negated. Scores that agree to nine digits
+    tie. Get one from `TrainingData.scorer`.
     """
 
     def __init__(self, data: TrainingData, model: Model, budget: int | None = None) -> None:
@@ -92,7 +92,7 @@ class SubsetScorer:
         return Step(self.data.names(subset), self.data.metric.sign * self.archive[subset])
 
     @cached_property
-    def _validation(self) -> CrossValidation:
+    def _cv(self) -> CrossValidation:
         return self.data.expanded(self._indicators).cross_validation()
 
     @cached_property
@@ -101,19 +101,19 @@ class SubsetScorer:
 
     @cached_property
     def _folds(self) -> list[_FoldPredictor]:
-        return [_FoldPredictor(fold, self.model) for fold in self._validation.folds]
+        return [_FoldPredictor(fold, self.model) for fold in self._cv.folds]
 
     def _batches(self, subsets: list[Subset]) -> Iterator[list[Subset]]:
         """Batches that fit in memory; single subsets if each is a fit, so that each is saved."""
         if subsets:
-            outputs = self._validation.rows_at_once * max(self.data.n_classes, 1)
+            outputs = self._cv.rows_at_once * max(self.data.n_classes, 1)
             size = max(1, _PREDICTIONS_PER_BATCH // outputs) if self._folds[0].fast else 1
             yield from (subsets[start : start + size] for start in range(0, len(subsets), size))
 
     def _evaluate(self, subsets: list[Subset]) -> FloatArray:
         if not self._indicators.changes_nothing:
-            subsets = list(map(self._indicators.of, subsets))
-        scores = self._validation.scores(fold.predict(subsets) for fold in self._folds)
+            subsets = list(map(self._indicators.expanded_positions, subsets))
+        scores = self._cv.scores(fold.predict(subsets) for fold in self._folds)
         if not np.isfinite(scores).all():
             raise SecimError(f"model {self.model.name!r} made predictions that cannot be scored")
         return self.data.metric.signed_score(scores)

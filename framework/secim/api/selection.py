@@ -42,7 +42,7 @@ class Selection:
     rows: IntArray | None = field(default=None, compare=False, repr=False)
     """The positions in the table of the rows that it learned from. The framework fills this in."""
     model: Model | None = field(default=None, compare=False, repr=False)
-    """The model that `claimed` was scored with, if not the study's. Inflation is measured by it."""
+    """The model that `claimed` was scored with; by default the study's. Inflation uses it."""
     reason: str | None = field(default=None, compare=False, repr=False)
     """Why it is empty, if it is. The user is told."""
 

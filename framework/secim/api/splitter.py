@@ -19,7 +19,7 @@ from secim.notes import note
 
 if TYPE_CHECKING:
     from secim.api.metric import Metric
-    from secim.data.records import Rows
+    from secim.data.metadata import Rows
 
 MAX_SPLITS = 10_000
 _UNUSED, _TRAIN, _VALIDATION, _TEST = range(4)
@@ -81,7 +81,7 @@ class Splitter(Component):
 
     @abstractmethod
     def split(self, rows: Rows, metric: Metric, seed: int) -> Iterable[Split]:
-        """The splits. Groups must stay whole and time run forward; copies are seen to."""
+        """The splits. Groups must stay whole and time run forward. secim keeps copies together."""
 
     def checked_splits(self, rows: Rows, metric: Metric, seed: int) -> list[Split]:
         """The splits that can be scored. One that parts a group or is out of order is refused."""
@@ -150,6 +150,8 @@ def scorable(rows: Rows, metric: Metric, splits: list[Split], noun: str) -> list
             metric.is_defined(rows.y[each], rows.n_classes) for each in scored
         )
 
+    if not splits:
+        raise InputError(f"there are no {noun} to score")
     filled = [split for split in splits if len(split.train) and len(split.test)]
     kept = list(filter(is_defined, filled))
     if len(filled) == len(splits):

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from secim.api.component import Model, Selector
+from secim.api.filter import Filter
 from secim.api.fitting import FittedModel
 from secim.api.folds import inner_folds
 from secim.api.scorer import SubsetScorer
@@ -18,21 +19,21 @@ from secim.api.selection import Selection
 from secim.arrays import BoolArray, FloatArray, IntArray, ReadOnly
 from secim.data.encoder import take
 from secim.data.kinds import Kind, Task
+from secim.data.metadata import Columns, Rows
 from secim.data.one_hot import Indicators
 from secim.data.positions import positions_of
-from secim.data.records import Columns, Rows
 from secim.errors import SecimError, join_names
 
 if TYPE_CHECKING:
     from secim.api.checkpoint import Checkpoint
     from secim.api.metric import Metric
 
-_ROWS_GLANCED_AT = 16
+_PRECHECK_ROWS = 16
 
 
 @dataclass
 class Usage:
-    """What a selector has used, of the training data and of all that it derived from it."""
+    """Whether a selector has read the validation rows, and the study's model."""
 
     validation_rows: bool = False
     model: bool = False
@@ -49,7 +50,7 @@ class TrainingData(ReadOnly):
     """Which cells of `X` were missing before they were filled. It may be None if none was."""
     row_info: Rows
     column_info: Columns
-    study_model: Model
+    _model: Model
     metric: Metric
     seed: int = 0
     inner_folds: int = 5
@@ -63,7 +64,7 @@ class TrainingData(ReadOnly):
     def model(self) -> Model:
         """The study's model. A selection that never asks for it holds for any other model too."""
         self.usage.model = True
-        return self.study_model
+        return self._model
 
     @property
     def y(self) -> NDArray[Any]:
@@ -115,7 +116,7 @@ class TrainingData(ReadOnly):
     @cached_property
     def constant(self) -> BoolArray:
         """Which columns have one value in all these rows, or are missing in all."""
-        constant = np.asarray((self.X[:_ROWS_GLANCED_AT] == self.X[0]).all(axis=0))
+        constant = np.asarray((self.X[:_PRECHECK_ROWS] == self.X[0]).all(axis=0))
         for position in np.flatnonzero(constant):
             constant[position] = (self.X[:, position] == self.X[0, position]).all()
         return np.asarray(constant & ~self.partly_missing)
@@ -161,7 +162,7 @@ class TrainingData(ReadOnly):
     def indicators_for(self, model: Model) -> Indicators:
         """How the columns expand into the form that a model needs."""
         levels, numeric = self.levels * model.needs_numbers, ~self.categorical
-        if self.missing is not None and model.handles_missing:
+        if model.handles_missing:
             return Indicators.fit(self.X, levels, np.zeros_like(numeric), as_nan=numeric)
         return Indicators.fit(self.X, levels, self.partly_missing)
 
@@ -205,7 +206,7 @@ class TrainingData(ReadOnly):
     def select(self, selector: Selector) -> Selection:
         """Run a selector on these rows, check its answer and record what it learned from."""
         selector.check_width(len(self.columns))
-        given = self._with_missing_marked() if selector.marks_missing else self
+        given = self._with_missing_marked() if isinstance(selector, Filter) else self
         selection = selector.select(given) if self.columns else Selection(())
         if not isinstance(selection, Selection):
             raise SecimError(
@@ -228,7 +229,10 @@ class TrainingData(ReadOnly):
         return replace(selection, rows=rows)
 
     def _with_missing_marked(self) -> TrainingData:
-        """Each of these columns is its own source, even if it is an indicator of another."""
+        """For a filter: each column with missing cells is followed by an indicator of them.
+
+        `Filter.cut` maps each indicator back to its source, which is one of the present columns.
+        """
         data = replace(self, column_info=replace(self.column_info, sources=self.columns))
         no_levels = np.zeros_like(self.levels)
         return data.expanded(Indicators.fit(self.X, no_levels, self.partly_missing))

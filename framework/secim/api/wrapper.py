@@ -32,7 +32,8 @@ class Wrapper(Selector):
 
     k: PositiveInt | None = Field(None, description="Choose exactly this many columns.")
     max_columns: PositiveInt | None = Field(
-        None, description="Without k, choose at most this many columns; by default 20 past keep."
+        None,
+        description="Without k, choose at most this many columns; by default 20 more than keep.",
     )
     model: Model | None = Field(
         None, description="The model that scores subsets; by default the study's."
@@ -54,7 +55,7 @@ class Wrapper(Selector):
 
     def ordered(self, search: Search, subset: Subset) -> Subset:
         """The chosen columns, best first."""
-        return search.most_missed_first(subset)
+        return search.by_importance(subset)
 
     def required_columns(self) -> tuple[str, ...]:
         return self.keep + self.start
@@ -78,11 +79,11 @@ class Wrapper(Selector):
         keep = _distinct(data.positions(self.keep))
         start = _distinct(keep + data.positions(self.start))
         # A constant column would beat any that does harm, so it only makes up the number to k.
-        idle = _without(data.constant.nonzero()[0].tolist(), start)
-        free = _without(range(len(data.columns)), keep + idle)
+        constant = _without(data.constant.nonzero()[0].tolist(), start)
+        free = _without(range(len(data.columns)), keep + constant)
         n_searched = len(keep) + len(free)
         n_wanted = Selection.size(self.k, len(data.columns)) if self.k else 0
-        filling = idle[: max(n_wanted - n_searched, 0)]
+        padding = constant[: max(n_wanted - n_searched, 0)]
         sizes = self._sizes(len(keep), n_searched)
         search = Search(data.scorer(self.model, self.budget), keep, start, free, sizes)
         try:
@@ -97,7 +98,7 @@ class Wrapper(Selector):
         except BudgetSpentError:
             chosen = search.best_so_far()
             search.move_to(chosen)
-        return search.scorer.selection(self.ordered(search, chosen) + filling, search.path)
+        return search.scorer.selection(self.ordered(search, chosen) + padding, search.path)
 
     def _sizes(self, n_kept: int, n_columns: int) -> range:
         if self.k is not None:
@@ -149,12 +150,12 @@ class Search:
         """The best subset seen of an allowed size, or else of the size nearest to one."""
         seen = [subset for subset in self.scorer.archive if subset] or [self.start]
         sizes = set(map(len, seen))
-        nearest = min(max(min(sizes), self.sizes[0]), max(sizes))
+        nearest = min(sorted(sizes), key=lambda size: abs(size - self.sizes[0]))
         allowed = sizes.intersection(self.sizes) or {nearest}
         fitting = [subset for subset in seen if len(subset) in allowed]
         return self.scorer.best(fitting) if len(fitting) > 1 else fitting[0]
 
-    def most_missed_first(self, subset: Subset) -> Subset:
+    def by_importance(self, subset: Subset) -> Subset:
         """Order columns by the best score seen without each, lowest first."""
         archive = self.scorer.archive
         always_present = set(subset)

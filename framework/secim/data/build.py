@@ -20,7 +20,7 @@ from secim.data.frames import (
     with_typed_text,
 )
 from secim.data.kinds import Kind, TaskName
-from secim.data.records import Rows
+from secim.data.metadata import Rows
 from secim.data.table import Features, Table
 from secim.data.target import encode_target, rows_with_target
 from secim.errors import InputError

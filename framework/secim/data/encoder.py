@@ -1,4 +1,4 @@
-"""What training rows teach before any selector sees them: fill values, and codes for levels."""
+"""Imputation and category codes, fitted on training rows."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from secim.arrays import BoolArray, FloatArray, IntArray
-from secim.data.records import Columns
+from secim.data.metadata import Columns
 
 if TYPE_CHECKING:
     from secim.data.table import Features

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from secim.arrays import BoolArray, FloatArray, IntArray
 from secim.data.kinds import Kind
-from secim.data.records import Columns
+from secim.data.metadata import Columns
 
 MAX_INDICATORS = 64
 """A column's commonest levels get an indicator each. Rarer ones, like unseen ones, are all zero."""
@@ -38,12 +38,15 @@ class Indicators:
         """One-hot encode the columns that have `levels`; mark the `marked` ones' missing cells."""
         widths = np.clip(levels, 1, MAX_INDICATORS) + marked
         sources = np.repeat(np.arange(len(levels)), widths)
-        codes = np.full(len(sources), _VALUE)
-        codes[widths.cumsum()[marked] - 1] = _IS_MISSING
+        codes, ends = np.full(len(sources), _VALUE), widths.cumsum()
+        codes[ends[marked] - 1] = _IS_MISSING
         for position in np.flatnonzero(levels):
-            counts = np.bincount(X[:, position].astype(np.int64), minlength=levels[position])
+            # An unseen level has the code -1.
+            counts = np.bincount(
+                X[:, position].astype(np.int64) + 1, minlength=levels[position] + 1
+            )[1:]
             commonest = np.argsort(-counts, kind="stable")[:MAX_INDICATORS]
-            codes[sources == position] = np.sort(commonest)
+            codes[ends[position] - len(commonest) : ends[position]] = np.sort(commonest)
         return cls(sources, codes, as_nan)
 
     @cached_property
@@ -79,7 +82,7 @@ class Indicators:
         levels = np.where(self.codes == _VALUE, columns.levels, 0)
         return replace(columns, names=tuple(names), kinds=tuple(kinds), levels=levels)
 
-    def of(self, subset: Iterable[int]) -> tuple[int, ...]:
+    def expanded_positions(self, subset: Iterable[int]) -> tuple[int, ...]:
         """The positions of the expanded columns of some source columns."""
         edges = self._edges
         if len(edges) == len(self.sources) + 1:

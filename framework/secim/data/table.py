@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from secim.arrays import BoolArray, FloatArray
 from secim.data.kinds import Kind
+from secim.data.metadata import Rows
 from secim.data.one_hot import MAX_INDICATORS
 from secim.data.positions import positions_of
-from secim.data.records import Rows
 from secim.errors import InputError
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from secim.arrays import BoolArray, IntArray
 from secim.data.column import Column
 from secim.data.kinds import Kind, TaskName
-from secim.data.records import Target
+from secim.data.metadata import Target
 from secim.data.table import require_finite
 from secim.errors import InputError, join_names, unknown_name_message
 from secim.io.cells.column_profile import variants

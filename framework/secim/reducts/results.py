@@ -188,6 +188,8 @@ class ReductCheck(Answer):
         return self.complete and bool(self.discerns) and not self.redundant
 
     def __repr__(self) -> str:
+        if self.discerns is False and self.witness is None:
+            return f"<not a reduct: it misses the clause {self.missed}>"
         if self.discerns is False:
             return f"<not a reduct: rows {self.witness} differ only in {self.missed}>"
         if self.redundant:

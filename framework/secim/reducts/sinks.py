@@ -31,7 +31,7 @@ class Sink:
     """Gathers sets so that, whenever the work stops, the counts match what was kept."""
 
     def __init__(self, columns: tuple[str, ...], budget: Budget, noun: str) -> None:
-        self.columns, self._watch, self._noun = columns, budget, noun
+        self.columns, self._budget, self._noun = columns, budget, noun
         self.tally = Tally.zero(len(columns))
         self.listing: Listing | None = None
 
@@ -48,7 +48,7 @@ class Sink:
         with ExitStack() as stack:
             # Appending, because standard output may lead to a file that has content.
             file = stack.enter_context(stack.enter_context(replacing(out)).open("ab"))
-            with self._watch.catching_stops():
+            with self._budget.catching_stops():
                 self._write(batches, LineWriter(file, self.columns))
             with uninterrupted():
                 stack.close()
@@ -63,7 +63,7 @@ class Sink:
 
     def _add(self, tally: Tally) -> None:
         self.tally += tally
-        self._watch.status = f"{format_count(self.tally.total)} {self._noun} so far"
+        self._budget.status = f"{format_count(self.tally.total)} {self._noun} so far"
 
 
 class Listing:

@@ -1,4 +1,4 @@
-"""Scoring a selection: the only place where test rows are read."""
+"""Scoring a selection on test rows."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def evaluate(
     model, metric, features = model or study.model, study.metric, study.table.features
     subset = None if columns == features.columns else features.positions(columns)
     # Leaving one row out tips the majority and the mean against that row: of two equal classes,
-    # the baseline would get none right. So under leave-one-out it is that of the whole table.
+    # the baseline would get none right. So with pooled splits it is that of the whole table.
     rows = None if split.pooled and not columns else split.train
     both = study.training_data(seed, rows, test, subset)
     # The model is fitted on data from which it cannot reach the test rows.

@@ -62,13 +62,17 @@ class Fingerprints:
         for package in packages:
             if package not in self._packages:
                 self._packages[package] = _code_digest(package)
-        return _digest(component.model_dump(mode="json"), [self._packages[p] for p in packages])
+        options = (option for each in component.with_inner() for _, option in each)
+        files = [each.read_bytes() for each in options if isinstance(each, Path) and each.is_file()]
+        code = [self._packages[package] for package in packages]
+        return _digest(component.model_dump(mode="json"), code, *files)
 
 
 def table_digest(table: Table) -> str:
     """A digest of the values that a study uses, whatever file they came from."""
     features = table.features
-    arrays = [features.values.T, table.y, table.kept, table.rows.groups, table.rows.times]
+    roles = [each for each in vars(table.rows).values() if isinstance(each, np.ndarray)]
+    arrays = [features.values.T, table.y, table.kept, *roles]
     return _digest(features.columns, features.kinds, table.classes, *arrays)
 
 
@@ -114,7 +118,7 @@ def _digest(*parts: Any) -> str:
     digest = hashlib.sha256()
     for part in parts:
         if isinstance(part, np.ndarray):
-            part = np.ascontiguousarray(part).data
+            part = np.ascontiguousarray(part).view(np.uint8).data
         elif not isinstance(part, bytes):
             part = json.dumps(part).encode()
         digest.update(hashlib.sha256(part).digest())

@@ -35,7 +35,7 @@ class Job:
 
 
 def jobs_of(plan: Plan) -> list[Job]:
-    """Every job of a plan, the honest scores first."""
+    """Every job of a plan, those of the splits first."""
     spec = plan.spec
     names = [ALL, *spec.selectors]
     jobs = [Job(name, split) for name in names for split in range(len(plan.splits))]

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from secim.arrays import IntArray
-from secim.data.records import Rows
+from secim.data.metadata import Rows
 from secim.study.plan import Plan
 
 

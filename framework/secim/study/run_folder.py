@@ -59,7 +59,7 @@ class RunFolder:
             with explaining_write_errors(path):
                 remove_scratch_files(path)
                 folder._set_aside_other_experiment()
-            folder._describe(plan, plugins, inputs)
+            folder._write_spec_and_versions(plan, plugins, inputs)
             yield folder
 
     def prepared(self, job: Job) -> Job:
@@ -70,13 +70,13 @@ class RunFolder:
             return replace(job, selected=saved)
         return job
 
-    def recall(self, job: Job) -> Outcome | None:
+    def load(self, job: Job) -> Outcome | None:
         """The job's outcome, if it is saved and whole."""
         with suppress(FileNotFoundError, ValidationError):
             return Outcome.model_validate_json(self._file(job, "json").read_bytes())
         return None
 
-    def remember(self, job: Job, outcome: Outcome) -> None:
+    def save(self, job: Job, outcome: Outcome) -> None:
         """Save an outcome. A failure is not saved, so that the next run tries again."""
         if outcome.error is None:
             # A file cut short does not parse, and is done again; so a plain write is enough.
@@ -118,7 +118,9 @@ class RunFolder:
             place = staging.rename(next(each for each in places if not os.path.lexists(each)))
             note(f"{self.path} held the result of a different experiment, now kept in {place}")
 
-    def _describe(self, plan: Plan, plugins: tuple[Path, ...], inputs: list[Path]) -> None:
+    def _write_spec_and_versions(
+        self, plan: Plan, plugins: tuple[Path, ...], inputs: list[Path]
+    ) -> None:
         spec = _without_nulls(plan.spec.model_dump(mode="json"))
         if plan.spec.data.path:
             spec["data"]["path"] = plan.spec.data.path.resolve().as_posix()

@@ -13,7 +13,7 @@ from secim.api.training import TrainingData
 from secim.arrays import IntArray
 from secim.data.diagnostics.copies import find_copies
 from secim.data.encoder import Encoder
-from secim.data.records import Rows
+from secim.data.metadata import Rows
 from secim.data.table import Table
 
 
@@ -69,10 +69,13 @@ class Study:
         self,
         seed: int,
         rows: IntArray | None = None,
-        validation: IntArray | None = None,
+        held_out: IntArray | None = None,
         subset: Sequence[int] | None = None,
     ) -> TrainingData:
-        """Some rows and columns, by default all, encoded by what those rows alone teach."""
+        """Some rows and columns, by default all, with an encoder fitted on those rows alone.
+
+        The `held_out` rows are encoded in the same way, and become its `validation`.
+        """
         rows = self.rows.positions if rows is None else rows
         encoder = Encoder.fit(self.table.features, rows, subset)
 
@@ -83,13 +86,13 @@ class Study:
                 missing=missing,
                 row_info=self.rows.take(rows),
                 column_info=encoder.columns,
-                study_model=self.model,
+                _model=self.model,
                 metric=self.metric,
                 seed=seed,
                 inner_folds=self.inner_folds,
             )
 
-        if validation is None or not len(validation):
+        if held_out is None or not len(held_out):
             return encoded(rows)
         data = encoded(rows)
-        return replace(data, validation=replace(encoded(validation), usage=data.usage))
+        return replace(data, validation=replace(encoded(held_out), usage=data.usage))

@@ -152,3 +152,13 @@ def test_an_outside_search_that_drops_a_kept_column_is_an_error():
 
     with pytest.raises(secim.SecimError, match=r"do not include search\.keep"):
         planted().select(Careless(keep=["x3"]))
+
+
+def test_a_search_that_jumps_sizes_and_runs_out_gives_the_nearest_size():
+    class Jumping(secim.Wrapper):
+        name = "jumping"
+
+        def search(self, search):
+            search.scorer.score([search.free[:1], search.free, search.free[:2]])
+
+    assert planted().select(Jumping(k=2, budget=2)).columns == ("x0",)

@@ -45,7 +45,8 @@ _MIN_ROWS_JUDGED = 30
 def decision_table(X: Any, y: Any, rules: EncodingOptions) -> DecisionTable:
     """Code a table. `y` is the target's values, or its name in `X`, or None for keys."""
     frame, target = _split(_typed(as_frame(X), rules), y, rules)
-    require_columns("categorical", rules.categorical, frame.columns)
+    name = None if target is None else target.name
+    require_columns("categorical", [c for c in rules.categorical if c != name], frame.columns)
     rows, classes = np.arange(frame.height if target is None else len(target)), None
     if target is not None:
         if not (present := rows_with_target(Column.of(target, target.name))).all():
@@ -62,7 +63,6 @@ def decision_table(X: Any, y: Any, rules: EncodingOptions) -> DecisionTable:
         codes[batch] = _codes(columns[batch], len(rows), classes, rules)
     if target is not None and classes is not None:
         _note_unique_values(frame.columns, codes, target.name, classes)
-    name = None if target is None else target.name
     return DecisionTable.of(tuple(frame.columns), codes, classes, rules.preserve, name, rows)
 
 

@@ -68,12 +68,12 @@ class Rfe(ImportanceSelector):
     def _best_size(self, data: secim.TrainingData, model: secim.Model) -> tuple[int, float]:
         """The number of columns with the best score on the inner folds, and that score."""
         data.metric.check(data.task, model)
-        validation, sizes = data.cross_validation(), self._sizes(len(data.columns), 1)
+        cv, sizes = data.cross_validation(), self._sizes(len(data.columns), 1)
 
         def predict(fold: secim.Fold) -> secim.FloatArray:
             held_out, rounds = fold.validation, self._rounds(fold.train, model, 1)
             return np.stack([fitted.predict_rows(held_out.keep(kept)) for kept, fitted in rounds])
 
-        scores = validation.scores(map(predict, validation.folds))
+        scores = cv.scores(map(predict, cv.folds))
         best = -1 - secim.ranking(data.metric.sign * scores[::-1], 1)[0]
         return sizes[best], float(scores[best])

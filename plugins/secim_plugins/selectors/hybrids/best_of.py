@@ -29,9 +29,9 @@ class BestOf(secim.Selector):
 
 def _trial(selector: secim.Selector, data: secim.TrainingData) -> tuple[float, float]:
     """A selector's score and mean size, selecting anew on each fold's own training rows."""
-    validation, predictions, sizes = data.cross_validation(), [], []
-    for fold in validation.folds:
+    cv, predictions, sizes = data.cross_validation(), [], []
+    for fold in cv.folds:
         kept = fold.keep(data.positions(fold.train.select(selector).columns))
         predictions.append(kept.predict()[None])
         sizes.append(len(kept.data.columns))
-    return float(validation.scores(predictions)[0]), fmean(sizes)
+    return float(cv.scores(predictions)[0]), fmean(sizes)

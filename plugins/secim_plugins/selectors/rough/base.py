@@ -36,35 +36,31 @@ class RoughSelector(secim.Selector):
 
     @abstractmethod
     def reduce(self, data: secim.TrainingData) -> secim.Selection:
-        """Choose among the columns of `table`."""
+        """Choose a reduct of these rows."""
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
         selection = self.reduce(data)
         if selection.columns or selection.reason or data.constant.all():
             return selection
-        if self.discretise in (None, "mdl") and not data.categorical.all():
+        if self.discretise in (None, "mdl") and not self._exact_columns(data).all():
             return selection.if_empty(
                 'MDL found no cut that helps to tell the classes apart. Try discretise = "quantile"'
             )
         return selection.if_empty("none is needed to tell the classes apart as well as all do")
 
-    def table(self, data: secim.TrainingData, **limits: Any) -> secim.Discernibility:
+    def discernibility(self, data: secim.TrainingData, **limits: Any) -> secim.Discernibility:
         """The training rows, ready for questions. Jobs run side by side, so it has one thread."""
         import polars as pl
 
         classes = data.y
         if not data.n_classes:
             classes = secim.discretise(data.y[:, None], None, "quantile", self.target_bins)[:, 0]
-        X = data.X if data.missing is None else np.where(data.missing, np.nan, data.X)
-        exact = data.categorical | [kind is secim.Kind.BOOLEAN for kind in data.kinds]
-        # MDL would merge the few values of a column that matters only together with others.
-        if self.discretise is None:
-            exact |= _has_few_values(X)
+        exact = self._exact_columns(data)
         if self.discretise != "exact" and (cut := data.names(np.flatnonzero(~exact).tolist())):
-            names = ", ".join(map(repr, cut[:8])) + f" and {len(cut) - 8:,} more" * (len(cut) > 8)
+            names = secim.join_names(map(repr, cut), 8)
             secim.note(f"cut into intervals by {self.discretise or 'mdl'}: {names}")
         return secim.Discernibility(
-            pl.DataFrame(X, schema=data.columns, orient="row"),
+            pl.DataFrame(_with_nan(data), schema=data.columns, orient="row"),
             classes,
             discretise=self.discretise or "mdl",
             categorical=data.names(np.flatnonzero(exact).tolist()),
@@ -75,12 +71,20 @@ class RoughSelector(secim.Selector):
             **limits,
         )
 
+    def _exact_columns(self, data: secim.TrainingData) -> secim.BoolArray:
+        """Which columns are not cut."""
+        exact = data.categorical | [kind is secim.Kind.BOOLEAN for kind in data.kinds]
+        if self.discretise is not None:
+            return exact
+        # MDL would merge the few values of a column that matters only together with others.
+        ordered = np.sort(_with_nan(data), axis=0)
+        n_values = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
+        is_whole = ~(np.floor(ordered) < ordered).any(axis=0)
+        return np.asarray(exact | (n_values <= np.where(is_whole, _FEW_CODES, _FEW_VALUES)))
 
-def _has_few_values(X: secim.FloatArray) -> secim.BoolArray:
-    ordered = np.sort(X, axis=0)
-    n_values = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
-    is_whole = ~(np.floor(X) < X).any(axis=0)
-    return np.asarray(n_values <= np.where(is_whole, _FEW_CODES, _FEW_VALUES))
+
+def _with_nan(data: secim.TrainingData) -> secim.FloatArray:
+    return data.X if data.missing is None else np.where(data.missing, np.nan, data.X)
 
 
 class SearchingSelector(RoughSelector):
@@ -97,7 +101,7 @@ class SearchingSelector(RoughSelector):
     )
 
 
-def finished(answer: secim.Reducts) -> secim.Reducts:
+def unless_interrupted(answer: secim.Reducts) -> secim.Reducts:
     """Pass Ctrl-C on: what was found until then is no selection to keep."""
     if answer.stopped == "interrupt":
         raise KeyboardInterrupt

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pydantic import Field, PositiveInt
 
 import secim
-from secim_plugins.selectors.rough.base import SearchingSelector, finished
+from secim_plugins.selectors.rough.base import SearchingSelector, unless_interrupted
 
 
 class DynamicReducts(SearchingSelector):
@@ -22,8 +22,8 @@ class DynamicReducts(SearchingSelector):
     fraction: float = Field(0.8, gt=0, le=1, description="The share of the rows in each.")
 
     def reduce(self, data: secim.TrainingData) -> secim.Selection:
-        table = self.table(data, solver=self.solver, effort=self.effort)
-        sees_all = finished(table.count(limit=self.budget)).complete
+        table = self.discernibility(data, solver=self.solver, effort=self.effort)
+        sees_all = unless_interrupted(table.count(limit=self.budget)).complete
         found = table.dynamic(
             shortest=not sees_all,
             limit=self.budget,
@@ -32,9 +32,9 @@ class DynamicReducts(SearchingSelector):
             min_stability=0,
             seed=int(data.rng().integers(2**32)),
         )
-        if not finished(found):
+        if not unless_interrupted(found):
             secim.note("dynamic-reducts ran out of effort, and keeps a greedy reduct instead")
-            return secim.Selection(finished(table.greedy())[0])
+            return secim.Selection(unless_interrupted(table.greedy())[0])
         if not (sees_all and found.complete):
             secim.note("dynamic-reducts did not try every reduct, within its budget and effort")
         return secim.Selection(found[0])

@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 import secim
-from secim_plugins.selectors.rough.base import RoughSelector, finished
+from secim_plugins.selectors.rough.base import RoughSelector, unless_interrupted
 
 
 class Greedy(RoughSelector):
@@ -20,7 +20,9 @@ class Greedy(RoughSelector):
     )
 
     def reduce(self, data: secim.TrainingData) -> secim.Selection:
-        found = finished(self.table(data).greedy(self.name, approximate=self.approximate))
+        found = unless_interrupted(
+            self.discernibility(data).greedy(self.name, approximate=self.approximate)
+        )
         return secim.Selection(found.order or ())
 
 

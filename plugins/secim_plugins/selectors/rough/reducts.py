@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field, NonNegativeFloat
 
 import secim
-from secim_plugins.selectors.rough.base import SearchingSelector, finished
+from secim_plugins.selectors.rough.base import SearchingSelector, unless_interrupted
 
 
 class Reducts(SearchingSelector):
@@ -40,8 +40,10 @@ class Reducts(SearchingSelector):
 
     def reduce(self, data: secim.TrainingData) -> secim.Selection:
         if self.pick == "core":
-            return secim.Selection(self.table(data).core()).if_empty("none is in every reduct")
-        table = self.table(data, solver=self.solver, effort=self.effort)
+            return secim.Selection(self.discernibility(data).core()).if_empty(
+                "none is in every reduct"
+            )
+        table = self.discernibility(data, solver=self.solver, effort=self.effort)
         if self.pick == "best":
             scorer = data.scorer(self.model)
             candidates = list(map(data.positions, self._candidates(table)))
@@ -50,21 +52,21 @@ class Reducts(SearchingSelector):
         # After a filter in a chain, some columns that have a cost may be gone.
         costs = {name: (self.costs or {}).get(name, 1.0) for name in data.columns}
         wanted = {"costs": costs} if self.pick == "cheapest" else {"shortest": True}
-        found = finished(table.reducts(limit=self.budget, **wanted))
+        found = unless_interrupted(table.reducts(limit=self.budget, **wanted))
         if found.cost is None or found.cost != found.lower_bound:
             secim.note(f"reducts ran out of effort, so its choice is not proved the {self.pick}")
-        candidates = list(map(data.positions, list(found) or finished(table.greedy())))
+        candidates = list(map(data.positions, list(found) or unless_interrupted(table.greedy())))
         return secim.Selection(data.names(min(candidates, key=lambda each: (len(each), each))))
 
     def _candidates(self, table: secim.Discernibility) -> list[tuple[str, ...]]:
-        listed = finished(table.reducts(limit=self.budget))
+        listed = unless_interrupted(table.reducts(limit=self.budget))
         if listed.complete:
             return list(listed)
         # The first reducts of a search are long and much alike.
         answers = [
-            finished(table.greedy("johnson")),
-            finished(table.greedy("quickreduct")),
-            finished(table.reducts(shortest=True, limit=self.budget)),
+            unless_interrupted(table.greedy("johnson")),
+            unless_interrupted(table.greedy("quickreduct")),
+            unless_interrupted(table.reducts(shortest=True, limit=self.budget)),
         ]
         secim.note(f"reducts did not score every reduct, within its budget of {self.budget:,}")
         everything = [reduct for answer in [*answers, listed] for reduct in answer]
