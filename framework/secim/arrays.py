@@ -1,5 +1,6 @@
-"""The array types that cross module boundaries, and how scores in them are compared."""
+"""The array types that cross module boundaries: taking their rows, and ranking their scores."""
 
+from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -16,6 +17,7 @@ Masks: TypeAlias = NDArray[np.uint64]
 _TIE = 1e-9
 """Scores that differ by less than this share of their size differ only by rounding errors."""
 _LARGEST = np.finfo(np.float64).max / 2
+_ROWS_SAMPLED = 2000
 
 
 class ReadOnly:
@@ -27,6 +29,21 @@ class ReadOnly:
                 view = value.view()
                 view.flags.writeable = False
                 object.__setattr__(self, name, view)
+
+
+def take(values: FloatArray, rows: IntArray, columns: Sequence[int] | None = None) -> FloatArray:
+    """Copy rows of a matrix, and perhaps only some columns, in its own memory order."""
+    if columns is not None:
+        return values.T[np.ix_(np.array(columns, dtype=np.int64), rows)].T
+    if values.flags.f_contiguous:
+        return values.T.take(rows, axis=1).T
+    return values.take(rows, axis=0)
+
+
+def sample_rows(n_rows: int) -> IntArray:
+    """A fixed sample of rows, in order, that is enough for a first look at a table."""
+    chosen = np.random.default_rng(0).choice(n_rows, min(n_rows, _ROWS_SAMPLED), replace=False)
+    return np.sort(chosen)
 
 
 def rounded(scores: ArrayLike) -> FloatArray:

@@ -41,3 +41,8 @@ def test_a_count_of_more_digits_than_python_prints(tmp_path):
 
 def test_no_reducts_are_false(tmp_path):
     assert not secim.find_reducts(pairs(tmp_path, 2), max_size=1)
+
+
+def test_a_failed_check_of_clauses_names_the_clause_and_no_rows(tmp_path):
+    check = secim.Discernibility(pairs(tmp_path, 2)).check(["0"])
+    assert repr(check) == "<not a reduct: it misses the clause ('2', '3')>"

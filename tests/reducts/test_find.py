@@ -131,3 +131,8 @@ def test_a_file_spells_every_name_so_that_it_can_be_read_back(tmp_path):
 def test_bad_input_is_named(options, message):
     with pytest.raises(secim.InputError, match=message):
         secim.find_reducts({"a": [0, 1], "b": [0.0, np.inf]}, **options)
+
+
+def test_the_target_may_be_declared_categorical():
+    X = {"a": [0, 0, 1], "b": [0, 1, 1], "y": ["1.0", "1.00", "1.00"]}
+    assert list(secim.find_reducts(X, "y", categorical=["y"])) == [("b",)]

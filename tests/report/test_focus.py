@@ -15,8 +15,7 @@ def test_a_grid_crowds_out_neither_other_selectors_nor_the_recommended_row():
 
 def test_only_a_grids_suffix_is_taken_off_a_name():
     names = ["f[k=1,m.x=[1, 2]]", "[red]", "a[0]", "a[0][k=1]"]
-    families = [focus.family_of(row(name, [], 0.5)) for name in names]
-    assert families == ["f", "[red]", "a[0]", "a[0]"]
+    assert [row(name, [], 0.5).selector for name in names] == ["f", "[red]", "a[0]", "a[0]"]
 
 
 def test_the_frontier_follows_the_metrics_direction():

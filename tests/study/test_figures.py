@@ -173,3 +173,13 @@ def test_the_default_tolerance_of_a_relative_error_is_a_share_of_the_baselines()
     frame = linear_frame(3000).with_columns(pl.col("y") + 500)
     verdict = secim.run({**spec, "metric": "mean_absolute_percentage_error"}, frame).verdict
     assert verdict.recommended == "f[k=3]"
+
+
+def test_a_row_says_which_selector_and_options_it_comes_from(tmp_path):
+    spec = spec_of({"f": {"use": "f-test", "grid": {"k": [1, 3]}}})
+    secim.run(spec, linear_frame(), out=tmp_path)
+    keys = [
+        (row.selector, row.options.get("use"), row.options.get("k"))
+        for row in secim.Result.load(tmp_path).results
+    ]
+    assert keys == [("all", None, None), ("f", "f-test", 1), ("f", "f-test", 3)]

@@ -16,8 +16,7 @@ from secim.api.fitting import FittedModel
 from secim.api.folds import inner_folds
 from secim.api.scorer import SubsetScorer
 from secim.api.selection import Selection
-from secim.arrays import BoolArray, FloatArray, IntArray, ReadOnly
-from secim.data.encoder import take
+from secim.arrays import BoolArray, FloatArray, IntArray, ReadOnly, take
 from secim.data.kinds import Kind, Task
 from secim.data.metadata import Columns, Rows
 from secim.data.one_hot import Indicators

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from secim.arrays import FloatArray, IntArray
+from secim.arrays import FloatArray, IntArray, take
 from secim.data.column import Column, has_huge_integers
-from secim.data.encoder import take
 from secim.data.frames import (
     array_column_names,
     holds_numbers,

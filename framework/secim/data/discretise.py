@@ -17,7 +17,7 @@ Codes = NDArray[np.int32]
 
 _CELLS_PER_BATCH = 2**17
 _MAX_CUTS_SWEPT = 64
-_TIE = 1e-9
+_ROUNDING_BITS = 1e-9
 
 
 def discretise(
@@ -166,7 +166,7 @@ def _worthwhile_cut(
         below[moved] += 1
         above[moved] -= 1
         saved = purity + n_log_n[n_rows] - n_log_n[row] - n_log_n[n_rows - row]
-        if saved > best + _TIE and values[row - 1] < values[row]:
+        if saved > best + _ROUNDING_BITS and values[row - 1] < values[row]:
             cut, best = row, saved
     if not cut or present < 2:
         return 0
@@ -175,7 +175,7 @@ def _worthwhile_cut(
     # This is log2(3 ** present - 2), written so that many classes cannot overflow it.
     cost = present * math.log2(3.0) + math.log2(1.0 - 2.0 * 3.0 ** -float(present))
     cost += low_present * low_entropy + high_present * high_entropy - present * entropy
-    return cut if best > math.log2(n_rows - 1.0) + cost + _TIE else 0
+    return cut if best > math.log2(n_rows - 1.0) + cost + _ROUNDING_BITS else 0
 
 
 @kernel

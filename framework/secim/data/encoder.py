@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from secim.arrays import BoolArray, FloatArray, IntArray
+from secim.arrays import BoolArray, FloatArray, IntArray, take
 from secim.data.metadata import Columns
 
 if TYPE_CHECKING:
     from secim.data.table import Features
 
-_ROWS_SAMPLED = 2000
 UNSEEN = -1.0
 """The code of a level that the training rows do not have."""
 
@@ -75,21 +74,6 @@ class Encoder:
         for place, median in self.medians.items():
             X[np.isnan(X[:, place]), place] = median
         return X, missing if missing is not None and missing.any() else None
-
-
-def take(values: FloatArray, rows: IntArray, columns: Sequence[int] | None = None) -> FloatArray:
-    """Copy rows of a matrix, and perhaps only some columns, in its own memory order."""
-    if columns is not None:
-        return values.T[np.ix_(np.array(columns, dtype=np.int64), rows)].T
-    if values.flags.f_contiguous:
-        return values.T.take(rows, axis=1).T
-    return values.take(rows, axis=0)
-
-
-def sample_rows(n_rows: int) -> IntArray:
-    """A fixed sample of rows, in order, that is enough for a first look at a table."""
-    chosen = np.random.default_rng(0).choice(n_rows, min(n_rows, _ROWS_SAMPLED), replace=False)
-    return np.sort(chosen)
 
 
 def _slots(codes: FloatArray) -> IntArray:

@@ -25,7 +25,7 @@ Cutting: TypeAlias = Literal["exact", "mdl", "quantile", "width"]
 Route: TypeAlias = Literal["auto", "pairs", "sampled"]
 Heuristic: TypeAlias = Literal["johnson", "quickreduct"]
 
-Names: TypeAlias = Annotated[
+NameList: TypeAlias = Annotated[
     tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 ]
 
@@ -41,7 +41,7 @@ class EncodingOptions(Options):
     missing: Missing = "value"
     discretise: Cutting = "exact"
     bins: int = Field(5, ge=2, le=1_000_000)
-    categorical: Names = ()
+    categorical: NameList = ()
     route: Route = "auto"
 
 
@@ -51,8 +51,8 @@ class ReductOptions(Options):
     shortest: bool = False
     costs: Mapping[str, NonNegativeFloat] | None = None
     max_size: NonNegativeInt | None = None
-    hold: Names = ()
-    avoid: Names = ()
+    hold: NameList = ()
+    avoid: NameList = ()
     limit: PositiveInt | None = None
 
     @property

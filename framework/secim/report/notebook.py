@@ -32,4 +32,4 @@ _TEMPLATE = """
 def as_html(result: Result) -> str:
     """The verdict, the tables, the selections and the notes, with users' text escaped."""
     template = Environment(autoescape=True, trim_blocks=True).from_string(_TEMPLATE)
-    return template.render(result=result, tables=tables_of(result), join_names=join_names)
+    return template.render(result=result, tables=tables_of(result).values(), join_names=join_names)

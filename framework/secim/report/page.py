@@ -52,11 +52,11 @@ class Report:
         return render(
             "run.html",
             **vars(self),
-            scores_table=tables[0],
-            claims_table=next((each for each in tables if "Claimed" in each.header), None),
-            leak_table=next((each for each in tables if "Leak" in each.header), None),
+            scores_table=tables["scores"],
+            claims_table=tables.get("claims"),
+            leak_table=tables.get("leaks"),
             remarks=_remarks(self.result),
-            excerpt=partial(_excerpt, tables[0]),
+            excerpt=partial(_excerpt, tables["scores"]),
             steps_table=steps_table,
         )
 
@@ -90,9 +90,9 @@ def write_report(
     if svg:
         texts |= {f"{FIGURES}/{name}.svg": chart.svg for name, chart in report.charts.items()}
     if markdown:
-        texts[MARKDOWN_FILE] = as_markdown(tables_of(report.result)[0])
+        texts[MARKDOWN_FILE] = as_markdown(tables_of(report.result)["scores"])
     if latex:
-        texts[LATEX_FILE] = as_latex(tables_of(report.result)[0])
+        texts[LATEX_FILE] = as_latex(tables_of(report.result)["scores"])
     RunFiles(folder, recorded_inputs(folder)).write(texts)
     return [folder / name for name in texts]
 

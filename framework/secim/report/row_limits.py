@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import ceil
 
+from secim.arrays import rounded
 from secim.study.result import Result, SelectorResult
 
 
@@ -47,15 +47,10 @@ def leading(
     """
     rows = list(filter(applies, ranked(result)))
     first = {result.results[0].name, result.verdict.recommended, result.verdict.best}
-    champions = {family_of(row): row.name for row in reversed(rows)}
-    rows.sort(key=lambda row: (row.name not in first, row.name != champions[family_of(row)]))
+    champions = {row.selector: row.name for row in reversed(rows)}
+    rows.sort(key=lambda row: (row.name not in first, row.name != champions[row.selector]))
     kept = {row.name for row in rows[:most]}
     return Shown([row for row in result.results if row.name in kept], len(rows))
-
-
-def family_of(row: SelectorResult) -> str:
-    """The selector of the spec that a row comes from: ``mrmr`` for ``mrmr[k=5]``."""
-    return re.sub(r"(?<=.)\[[\w.-]+=.*\]$", "", row.name)
 
 
 def frontier(result: Result, most: int) -> Shown:
@@ -85,4 +80,4 @@ def commonest_columns(rows: Sequence[SelectorResult], most: int) -> tuple[list[s
 
 def _merit(result: Result, row: SelectorResult) -> float:
     assert row.test is not None
-    return float(f"{row.test if result.greater_is_better else -row.test:.12g}")
+    return float(rounded(row.test if result.greater_is_better else -row.test))

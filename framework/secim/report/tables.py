@@ -18,17 +18,20 @@ class TextTable:
     rows: list[list[str]]
     leaky: bool = False
     """Whether it holds figures that must never be taken for honest ones."""
+    intervals: frozenset[int] = frozenset()
+    """The columns that hold the interval of the figure before them."""
 
 
 Cells = dict[str, Callable[[SelectorResult], str]]
 
+_INTERVAL, _GAIN_INTERVAL = "95% interval", "Gain interval"
 _HONEST: Cells = {
     "Columns": lambda row: "failed" if row.columns is None else f"{len(row.columns):,}",
     "Train": lambda row: format_score(row.train),
     "Test": lambda row: format_score(row.test),
-    "95% interval": lambda row: _range(row.interval),
+    _INTERVAL: lambda row: _range(row.interval),
     "Gain": lambda row: format_score(row.gain, signed=True),
-    "Gain interval": lambda row: _range(row.gain_interval, signed=True),
+    _GAIN_INTERVAL: lambda row: _range(row.gain_interval, signed=True),
     "Stability": lambda row: "" if row.stability is None else f"{row.stability:z.2f}",
     "p-value": lambda row: format_score(row.p_value),
 }
@@ -45,20 +48,21 @@ _LEAKS: Cells = {
 }
 
 
-def tables_of(result: Result) -> list[TextTable]:
-    """The honest scores; then, apart from them, the selectors' claims and the leak check."""
+def tables_of(result: Result) -> dict[str, TextTable]:
+    """The honest ``scores``; then, if there are any, the ``claims`` and the ``leaks``."""
     direction = "" if result.greater_is_better else ", lower is better"
     honest = _table(f"Honest scores ({result.metric}{direction})", _HONEST, result.results)
     baseline = {"Selector": "baseline", "Test": format_score(result.baseline)}
     honest.rows.insert(0, [baseline.get(heading, "") for heading in honest.header])
     claiming = [row for row in result.results if row.claimed is not None]
     leaking = [row for row in result.results if row.leak is not None]
-    tables = [
-        honest,
-        _table("What the searches claimed (optimistic: do not report)", _CLAIMS, claiming, True),
-        _table("Leak check (selected on all rows: do not report)", _LEAKS, leaking, True),
-    ]
-    return [table for table in tables if table.rows]
+    warning = "(optimistic: do not report)"
+    tables = {
+        "scores": honest,
+        "claims": _table(f"What the searches claimed {warning}", _CLAIMS, claiming, True),
+        "leaks": _table("Leak check (selected on all rows: do not report)", _LEAKS, leaking, True),
+    }
+    return {key: table for key, table in tables.items() if table.rows}
 
 
 def _table(
@@ -70,7 +74,9 @@ def _table(
         heading: column for heading, column in columns.items() if any(column) or heading == "Test"
     }
     rows = zip([row.name for row in results], *filled.values(), strict=True)
-    return TextTable(title, ["Selector", *filled], list(map(list, rows)), leaky)
+    header = ["Selector", *filled]
+    intervals = frozenset(map(header.index, filled.keys() & {_INTERVAL, _GAIN_INTERVAL}))
+    return TextTable(title, header, list(map(list, rows)), leaky, intervals)
 
 
 def _range(interval: Interval | None, signed: bool = False) -> str:

@@ -37,7 +37,7 @@ def _parts(result: Result, width: int) -> Iterator[RenderableType]:
     if result.title:
         yield _text(result.title, "bold")
     yield _text(f"Model {result.model}; {result.design}")
-    for table in tables_of(result):
+    for table in tables_of(result).values():
         yield ""
         yield _text(table.title, "yellow" if table.leaky else "bold")
         yield from (_grid(table, places) for places in _pages(table, width))
@@ -61,8 +61,7 @@ def _pages(table: TextTable, width: int) -> Iterator[list[int]]:
     page = [0, 1]
     for place in range(2, len(widths)):
         # An interval stays beside its figure.
-        has_interval = "interval" in "".join(table.header[place + 1 : place + 2])
-        needed = widths[place : place + 1 + has_interval]
+        needed = widths[place : place + 1 + (place + 1 in table.intervals)]
         if sum(widths[each] for each in page) + sum(needed) - 2 > width:
             yield page
             page = [0]

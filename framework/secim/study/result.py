@@ -7,12 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, JsonValue, ValidationError
 
 from secim.api.selection import Step
 from secim.data.kinds import Task
 from secim.errors import InputError, unknown_name_message
 from secim.study.outcome import Record
+from secim.study.spec.grid import without_grid
 
 FORMAT = 1
 RESULT_FILE = "result.json"
@@ -36,6 +37,10 @@ class SelectorResult(Record):
     """One row of a result. What does not apply is None, as is nearly all after an `error`."""
 
     name: str
+    selector: str = Field(default_factory=lambda row: without_grid(row["name"]))
+    """Its name in the spec, which the rows of a grid share."""
+    options: dict[str, JsonValue] = Field(default_factory=dict)
+    """`use` and every option of the selector, as it ran."""
     columns: tuple[str, ...] | None = None
     """The selection to use, best first. Under k-fold it is made anew on all rows."""
     train: float | None = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -39,7 +40,7 @@ def summarise(plan: Plan, outcomes: Mapping[Job, Outcome], baseline: Sequence[Sc
     rows = [
         _row(plan, name, own, scores, uncertainty)
         if errors[name] is None
-        else SelectorResult(name=name, error=errors[name])
+        else SelectorResult(name=name, options=_options(plan, name), error=errors[name])
         for name, own in by_name.items()
     ]
     sizes = {row.name: len(row.columns) for row in rows if row.columns is not None}
@@ -119,6 +120,7 @@ def _row(
 
     return SelectorResult(
         name=name,
+        options=_options(plan, name),
         columns=final.columns,
         train=scores[name].train,
         test=test,
@@ -134,6 +136,10 @@ def _row(
         notes=tuple(dict.fromkeys(notes)),
         **figures,
     )
+
+
+def _options(plan: Plan, name: str) -> Any:
+    return {} if name == ALL else json.loads(plan.spec.selectors[name].model_dump_json())
 
 
 def _on_empty_selections(final: Selected, by_split: Sequence[Selected]) -> Iterator[str]:

@@ -12,9 +12,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from secim.arrays import FloatArray, IntArray
+from secim.arrays import FloatArray, IntArray, sample_rows, take
 from secim.data.diagnostics.identifiers import id_like
-from secim.data.encoder import sample_rows, take
 from secim.data.table import Table
 
 Hashes: TypeAlias = NDArray[np.uint64]

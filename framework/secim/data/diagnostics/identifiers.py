@@ -9,8 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from secim.arrays import FloatArray, IntArray
-from secim.data.encoder import sample_rows, take
+from secim.arrays import FloatArray, IntArray, sample_rows, take
 from secim.data.kinds import Kind
 from secim.data.table import Features
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from secim.arrays import BoolArray, FloatArray, IntArray
-from secim.data.encoder import sample_rows, take
+from secim.arrays import BoolArray, FloatArray, IntArray, sample_rows, take
 from secim.data.kinds import Kind
 from secim.data.table import Table
 

@@ -24,11 +24,11 @@ from secim.report.figures.canvas import (
 )
 from secim.report.figures.labels import on_one_line, width_of
 from secim.report.figures.scores import Rows, metric_label
-from secim.report.row_limits import family_of, ranked, size_of
+from secim.report.row_limits import ranked, size_of
 from secim.study.result import Result, SelectorResult
 
 # No orange and no diamond: those mean optimistic.
-_FAMILY_MARKS = [
+_MARKS = [
     (BLUE, "o"),
     ("#00845f", "s"),
     ("#b0508c", "^"),
@@ -47,11 +47,11 @@ _FULL_DOT = 95
 def sizes(result: Result) -> Panel:
     """Every selector's honest score against its number of columns. A grid shares one mark."""
     everything = result.results[0]
-    families: dict[str, list[SelectorResult]] = defaultdict(list)
+    by_selector: dict[str, list[SelectorResult]] = defaultdict(list)
     for row in ranked(result):
         if row is not everything:
-            families[family_of(row)].append(row)
-    named, others = [*families.items()][: len(_FAMILY_MARKS)], [*families][len(_FAMILY_MARKS) :]
+            by_selector[row.selector].append(row)
+    named, others = [*by_selector.items()][: len(_MARKS)], [*by_selector][len(_MARKS) :]
     n_entries = len(named) + bool(others) + 2
     panel = Panel("Honest score by number of columns", 150, legend=ceil(n_entries / 2))
     axes = panel.axes
@@ -65,10 +65,10 @@ def sizes(result: Result) -> Panel:
         axes.xaxis.set_major_locator(round_ticks(6, whole=True))
 
     entries: list[tuple[Artist, str]] = []
-    for (name, rows), (colour, marker) in zip(named, _FAMILY_MARKS, strict=False):
-        entries.append((_family(panel, rows, colour, marker), name))
+    for (name, rows), (colour, marker) in zip(named, _MARKS, strict=False):
+        entries.append((_grid_points(panel, rows, colour, marker), name))
     if others:
-        rest = [row for name in others for row in families[name]]
+        rest = [row for name in others for row in by_selector[name]]
         dots = axes.plot(*_points(rest), ".", color=GREY, alpha=0.6, zorder=1.8)
         entries.append((dots[0], f"{len(others):,} more"))
     if everything.test is not None:
@@ -122,7 +122,7 @@ def path(result: Result, row: SelectorResult) -> Panel:
     return panel
 
 
-def _family(panel: Panel, rows: Rows, colour: str, marker: str) -> Artist:
+def _grid_points(panel: Panel, rows: Rows, colour: str, marker: str) -> Artist:
     counts, tests = _points(rows)
     # A line says that size is what varies, which is so only if no size comes twice.
     line = "-" if len(set(counts)) == len(counts) > 1 else ""

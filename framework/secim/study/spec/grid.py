@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -38,6 +39,11 @@ def expanded(name: str, table: Any, registry: Registry | None) -> Iterator[tuple
                 error, lambda at: (name, "grid", *at) if at in axes else (name, *at)
             ) from None
         yield f"{name}[{','.join(settings)}]" if axes else name, selector
+
+
+def without_grid(name: str) -> str:
+    """The name of the table that a selector was expanded from: ``mrmr`` for ``mrmr[k=5]``."""
+    return re.sub(r"(?<=.)\[[\w.-]+=.*\]$", "", name)
 
 
 def _axes(name: str, grid: Any, keys: Keys) -> Iterator[tuple[Keys, list[Any]]]:
