@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -48,15 +49,17 @@ class Encoder:
                 medians[place] = _median(features.values[rows, position])
         return cls(features, subset, medians, codes)
 
-    @property
+    @cached_property
     def columns(self) -> Columns:
         """The encoded columns, with as many levels as the training rows have."""
         names, kinds = self.features.columns, self.features.kinds
-        columns = Columns(names, kinds, np.zeros(len(names), dtype=np.int64), names)
-        columns = columns if self.subset is None else columns.take(self.subset)
-        levels = columns.levels.copy()
-        levels[list(self.codes)] = [codes.max() + 1 for codes in self.codes.values()]
-        return replace(columns, levels=levels)
+        if self.subset is not None:
+            names = tuple(names[each] for each in self.subset)
+            kinds = tuple(kinds[each] for each in self.subset)
+        levels = np.zeros(len(names), dtype=np.int64)
+        for place, codes in self.codes.items():
+            levels[place] = codes.max() + 1
+        return Columns(names, kinds, levels, names)
 
     def transform(self, rows: IntArray) -> tuple[FloatArray, BoolArray | None]:
         """Some rows, filled and coded; and which of their cells were missing, if any were.

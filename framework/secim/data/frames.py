@@ -41,7 +41,7 @@ def with_typed_text(
         for name, values in columns.items()
     }
     series = (each for each in typed.values() if isinstance(each, pl.Series))
-    if not (texts := [each for each in series if each.dtype == pl.String]):
+    if not (texts := [each for each in series if isinstance(each.dtype, pl.String)]):
         return typed
     grid = cells.Grid.of(pl.DataFrame(texts))
     if any(map(_holds_floats, typed.values())):  # In the file, these would show a decimal point.
@@ -129,7 +129,9 @@ def array_column_names(count: int) -> tuple[str, ...]:
 def as_series(values: Any, name: str) -> pl.Series:
     """Convert one column, by position: a pandas index plays no part."""
     if isinstance(values, pl.Series):
-        return _series_of_objects(values, name) if values.dtype == pl.Object else values.alias(name)
+        if isinstance(values.dtype, pl.Object):
+            return _series_of_objects(values, name)
+        return values if values.name == name else values.alias(name)
     if type(values).__module__.startswith("pyarrow"):
         return cells.from_arrow(values, name)
     if is_pandas_category(values):

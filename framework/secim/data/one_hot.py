@@ -36,6 +36,8 @@ class Indicators:
         cls, X: FloatArray, levels: IntArray, marked: BoolArray, as_nan: BoolArray | None = None
     ) -> Indicators:
         """One-hot encode the columns that have `levels`; mark the `marked` ones' missing cells."""
+        if not (levels.any() or marked.any()):
+            return cls(np.arange(len(levels)), np.full(len(levels), _VALUE), as_nan)
         widths = np.clip(levels, 1, MAX_INDICATORS) + marked
         sources = np.repeat(np.arange(len(levels)), widths)
         codes, ends = np.full(len(sources), _VALUE), widths.cumsum()

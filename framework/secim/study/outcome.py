@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from secim.api.selection import Selection, Step
-from secim.arrays import FloatArray
+from secim.arrays import BoolArray, FloatArray, IntArray
 
 if TYPE_CHECKING:
     from secim.data.table import Table
@@ -40,11 +40,14 @@ class Selected(Record):
 
     @classmethod
     def of(cls, selection: Selection, table: Table, **facts: Any) -> Selected:
-        used = np.zeros(len(table.kept), dtype=np.int8)
-        if selection.rows is not None:
-            used[np.flatnonzero(table.kept)[selection.rows]] = 1
-        edges = np.flatnonzero(np.diff(used, prepend=0, append=0))
-        return cls(**{**vars(selection), "rows": edges.reshape(-1, 2).tolist(), **facts})
+        ranges = [] if selection.rows is None else _ranges(selection.rows, table.kept)
+        return cls(**{**vars(selection), "rows": ranges, **facts})
+
+
+def _ranges(rows: IntArray, kept: BoolArray) -> Any:
+    used = np.zeros(len(kept) + 2, dtype=np.bool_)
+    used[np.flatnonzero(kept)[rows] + 1] = True
+    return np.flatnonzero(used[1:] != used[:-1]).reshape(-1, 2).tolist()
 
 
 class Scores(Record):

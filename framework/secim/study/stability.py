@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 
 
 def frequencies(selections: Sequence[Sequence[str]]) -> dict[str, float]:
     """The share of selections that hold each column, the commonest first."""
-    counts = Counter(column for selection in selections for column in selection)
+    counts = Counter(chain.from_iterable(selections))
     return {column: count / len(selections) for column, count in counts.most_common()}
 
 

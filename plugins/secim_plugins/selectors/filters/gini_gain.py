@@ -9,7 +9,7 @@ from pydantic import Field, PositiveInt
 
 import secim
 
-_CELLS_PER_BATCH = 1 << 17
+_CELLS_PER_BATCH = 1 << 19
 
 
 class GiniGain(secim.Filter):
@@ -32,15 +32,19 @@ class GiniGain(secim.Filter):
         options = {"max_depth": 1, "min_leaf": self.min_leaf, "cuts": self.cuts}
         stump, rows = secim.Model.named({"use": "tree", **options}), np.arange(len(data.y))
         y = data.y if data.n_classes else secim.Scaler.fit_transform(data.y[:, None])[1][0]
+        mean = np.bincount(y, minlength=data.n_classes) / len(y) if data.n_classes else y.mean()
         row_info = replace(data.row_info, target=replace(data.row_info.target, values=y))
         data, gains = replace(data, row_info=row_info, validation=None), []
         positions, step = range(len(data.columns)), max(1, _CELLS_PER_BATCH // len(rows))
         for start in positions[::step]:
             block = data.keep(positions[start : start + step])
-            stumps = stump.subset_predictor(secim.Fold(block, rows, rows))
+            ends = replace(block.take(rows[[0, -1]]), X=np.stack([block.X.min(0), block.X.max(0)]))
+            stumps = stump.subset_predictor(
+                secim.Fold(replace(block, validation=ends), rows, np.arange(2))
+            )
             assert stumps is not None
-            predictions = stumps.predict([(each,) for each in range(len(block.columns))])
-            # A split's gain is the variance of what it predicts for the training rows.
-            by_output = np.ascontiguousarray(predictions.transpose(0, 2, 1))
-            gains.append((by_output - by_output[..., :1]).var(axis=2).sum(axis=1))
+            sides = stumps.predict([(each,) for each in range(len(block.columns))])
+            # A split's gain is the variance of what it predicts, which its two sides determine.
+            left, right = sides[:, 0], sides[:, 1]
+            gains.append(((left - mean) * (mean - right) * (left != right)).sum(axis=1))
         return np.concatenate(gains)

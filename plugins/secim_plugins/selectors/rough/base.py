@@ -11,6 +11,7 @@ from pydantic import Field, PositiveInt
 import secim
 
 _FEW_VALUES, _FEW_CODES = 5, 10
+_PRECHECK_ROWS = 32
 
 
 class RoughSelector(secim.Selector):
@@ -60,7 +61,7 @@ class RoughSelector(secim.Selector):
             names = secim.join_names(map(repr, cut), 8)
             secim.note(f"cut into intervals by {self.discretise or 'mdl'}: {names}")
         return secim.Discernibility(
-            pl.DataFrame(_with_nan(data), schema=data.columns, orient="row"),
+            pl.DataFrame(_with_nan(data).T, schema=data.columns, orient="col"),
             classes,
             discretise=self.discretise or "mdl",
             categorical=data.names(np.flatnonzero(exact).tolist()),
@@ -77,10 +78,17 @@ class RoughSelector(secim.Selector):
         if self.discretise is not None:
             return exact
         # MDL would merge the few values of a column that matters only together with others.
-        ordered = np.sort(_with_nan(data), axis=0)
-        n_values = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
-        is_whole = ~(np.floor(ordered) < ordered).any(axis=0)
-        return np.asarray(exact | (n_values <= np.where(is_whole, _FEW_CODES, _FEW_VALUES)))
+        X = _with_nan(data)
+        unsure = np.flatnonzero(~exact & _has_few_values(X[:_PRECHECK_ROWS]))
+        exact[unsure] = _has_few_values(X[:, unsure])
+        return exact
+
+
+def _has_few_values(X: secim.FloatArray) -> secim.BoolArray:
+    ordered = np.sort(X, axis=0)
+    n_values = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
+    is_whole = ~(np.floor(ordered) < ordered).any(axis=0)
+    return np.asarray(n_values <= np.where(is_whole, _FEW_CODES, _FEW_VALUES))
 
 
 def _with_nan(data: secim.TrainingData) -> secim.FloatArray:
