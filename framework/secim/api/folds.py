@@ -49,7 +49,7 @@ def inner_folds(rows: Rows, metric: Metric, count: int, seed: int, *, pooling: b
         return _folds(rows, metric, count, 1, seed, inner=True)
 
     # The column that decides the outer split has no say here.
-    rows = replace(rows, labels=None)
+    rows = replace(rows, split_labels=None)
     return scorable(rows, metric, with_copies_together(rows, split), "inner folds")
 
 

@@ -76,7 +76,7 @@ class Splitter(Component):
 
     @property
     def label_column(self) -> str | None:
-        """The column of the table that it reads as ``rows.labels``, which is then no candidate."""
+        """The column that it reads as ``rows.split_labels``, which is then no candidate."""
         return None
 
     @abstractmethod
@@ -101,7 +101,7 @@ def with_copies_together(rows: Rows, split: Callable[[Rows], Iterable[Split]]) -
 
     Where a group, a time or a label decides a row's part, a copy in another part is left out.
     """
-    if any(role is not None for role in (rows.groups, rows.times, rows.labels)):
+    if any(role is not None for role in (rows.groups, rows.times, rows.split_labels)):
         return [_purged(rows, each) for each in split(rows)]
     if rows.copies is None:
         return list(split(rows))

@@ -37,7 +37,7 @@ def assemble(
     categorical: Collection[str] = (),
     groups: Any = None,
     times: Any = None,
-    labels: Any = None,
+    split_labels: Any = None,
 ) -> Table:
     """Encode columns and their target, matched by position. Rows with no target are left out.
 
@@ -60,10 +60,13 @@ def assemble(
         groups = _group_codes(_aligned_column(n_rows, groups, "groups", categorical=True), rows)
     if times is not None:
         times = _timestamps(_aligned_column(n_rows, times, "times"), rows)
-    if labels is not None:
-        labels = _labels(_aligned_column(n_rows, labels, "labels", categorical=True), rows)
+    if split_labels is not None:
+        column = _aligned_column(n_rows, split_labels, "split.column", categorical=True)
+        split_labels = _labels(column, rows)
     return Table(
-        features, Rows(encoded, np.arange(len(rows)), groups, times, labels=labels), present
+        features,
+        Rows(encoded, np.arange(len(rows)), groups, times, split_labels=split_labels),
+        present,
     )
 
 

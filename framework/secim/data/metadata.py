@@ -55,7 +55,7 @@ class Rows(ReadOnly):
     times: FloatArray | None = None
     copies: IntArray | None = None
     """Rows with the same number are copies of each other."""
-    labels: NDArray[np.str_] | None = None
+    split_labels: NDArray[np.str_] | None = None
     """Each row's value in the column that the split reads; empty if it is missing."""
     time_gap: float = 0.0
     """How long before a test row every training row must be."""

@@ -163,7 +163,7 @@ def _table(spec: Spec, frame: pl.DataFrame) -> Table:
         categorical=data.categorical,
         groups=None if data.group is None else frame[data.group],
         times=None if data.time is None else frame[data.time],
-        labels=None if labels is None else frame[labels],
+        split_labels=None if labels is None else frame[labels],
     )
 
 

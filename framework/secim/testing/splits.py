@@ -28,7 +28,7 @@ def check_split(splitter: Given[Splitter], labels: tuple[str, ...] = ("train", "
         data = training_data(steps[:, np.newaxis], y)
         column = np.array(labels)[steps * len(labels) // _N_ROWS] if splitter.label_column else None
         for situation, role in roles.items():
-            rows = replace(data.row_info, labels=column, **role)  # type: ignore[arg-type]
+            rows = replace(data.row_info, split_labels=column, **role)  # type: ignore[arg-type]
             with case(
                 splitter, f"on {situation}, with {data.task.described}", may_refuse=bool(role)
             ):

@@ -35,8 +35,8 @@ class ByColumn(_ReadsColumn):
     test: str | int | bool = Field("test", description="Its value in the test rows.")
 
     def split(self, rows: secim.Rows, metric: secim.Metric, seed: int) -> list[secim.Split]:
-        assert rows.labels is not None
-        known, parts = np.unique(rows.labels).tolist(), {}
+        assert rows.split_labels is not None
+        known, parts = np.unique(rows.split_labels).tolist(), {}
         keys: dict[str, str] = {}
         for key in ("train", "validation", "test"):
             if (value := getattr(self, key)) is None:
@@ -49,7 +49,7 @@ class ByColumn(_ReadsColumn):
                 raise secim.InputError(
                     f"split.{key}: these rows and the {keys[label]} rows are the same"
                 )
-            parts[key] = rows.labels == label
+            parts[key] = rows.split_labels == label
         self.note_unused(len(rows) - int(np.sum(list(parts.values()))))
         return [secim.Split.of(len(rows), **parts)]
 
@@ -63,10 +63,12 @@ class ColumnFolds(_ReadsColumn):
     name = "column-folds"
 
     def split(self, rows: secim.Rows, metric: secim.Metric, seed: int) -> Iterator[secim.Split]:
-        assert rows.labels is not None
-        used = rows.labels != ""
+        assert rows.split_labels is not None
+        used = rows.split_labels != ""
         self.note_unused(int((~used).sum()))
-        if len(folds := np.unique(rows.labels[used])) < 2:
+        if len(folds := np.unique(rows.split_labels[used])) < 2:
             raise secim.InputError(f"split.column: {self.column!r} needs two values or more")
         for fold in folds:
-            yield secim.Split.of(len(rows), used & (rows.labels != fold), rows.labels == fold)
+            yield secim.Split.of(
+                len(rows), used & (rows.split_labels != fold), rows.split_labels == fold
+            )
