@@ -61,7 +61,7 @@ class RoughSelector(secim.Selector):
             names = secim.join_names(map(repr, cut), 8)
             secim.note(f"cut into intervals by {self.discretise or 'mdl'}: {names}")
         return secim.Discernibility(
-            pl.DataFrame(_with_nan(data).T, schema=data.columns, orient="col"),
+            pl.DataFrame(_with_nan(data), schema=data.columns, orient="row"),
             classes,
             discretise=self.discretise or "mdl",
             categorical=data.names(np.flatnonzero(exact).tolist()),
