@@ -62,10 +62,15 @@ class Fingerprints:
         for package in packages:
             if package not in self._packages:
                 self._packages[package] = _code_digest(package)
-        options = (option for each in component.with_inner() for _, option in each)
-        files = [each.read_bytes() for each in options if isinstance(each, Path) and each.is_file()]
+        files = [each.read_bytes() for each in paths_named_by(component) if each.is_file()]
         code = [self._packages[package] for package in packages]
         return _digest(component.model_dump(mode="json"), code, *files)
+
+
+def paths_named_by(component: Component) -> list[Path]:
+    """The paths among a component's options, and among those of the components inside it."""
+    options = (option for each in component.with_inner() for _, option in each)
+    return [option for option in options if isinstance(option, Path)]
 
 
 def table_digest(table: Table) -> str:

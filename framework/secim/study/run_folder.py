@@ -21,7 +21,7 @@ from secim.api.versions import plugin_versions
 from secim.errors import InputError
 from secim.io.files import explaining_write_errors, locked, remove_scratch_files, require_apart
 from secim.notes import note
-from secim.study.fingerprints import Fingerprints
+from secim.study.fingerprints import Fingerprints, paths_named_by
 from secim.study.jobs import Job
 from secim.study.outcome import Outcome, Selected
 from secim.study.plan import Plan
@@ -145,10 +145,8 @@ def components_of(spec: Spec) -> list[Component]:
 
 def inputs_of(spec: Spec, spec_file: Path | None, plugins: Sequence[Path]) -> list[Path]:
     """The files that a run reads, those that its components' options name included."""
-    components = (inner for each in components_of(spec) for inner in each.with_inner())
-    options = [option for component in components for _, option in component]
-    files = (spec_file, spec.data.path, *plugins, *options)
-    return list(dict.fromkeys(file for file in files if isinstance(file, Path)))
+    named = (path for each in components_of(spec) for path in paths_named_by(each))
+    return list(dict.fromkeys(filter(None, (spec_file, spec.data.path, *plugins, *named))))
 
 
 def require_usable(path: Path, inputs: Sequence[Path]) -> None:

@@ -92,7 +92,7 @@ class Study:
                 inner_folds=self.inner_folds,
             )
 
-        if held_out is None or not len(held_out):
-            return encoded(rows)
         data = encoded(rows)
+        if held_out is None or not len(held_out):
+            return data
         return replace(data, validation=replace(encoded(held_out), usage=data.usage))

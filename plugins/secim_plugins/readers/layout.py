@@ -46,9 +46,8 @@ class Layout:
 
     def is_comment(self, record: Record) -> bool:
         """Whether a record starts like a comment, and the table's first row does not."""
-        return record.cells[0].startswith(COMMENT_PREFIXES) and not self.rows[0].cells[
-            0
-        ].startswith(COMMENT_PREFIXES)
+        own, first = record.cells[0], self.rows[0].cells[0]
+        return own.startswith(COMMENT_PREFIXES) and not first.startswith(COMMENT_PREFIXES)
 
 
 def is_filled(record: Record) -> bool:
@@ -90,9 +89,8 @@ def find_layout(
     has_header, names = reader.header, _aligned(first, below)
     if has_header is None:
         has_header = _is_header(names, below, reader.expects_header)
-    if (
-        has_header is None and names is not first
-    ):  # A row of data would have a cell for each column.
+    # A row of data would have a cell for each column.
+    if has_header is None and names is not first:
         has_header = True
     if has_header is None:
         cells = secim.cells.short_repr(", ".join(first.cells[:20]))

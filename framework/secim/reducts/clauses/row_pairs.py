@@ -79,7 +79,7 @@ class PackedRows(NamedTuple):
         return cls(words, len(rows), plane_words, planes * plane_words, all_columns, known)
 
     def grouped(self, columns: IntArray) -> RowGroups:
-        """RowGroups that keep together the rows which agree on these columns, and a few others."""
+        """Groups that keep together the rows which agree on these columns, and a few others."""
         wanted = np.zeros((self.row_words // self.plane_words, 8 * self.plane_words), np.uint8)
         wanted[:, columns] = 0xFF
         selectors = wanted.view(np.uint64).ravel()

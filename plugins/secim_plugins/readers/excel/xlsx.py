@@ -11,6 +11,7 @@ UNSAVED_FORMULA = re.compile(rb"(?:</f>|<f(?: [^>]*)?/>)\s*(?:<v\s*/>|<v></v>)?\
 COMPUTED_FORMULA = re.compile(rb"</f>\s*<v>(?!0?</v>)")
 MERGED = re.compile(rb'<mergeCell ref="([A-Z]+[0-9]+:[A-Z]+([0-9]+))"')
 RESAVE = "Open the workbook in a spreadsheet program, and save it"
+_CELLS_SHOWN = 3
 
 
 def require_declared_sizes(path: Path) -> None:
@@ -37,7 +38,8 @@ def note_lost_values(path: Path, sheet: str, rows: range) -> None:
     if merged := [cells.decode() for cells, last in MERGED.findall(xml) if int(last) in rows]:
         secim.note(
             f"merged cells hold their value only in the first cell, and the others are read as "
-            f"missing: {_first_few(merged)}. To give each the value, unmerge and fill them"
+            f"missing: {secim.join_names(merged, _CELLS_SHOWN)}. "
+            "To give each the value, unmerge and fill them"
         )
 
 
@@ -47,7 +49,8 @@ def _note_formulas(xml: bytes) -> None:
         return [xml[start : xml.find(b">", start)] for start in starts]
 
     def names(tags: list[bytes]) -> str:
-        return _first_few([name.decode() for name in re.findall(rb' r="(\w+)"', b"".join(tags))])
+        cells = re.findall(rb' r="(\w+)"', b"".join(tags))
+        return secim.join_names(map(bytes.decode, cells), _CELLS_SHOWN)
 
     # A formula whose result is empty text has the type "str".
     if unsaved := [tag for tag in tags(UNSAVED_FORMULA) if b't="str"' not in tag]:
@@ -56,10 +59,6 @@ def _note_formulas(xml: bytes) -> None:
         secim.note(
             f"every formula's saved value is 0, as if none was computed: {names(zeros)}. {RESAVE}"
         )
-
-
-def _first_few(cells: list[str]) -> str:
-    return ", ".join(cells[:3]) + (f" and {len(cells) - 3:,} more" if cells[3:] else "")
 
 
 def _xml_of(path: Path, sheet: str) -> bytes:
