@@ -186,3 +186,30 @@ def test_no_path_travels_as_the_class_of_one_system(cluster, ask, tmp_path, monk
     (tmp_path / "sitecustomize.py").write_text(FOREIGN_PATHS)
     cluster.add_worker(PYTHONPATH=search_path(monkeypatch, tmp_path))
     assert ask("study", cluster.address) == ask("study")
+
+
+OUTSIDE_PACKAGE = """
+import secim
+
+class Outside({base}):
+    "It calls an outside package."
+    name = "outside"
+    def code_modules(self):
+        return ["openpyxl"]
+
+@secim.hookimpl
+def secim_{kind}s():
+    return [Outside]
+"""
+
+
+@pytest.mark.parametrize(("kind", "like"), [("metric", "accuracy"), ("split", "holdout")])
+def test_the_packages_of_a_metric_or_a_split_are_checked(
+    cluster, tmp_path, monkeypatch, kind, like
+):
+    base = f"type(secim.{'Metric' if kind == 'metric' else 'Splitter'}.named({like!r}))"
+    (plugin := tmp_path / "outside.py").write_text(OUTSIDE_PACKAGE.format(base=base, kind=kind))
+    cluster.add_worker(PYTHONPATH=search_path(monkeypatch, with_version(tmp_path, "openpyxl")))
+    spec = spec_of() | {kind: "outside"}
+    with pytest.raises(secim.SecimError, match=r"a worker has openpyxl 0\.0\.7"):
+        secim.run(spec, mixed_frame(), scheduler=cluster.address, plugins=[plugin])

@@ -16,7 +16,6 @@ from typing import Any
 import tomli_w
 from pydantic import ValidationError
 
-from secim.api.component import Component
 from secim.api.versions import plugin_versions
 from secim.errors import InputError
 from secim.io.files import explaining_write_errors, locked, remove_scratch_files, require_apart
@@ -128,7 +127,7 @@ class RunFolder:
             "format": FORMAT,
             "experiment": self.fingerprints.experiment,
             "data_fingerprint": self.fingerprints.data,
-            "versions": self.fingerprints.versions | plugin_versions(components_of(plan.spec)),
+            "versions": self.fingerprints.versions | plugin_versions(plan.spec.components),
             "plugins": [file.as_posix() for file in plugins],
             "inputs": [_relative(file, self.path) for file in inputs],
         }
@@ -137,15 +136,9 @@ class RunFolder:
         )
 
 
-def components_of(spec: Spec) -> list[Component]:
-    """The components that a spec names."""
-    named = (spec.data.use, spec.model, spec.metric, spec.split, *spec.selectors.values())
-    return [each for each in named if each]
-
-
 def inputs_of(spec: Spec, spec_file: Path | None, plugins: Sequence[Path]) -> list[Path]:
     """The files that a run reads, those that its components' options name included."""
-    named = (path for each in components_of(spec) for path in paths_named_by(each))
+    named = (path for each in spec.components for path in paths_named_by(each))
     return list(dict.fromkeys(filter(None, (spec_file, spec.data.path, *plugins, *named))))
 
 

@@ -41,7 +41,7 @@ def run_remotely(
     # The table is read already, so the workers do not need its reader.
     data = plan.spec.data.model_copy(update={"use": None})
     plan = replace(plan, spec=plan.spec.model_copy(update={"data": data}))
-    packages = plugin_versions([plan.study.model, *plan.spec.selectors.values()])
+    packages = plugin_versions(plan.spec.components)
     with connect(address, registry.files, Registry) as client, Cluster(client, packages) as cluster:
         yield from cluster.map(_perform_on_one_thread, jobs, cluster.share(plan))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import Field, ValidationInfo, field_serializer, field_validator
 
-from secim.api.component import Model, Selector
+from secim.api.component import Component, Model, Selector
 from secim.api.metric import Metric
 from secim.api.splitter import Splitter
 from secim.options import Options, error_at
@@ -48,6 +48,12 @@ class Spec(Options):
     model: Model | None = Field(None, description="By default logistic, or ridge for regression.")
     selectors: dict[str, Selector]
     checks: Checks = Field(default_factory=Checks)
+
+    @property
+    def components(self) -> list[Component]:
+        """The components that it names."""
+        named = (self.data.use, self.model, self.metric, self.split, *self.selectors.values())
+        return [each for each in named if each]
 
     @field_serializer("metric")
     def _name_metric(self, metric: Metric | None) -> Any:
