@@ -28,7 +28,11 @@ def kfold(runs, tmp_path):
 @pytest.mark.parametrize("name", ["lesson", "kfold"])
 def test_it_opens(runs, name):
     saved = json.loads((runs / name / "result.json").read_text("utf-8"))
-    assert secim.Result.load(runs / name).model_dump(mode="json", exclude_unset=True) == saved
+    opened = secim.Result.load(runs / name).model_dump(mode="json", exclude_unset=True)
+    for row in saved["results"]:
+        row["model"] = saved["model"]
+        row["metrics"] = {saved["metric"]: [split["test"] for split in row["splits"]]}
+    assert opened == saved
 
 
 def test_the_lesson_gives_the_same_scores_again(runs):

@@ -14,8 +14,7 @@ from secim.api.metric import Metric
 from secim.api.registry import HOOKS, installed
 from secim.cli import app
 from secim.options import Options
-from secim.study.spec.data import Data
-from secim.study.spec.schema import Checks, Spec
+from secim.study.spec.schema import Checks, Data, Spec
 
 _BUILT_IN = distribution("secim").entry_points.names
 

@@ -3,10 +3,10 @@ from .api.component import Model as Model
 from .api.component import Reader as Reader
 from .api.component import Selector as Selector
 from .api.filter import Filter as Filter
-from .api.fitting import FittedModel as FittedModel
 from .api.folds import k_fold as k_fold
 from .api.hookspecs import hookimpl as hookimpl
 from .api.metric import Metric as Metric
+from .api.model import FittedModel as FittedModel
 from .api.model import Predictor as Predictor
 from .api.model import Subset as Subset
 from .api.model import SubsetPredictor as SubsetPredictor
@@ -46,6 +46,7 @@ from .errors import unknown_name_message as unknown_name_message
 from .io import cells as cells
 from .io.encoding import read_utf8 as read_utf8
 from .io.limits import require_size as require_size
+from .kernels.grouping import counting_sort as counting_sort
 from .kernels.intrinsics import intrinsic as intrinsic
 from .kernels.intrinsics import lowest_bit as lowest_bit
 from .kernels.intrinsics import popcount as popcount

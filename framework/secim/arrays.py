@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 BoolArray: TypeAlias = NDArray[np.bool_]
 FloatArray: TypeAlias = NDArray[np.float64]
 IntArray: TypeAlias = NDArray[np.int64]
+Codes: TypeAlias = NDArray[np.int32]
 
 Masks: TypeAlias = NDArray[np.uint64]
 """Column sets, one a row, of shape (sets, words): column ``c`` is bit ``c % 64`` of word

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import secim
-from secim.api import checkpoint
-from secim.api.checkpoint import Checkpoint
+from secim.api import scorer as scorer_module
+from secim.api.scorer import Checkpoint
 from secim.testing import training_data
 from tests.studies import mixed_frame
 
@@ -54,7 +54,7 @@ def test_ties_go_to_the_smaller_subset_and_then_to_the_earlier_column():
 
 
 def test_a_checkpoint_resumes_a_search_without_refitting(data, tmp_path, monkeypatch):
-    monkeypatch.setattr(checkpoint, "_SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(scorer_module, "_SECONDS_BETWEEN_SAVES", 0)
     path, subsets = tmp_path / "scores", [(0,), (1,), (3,), (0, 1)]
 
     def resumed(wanted):

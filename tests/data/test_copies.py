@@ -6,8 +6,7 @@ import pytest
 
 import secim
 from secim.api.registry import installed
-from secim.study.permutation import permuted
-from secim.study.plan import make_plan
+from secim.study.plan import make_plan, permuted
 from secim.testing import training_data
 from tests.studies import mixed_frame, spec_of
 

@@ -4,11 +4,14 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from pydantic import TypeAdapter
 
 import secim
-from secim.data.build import assemble
+from secim.data.build import assemble, features_of
 from secim.data.encoder import Encoder
 from secim.data.one_hot import MAX_INDICATORS
+from secim.reducts.decision_table.encoding import decision_table
+from secim.reducts.options import EncodingOptions
 from secim.testing import training_data
 from tests.studies import mixed_frame
 
@@ -18,10 +21,46 @@ def test_medians_and_codes_come_from_the_training_rows_alone():
         {"n": [1, None, 3, 100, None], "c": ["z", None, "a", "new", "a"]}, [0, 1, 0, 1, 0]
     )
     encoder = Encoder.fit(table.features, np.arange(3))
-    X, missing = encoder.transform(np.arange(5))
+    X, missing = encoder.transform(table.features, np.arange(5))
     assert X.tolist() == [[1, 0], [2, 1], [3, 2], [100, -1], [2, 2]]
     assert np.argwhere(missing).tolist() == [[1, 0], [1, 1], [4, 0]]
     assert encoder.columns.levels.tolist() == [0, 3]
+
+
+def through_json(encoder):
+    adapter = TypeAdapter(Encoder)
+    return adapter.validate_json(adapter.dump_json(encoder))
+
+
+def test_a_saved_encoder_reads_another_table_by_its_names_and_labels():
+    sizes = pl.Series(["high", "low", None, "high"], dtype=pl.Enum(["low", "mid", "high"]))
+    first = {"n": [1, None, 3, 8], "c": ["z", None, "a", "a"], "size": sizes, "code": [7, 5, 7, 5]}
+    encoder = through_json(Encoder.fit(features_of(first, ["code"]), np.arange(4)))
+    other = {
+        "code": ["5", "6", "7"],
+        "size": ["mid", "huge", "low"],
+        "extra": [0, 0, 0],
+        "c": pd.Categorical(["a", "new", None]),
+        "n": [None, 2.5, 0],
+    }
+    X, _ = encoder.transform(features_of(other, encoder.levels), np.arange(3))
+    assert X.tolist() == [[3, 2, 1, 1], [2.5, -1, 2, -1], [0, 1, 0, 0]]
+
+
+@pytest.mark.parametrize("method", ["exact", "mdl", "quantile", "width"])
+def test_the_encoder_of_a_decision_table_tells_the_same_rows_apart(method):
+    frame = mixed_frame()
+    table = decision_table(frame, "y", EncodingOptions(discretise=method))
+    encoder = through_json(table.encoder)
+    X, _ = encoder.transform(features_of(frame, encoder.levels), table.rows)
+    for ours, theirs in zip(X.T, table.codes, strict=True):
+        assert np.array_equal(ours[:, None] == ours, theirs[:, None] == theirs)
+
+
+def test_cuts_lie_midway_between_the_values_that_they_part():
+    X = {"a": [4.0, 1.0, None, 2.0, 8.0], "b": list("pqpqp")}
+    assert secim.Discernibility(X, discretise="quantile", bins=2).cuts == {"a": [3.0]}
+    assert secim.Discernibility(X).cuts == {}
 
 
 def test_training_data_cannot_be_written_to():

@@ -11,18 +11,27 @@ import tomli_w
 
 import secim
 from secim.api.registry import installed
-from secim.study.permutation import permuted
-from secim.study.plan import make_plan
+from secim.study.plan import make_plan, permuted
 from tests.studies import mixed_frame, spec_of, timeless
 
 
 def figures(result):
-    return timeless(json.loads(result.to_json()))
+    saved = timeless(json.loads(result.to_json()))
+    return saved | {"results": [row | {"dataset": None} for row in saved["results"]]}
 
 
 def noise_frame(n_rows, n_columns):
     rng = np.random.default_rng(0)
     return pl.DataFrame(rng.normal(size=(n_rows, n_columns))).with_columns(y=np.arange(n_rows) % 2)
+
+
+def test_rows_are_keyed_by_table_selector_options_and_model(tmp_path):
+    mixed_frame().write_parquet(tmp_path / "loans.parquet")
+    selectors = {"top": {"use": "f-test", "grid": {"k": [2]}}}
+    spec = spec_of(data={"path": tmp_path / "loans.parquet"}, selectors=selectors, model="lda")
+    row = secim.run(spec)["top[k=2]"]
+    assert (row.dataset, row.selector, row.options["k"], row.model) == ("loans", "top", 2, "lda")
+    assert row.metrics == {"accuracy": tuple(split.test for split in row.splits)}
 
 
 def test_a_file_a_dict_and_either_kind_of_frame_give_one_result(tmp_path):

@@ -61,6 +61,7 @@ class Splitter(Component):
 
     kind = "split"
 
+    max_splits: ClassVar[int] = MAX_SPLITS
     refits: ClassVar[bool] = True
     """Whether the selection to use is made anew on all rows, or is that of the first split."""
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from secim.api.component import Model, Selector
 from secim.api.filter import Filter
-from secim.api.fitting import FittedModel
 from secim.api.folds import inner_folds
+from secim.api.model import FittedModel
 from secim.api.scorer import SubsetScorer
 from secim.api.selection import Selection
 from secim.arrays import BoolArray, FloatArray, IntArray, ReadOnly, take
@@ -24,8 +24,8 @@ from secim.data.positions import positions_of
 from secim.errors import SecimError, join_names
 
 if TYPE_CHECKING:
-    from secim.api.checkpoint import Checkpoint
     from secim.api.metric import Metric
+    from secim.api.scorer import Checkpoint
 
 _PRECHECK_ROWS = 16
 

@@ -11,8 +11,7 @@ from secim.api.registry import HOOKS, Registry
 from secim.errors import SecimError
 from secim.notes import note
 from secim.options import Options
-from secim.study.spec.data import Data
-from secim.study.spec.schema import ALL, Checks, Spec
+from secim.study.spec.schema import ALL, Checks, Data, Spec
 
 
 @dataclass(frozen=True)

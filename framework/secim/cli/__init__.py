@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from secim.cli import apply, check, init, new_plugin, plugins, reducts, report, run, schema
+from secim.cli import apply, check, init, plugins, reducts, report, run
 from secim.cli.console import NoteHandler, say, standard_output_reserved
 from secim.errors import SecimError
 from secim.notes import log
@@ -28,8 +28,8 @@ for command in (
     apply.apply,
     reducts.reducts,
     plugins.plugins,
-    schema.schema,
-    new_plugin.new_plugin,
+    plugins.schema,
+    plugins.new_plugin,
 ):
     app.command()(command)
 

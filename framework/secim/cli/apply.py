@@ -6,8 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from secim.cli.console import results_only, say
-from secim.cli.options import Plugins
-from secim.cli.reading import reads_table
+from secim.cli.options import Plugins, reads_table
 from secim.errors import InputError
 
 

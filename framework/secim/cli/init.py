@@ -7,10 +7,9 @@ import typer
 
 from secim.authoring.examples import EXAMPLES, example_files
 from secim.cli.console import results_only
-from secim.cli.options import Plugins
-from secim.cli.reading import reads_table
+from secim.cli.options import Plugins, reads_table
 from secim.errors import InputError, join_names
-from secim.io.files import create, require_absent
+from secim.io.files import create, require_absent, table_name
 from secim.io.toml_text import shell_word
 from secim.text import printable
 
@@ -54,7 +53,7 @@ def init(
             raise InputError("an example brings its own table: give --example, or a table")
         files = example_files(example, out or Path())
     elif table is not None:
-        spec = out or Path(f"{Path(table.name.removesuffix('.gz')).stem}.toml")
+        spec = out or Path(f"{table_name(table)}.toml")
         require_absent(spec)
         from secim.api.registry import Registry
         from secim.authoring.starter import starter_spec

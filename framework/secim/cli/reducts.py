@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from secim.cli.console import output_path, results_only, say, search_progress
-from secim.cli.options import Jobs, Json, Plugins, Scheduler
-from secim.cli.reading import reads_table
+from secim.cli.options import Jobs, Json, Plugins, Scheduler, reads_table
 from secim.errors import InputError, require_columns
 from secim.io.files import require_writable
 

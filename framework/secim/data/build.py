@@ -7,10 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from secim.arrays import FloatArray, IntArray, take
-from secim.data.column import Column, has_huge_integers
+from secim.data.column import Column, code_slots, has_huge_integers
 from secim.data.frames import (
     array_column_names,
     holds_numbers,
@@ -24,7 +23,6 @@ from secim.data.table import Features, Table
 from secim.data.target import encode_target, rows_with_target
 from secim.errors import InputError
 from secim.notes import note
-from secim.text import label_of
 
 
 def assemble(
@@ -44,7 +42,7 @@ def assemble(
     Columns of text are typed as in a file. `categorical` may name the target too. Whole
     numbers that could be classes or a quantity are refused, unless `if_ambiguous` says which.
     """
-    features = _features(X, categorical)
+    features = features_of(X, categorical)
     n_rows = len(features.values)
     target = _aligned_column(n_rows, y, "y", spelled=categorical)
     present = rows_with_target(target)
@@ -62,7 +60,7 @@ def assemble(
         times = _timestamps(_aligned_column(n_rows, times, "times"), rows)
     if split_labels is not None:
         column = _aligned_column(n_rows, split_labels, "split.column", categorical=True)
-        split_labels = _labels(column, rows)
+        split_labels = np.array([*column.labels(), ""])[code_slots(column.values[rows])]
     return Table(
         features,
         Rows(encoded, np.arange(len(rows)), groups, times, split_labels=split_labels),
@@ -70,7 +68,8 @@ def assemble(
     )
 
 
-def _features(X: Any, categorical: Collection[str]) -> Features:
+def features_of(X: Any, categorical: Collection[str] = ()) -> Features:
+    """Encode the columns of a frame, a dict or a matrix."""
     if not categorical and (names := _names_if_all_numbers(X)):
         # Contiguous float64 is used as it is, with no copy.
         values = np.asarray(X, dtype=np.float64)
@@ -79,12 +78,15 @@ def _features(X: Any, categorical: Collection[str]) -> Features:
     columns = with_typed_text(named_columns(X), categorical)
     if not columns:
         raise InputError("the table has no column to select from")
-    values, kinds = np.empty((len(next(iter(columns.values()))), len(columns)), order="F"), []
+    values = np.empty((len(next(iter(columns.values()))), len(columns)), order="F")
+    kinds, labels = [], {}
     for position, (name, cells) in enumerate(columns.items()):
         column = Column.of(cells, name, name in categorical)
         values[:, position] = column.values
         kinds.append(column.kind)
-    return Features(values, tuple(columns), tuple(kinds))
+        if column.kind in (Kind.CATEGORICAL, Kind.ORDINAL):
+            labels[name] = column.labels()
+    return Features(values, tuple(columns), tuple(kinds), labels)
 
 
 def _names_if_all_numbers(X: Any) -> tuple[str, ...]:
@@ -125,12 +127,6 @@ def _group_codes(column: Column, rows: IntArray) -> IntArray:
     # Numbered by first appearance, so that renaming the groups changes no fold.
     _, first_rows, codes = np.unique(values, return_index=True, return_inverse=True)
     return np.asarray(first_rows.argsort().argsort()[codes])
-
-
-def _labels(column: Column, rows: IntArray) -> NDArray[np.str_]:
-    _, firsts, codes = np.unique(column.values[rows], return_index=True, return_inverse=True)
-    cells = (None if np.isnan(column.values[row]) else column.cell(row) for row in rows[firsts])
-    return np.array(["" if cell is None else label_of(cell) for cell in cells])[codes]
 
 
 def _timestamps(column: Column, rows: IntArray) -> FloatArray:

@@ -9,12 +9,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from secim.arrays import Codes, IntArray
 from secim.data.frames import as_series, holds_numbers, is_pandas_category, kind_of
 from secim.data.kinds import Kind
 from secim.io.cells.dates import MICROSECONDS_A_DAY
+from secim.kernels.grouping import numbered
+from secim.text import label_of
 
 EXACT_INTEGERS = 2**53
 """From here on, neighbouring integers can be the same float."""
+_FEW_ROWS = 2000
+"""Below this, each query of Polars costs more than a Python loop over the column."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +39,10 @@ class Column:
             cells = getattr(cells, "array", cells)
             kind = Kind.ORDINAL if cells.ordered and not categorical else Kind.CATEGORICAL
             return cls(name, kind, np.where(cells.codes < 0, np.nan, cells.codes), cells)
-        if holds_numbers(getattr(cells, "dtype", None)) and cells.ndim == 1 and not categorical:
+        if holds_numbers(getattr(cells, "dtype", None)) and cells.ndim == 1:
             array = np.asarray(cells)
+            if categorical:
+                return cls(name, Kind.CATEGORICAL, _level_codes(array), array)
             if not has_huge_integers(array):
                 return cls(name, Kind.NUMERIC, array, array)
         series = as_series(cells, name)
@@ -49,6 +56,24 @@ class Column:
         """One cell, as a plain Python value."""
         cell = self.cells[int(row)]
         return cell.item() if isinstance(cell, np.generic) else cell
+
+    def labels(self) -> list[str]:
+        """The label of each code of a categorical or an ordinal column."""
+        if is_pandas_category(self.cells):
+            return list(map(label_of, self.cells.categories))
+        if self.kind is Kind.ORDINAL:
+            return list(self.cells.dtype.categories)
+        codes = code_slots(self.values)
+        examples = np.empty(codes.max(initial=-1) + 2, dtype=np.int64)
+        examples[codes] = np.arange(len(codes))
+        found = self.cells[examples[:-1]]
+        levels = found.to_list() if isinstance(found, pl.Series) else found.tolist()
+        return list(map(label_of, levels))
+
+
+def code_slots(codes: NDArray[Any]) -> IntArray:
+    """Codes as indices, with -1 for a missing cell."""
+    return np.asarray(np.fmax(codes, -1), dtype=np.int64)
 
 
 def has_huge_integers(array: NDArray[Any]) -> bool:
@@ -76,12 +101,7 @@ def _as_numbers(series: pl.Series, kind: Kind) -> NDArray[Any]:
     if kind is Kind.ORDINAL:
         return series.to_physical().cast(pl.Float64).to_numpy()
     if kind is Kind.CATEGORICAL:
-        if series.dtype in (pl.String, pl.Categorical):  # Sorting only the levels is far quicker.
-            levels = series.unique().drop_nulls().cast(pl.String).sort()
-            return _as_numbers(series.cast(pl.Enum(levels)), Kind.ORDINAL)
-        if series.dtype.is_float():
-            series = series.fill_nan(None)
-        return np.asarray(series.rank("dense").to_numpy() - 1.0)
+        return _level_codes(series)
     if kind is Kind.DATE:
         if series.dtype == pl.Date:
             return series.to_physical().to_numpy()
@@ -92,3 +112,36 @@ def _as_numbers(series: pl.Series, kind: Kind) -> NDArray[Any]:
     if series.dtype.is_decimal() or series.dtype in (pl.Null, pl.Boolean, pl.Int128, pl.UInt128):
         series = series.cast(pl.Float64)
     return series.to_numpy()
+
+
+def _level_codes(cells: pl.Series | NDArray[Any]) -> NDArray[Any]:
+    """Whole numbers from 0 that are equal exactly where the cells are; NaN for a missing cell."""
+    if isinstance(cells, pl.Series) and cells.dtype.is_float():
+        cells = cells.to_numpy()
+    if isinstance(cells, pl.Series):
+        if not cells.null_count():
+            return _codes_of_present(cells)
+        present, codes = cells.is_not_null().to_numpy(), _codes_of_present(cells.drop_nulls())
+    elif cells.dtype.kind != "f":
+        return numbered(cells)
+    else:
+        present = ~np.isnan(cells)
+        # Adding zero turns -0.0 into 0.0, after which equal numbers have equal bits.
+        codes = numbered(np.add(cells[present], 0.0, dtype=np.float64).view(np.uint64))
+    if len(codes) == len(present):
+        return codes
+    values = np.full(len(present), np.nan)
+    values[present] = codes
+    return values
+
+
+def _codes_of_present(series: pl.Series) -> Codes:
+    if isinstance(series.dtype, pl.String | pl.Categorical):
+        if len(series) < _FEW_ROWS:
+            code_of: dict[str, int] = {}
+            codes = [code_of.setdefault(text, len(code_of)) for text in series.to_list()]
+            return np.array(codes, dtype=np.int32)
+        series = series.cast(pl.Categorical)
+    series = series.to_physical()
+    fits_a_word = series.dtype.is_integer() and series.dtype not in (pl.Int128, pl.UInt128)
+    return numbered((series if fits_a_word else series.rank("dense")).to_numpy())

@@ -8,12 +8,11 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from secim.arrays import BoolArray, FloatArray, IntArray
+from secim.arrays import BoolArray, Codes, FloatArray, IntArray
 from secim.errors import InputError, unknown_name_message
 from secim.kernels.jit import kernel
 
 Method = Literal["mdl", "quantile", "width"]
-Codes = NDArray[np.int32]
 
 _CELLS_PER_BATCH = 2**17
 _MAX_CUTS_SWEPT = 64
@@ -115,13 +114,8 @@ def _count_cuts_passed(values: FloatArray, cuts: FloatArray, codes: Codes) -> No
         for cut in cuts:
             for row in range(len(values)):
                 codes[row] += values[row] >= cut
-        return
-    for row, value in enumerate(values):
-        low, high = 0, len(cuts)
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if cuts[middle] <= value else (low, middle)
-        codes[row] = low
+    else:
+        codes[:] = np.searchsorted(cuts, values, side="right")
 
 
 @kernel

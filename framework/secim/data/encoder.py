@@ -1,16 +1,19 @@
-"""Imputation and category codes, fitted on training rows."""
+"""What is learned from training rows in order to turn any rows into numbers."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from secim.arrays import BoolArray, FloatArray, IntArray, take
+from secim.arrays import BoolArray, Codes, FloatArray, IntArray, take
+from secim.data.column import Column, code_slots
+from secim.data.kinds import Kind
 from secim.data.metadata import Columns
+from secim.data.positions import positions_of
 
 if TYPE_CHECKING:
     from secim.data.table import Features
@@ -19,77 +22,105 @@ UNSEEN = -1.0
 """The code of a level that the training rows do not have."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Encoder:
-    """Medians for missing numbers, and codes in order of first appearance for levels.
+    """Levels, medians and cut points, by column name.
 
-    A missing level is a level of its own. Since codes follow the rows and not the spelling,
-    renaming levels changes nothing.
+    It is plain data, which pydantic writes as JSON, and it suits any table with these columns.
     """
 
-    features: Features
-    subset: Sequence[int] | None
-    """The positions of the columns that it encodes; None for all."""
-    medians: dict[int, float]
-    codes: dict[int, FloatArray]
-    """For each categorical column, the new code of each old one, and last a missing cell's."""
+    names: tuple[str, ...]
+    kinds: tuple[Kind, ...]
+    levels: dict[str, list[str | None]]
+    """The label of each code. None is a missing cell, which is a level of its own."""
+    medians: dict[str, float] = field(default_factory=dict)
+    cuts: dict[str, list[float]] = field(default_factory=dict)
+    """A number's code is how many of its column's cuts lie below it."""
 
     @classmethod
-    def fit(
-        cls, features: Features, rows: IntArray, subset: Sequence[int] | None = None
-    ) -> Encoder:
-        """Learn from these rows alone."""
-        medians, codes = {}, {}
-        learned = features.has_missing | features.categorical
-        for place in np.flatnonzero(learned if subset is None else learned[list(subset)]).tolist():
-            position = place if subset is None else subset[place]
-            if features.categorical[position]:
-                codes[place] = _codes_by_first_appearance(features.values[:, position], rows)
-            else:
-                medians[place] = _median(features.values[rows, position])
-        return cls(features, subset, medians, codes)
+    def fit(cls, features: Features, rows: IntArray, names: Sequence[str] | None = None) -> Encoder:
+        """Learn some columns, by default all, from these rows alone.
+
+        Codes are in order of first appearance, so renaming levels changes nothing.
+        """
+        names, kinds = features.columns if names is None else tuple(names), features.kinds
+        learned = features.has_missing | features.has_labels
+        if (subset := features.subset(names)) is not None:
+            kinds, learned = tuple(kinds[each] for each in subset), learned[subset]
+        encoder = cls(names, kinds, {})
+        for place in np.flatnonzero(learned).tolist():
+            name, cells = names[place], features.values[rows, subset[place] if subset else place]
+            labels = [*features.labels.get(name, ()), None]
+            if kinds[place] is Kind.CATEGORICAL:
+                encoder.levels[name] = [labels[each] for each in _by_first_appearance(cells)]
+                continue
+            if kinds[place] is Kind.ORDINAL:
+                encoder.levels[name] = labels[:-1]
+            present = cells[~np.isnan(cells)]
+            encoder.medians[name] = float(np.median(present)) if len(present) else 0.0
+        return encoder
+
+    @classmethod
+    def of_symbols(cls, columns: Iterable[Column], symbols: Iterable[Codes]) -> Encoder:
+        """The encoder that tells rows apart as these symbols do, one array for each column.
+
+        A cut lies midway between the nearest numbers that have different symbols.
+        """
+        kinds, levels, cuts = {}, {}, {}
+        for column, codes in zip(columns, symbols, strict=True):
+            kinds[column.name] = column.kind
+            if column.kind in (Kind.CATEGORICAL, Kind.ORDINAL):
+                is_level = column.kind is Kind.CATEGORICAL and np.isnan(column.values).any()
+                levels[column.name] = [*column.labels(), *[None] * bool(is_level)]
+            if column.kind is not Kind.CATEGORICAL:
+                order = np.argsort(column.values)[: np.count_nonzero(~np.isnan(column.values))]
+                halves, changes = column.values[order] / 2, np.flatnonzero(np.diff(codes[order]))
+                cuts[column.name] = (halves[changes] + halves[changes + 1]).tolist()
+        return cls(tuple(kinds), tuple(kinds.values()), levels, cuts=cuts)
 
     @cached_property
     def columns(self) -> Columns:
         """The encoded columns, with as many levels as the training rows have."""
-        names, kinds = self.features.columns, self.features.kinds
-        if self.subset is not None:
-            names = tuple(names[each] for each in self.subset)
-            kinds = tuple(kinds[each] for each in self.subset)
-        levels = np.zeros(len(names), dtype=np.int64)
-        for place, codes in self.codes.items():
-            levels[place] = codes.max() + 1
-        return Columns(names, kinds, levels, names)
+        levels = np.zeros(len(self.names), dtype=np.int64)
+        for name, place in self._places.items():
+            if self.kinds[place] is Kind.CATEGORICAL:
+                levels[place] = len(self.levels[name])
+        return Columns(self.names, self.kinds, levels, self.names)
 
-    def transform(self, rows: IntArray) -> tuple[FloatArray, BoolArray | None]:
+    def transform(self, features: Features, rows: IntArray) -> tuple[FloatArray, BoolArray | None]:
         """Some rows, filled and coded; and which of their cells were missing, if any were.
 
         A whole table that needs nothing is not copied.
         """
-        values = np.asarray(self.features.values)
-        untouched = not (self.medians or self.codes) and self.subset is None
-        if untouched and np.array_equal(rows, np.arange(len(values))):
+        values, subset = np.asarray(features.values), features.subset(self.names)
+        if not self._places and subset is None and np.array_equal(rows, np.arange(len(values))):
             return values, None
-        X = take(values, rows, self.subset)
-        missing = np.isnan(X) if self.features.has_missing.any() else None
-        for place, codes in self.codes.items():
-            X[:, place] = codes[_slots(X[:, place])]
-        for place, median in self.medians.items():
-            X[np.isnan(X[:, place]), place] = median
+        X = take(values, rows, subset)
+        missing = np.isnan(X) if features.has_missing.any() else None
+        for name, place in self._places.items():
+            cells = X[:, place]
+            if name in self.levels:
+                code_of = {label: code for code, label in enumerate(self.levels[name])}
+                unseen = UNSEEN if self.kinds[place] is Kind.CATEGORICAL else np.nan
+                codes = [code_of.get(label, unseen) for label in (*features.labels[name], None)]
+                cells[:] = np.array(codes)[code_slots(cells)]
+            if name in self.medians:
+                cells[np.isnan(cells)] = self.medians[name]
+            if name in self.cuts:
+                cells[:] = np.where(
+                    np.isnan(cells), UNSEEN, np.searchsorted(self.cuts[name], cells)
+                )
         return X, missing if missing is not None and missing.any() else None
 
-
-def _slots(codes: FloatArray) -> IntArray:
-    return np.where(np.isnan(codes), -1, codes).astype(np.int64)
-
-
-def _codes_by_first_appearance(column: FloatArray, rows: IntArray) -> FloatArray:
-    slots = _slots(column)
-    first_rows = np.full(slots.max() + 2, len(rows))
-    np.minimum.at(first_rows, slots[rows], np.arange(len(rows)))
-    return np.where(first_rows < len(rows), first_rows.argsort().argsort(), UNSEEN)
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        """The position of each column that needs any work."""
+        learned = list({*self.levels, *self.medians, *self.cuts})
+        return dict(zip(learned, positions_of(learned, self.names), strict=True)) if learned else {}
 
 
-def _median(cells: FloatArray) -> float:
-    present = cells[~np.isnan(cells)]
-    return float(np.median(present)) if len(present) else 0.0
+def _by_first_appearance(codes: FloatArray) -> list[int]:
+    slots = code_slots(codes)
+    first_rows = np.full(slots.max() + 2, len(slots))
+    np.minimum.at(first_rows, slots, np.arange(len(slots)))
+    return list(slots[np.sort(first_rows[first_rows < len(slots)])])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -88,10 +88,11 @@ class Rows(ReadOnly):
 
     def take(self, rows: IntArray) -> Rows:
         """The rows at these positions."""
-        arrays: dict[str, Any] = {
-            key: each[rows] for key, each in vars(self).items() if isinstance(each, np.ndarray)
+        fields: dict[str, Any] = {
+            key: each.take(rows) if isinstance(each, np.ndarray | Target) else each
+            for key, each in vars(self).items()
         }
-        return replace(self, target=self.target.take(rows), **arrays)
+        return Rows(**fields)
 
 
 @dataclass(frozen=True, eq=False)

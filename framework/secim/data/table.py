@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -28,23 +28,24 @@ class Features:
     values: FloatArray
     columns: tuple[str, ...]
     kinds: tuple[Kind, ...]
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The label of each code of the categorical and ordinal columns."""
     has_missing: BoolArray = field(init=False)
 
     @cached_property
-    def categorical(self) -> BoolArray:
-        """Which columns hold the codes of levels."""
-        return np.array([kind is Kind.CATEGORICAL for kind in self.kinds])
+    def has_labels(self) -> BoolArray:
+        """Which columns are categorical or ordinal."""
+        return np.array([name in self.labels for name in self.columns])
 
     @property
     def bytes_as_numbers(self) -> int:
         """The size of the matrix once its categorical columns are indicators."""
-        levels = np.nanmax(self.values[:, self.categorical], axis=0, initial=0) + 1
-        extra = sum(min(int(count), MAX_INDICATORS) for count in levels)
+        extra = sum(min(len(each), MAX_INDICATORS) for each in self.labels.values())
         return self.values.nbytes + 8 * len(self.values) * extra
 
-    def positions(self, columns: Sequence[str]) -> list[int]:
-        """The positions of some columns, by name."""
-        return list(positions_of(columns, self.columns))
+    def subset(self, columns: Sequence[str]) -> list[int] | None:
+        """The positions of some columns, by name; None if they are all the columns, in order."""
+        return None if columns == self.columns else list(positions_of(columns, self.columns))
 
     def __post_init__(self) -> None:
         with np.errstate(all="ignore"):

@@ -148,3 +148,8 @@ def locked(path: Path, refusal: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def table_name(path: Path) -> str:
+    """A table's file name without its ending: ``loans`` for ``loans.csv.gz``."""
+    return Path(path.name.removesuffix(".gz")).stem

@@ -107,6 +107,11 @@ class Discernibility:
         """The names of the columns that a reduct can hold."""
         return self._source.columns
 
+    @property
+    def cuts(self) -> dict[str, list[float]]:
+        """Where `discretise` cut each column: midway between two of its values. Dates are days."""
+        return self._source.table.encoder.cuts if self._source.table else {}
+
     def reducts(self, *, out: File = None, **question: Any) -> Reducts:
         """The reducts, in an order that is the same for any `jobs`; or written to the file `out`.
 

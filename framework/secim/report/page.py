@@ -12,8 +12,7 @@ from secim.report.figures import scores, selections
 from secim.report.figures.canvas import Chart
 from secim.report.provenance import Provenance, recorded_inputs
 from secim.report.rendering import render
-from secim.report.search_path import steps_table
-from secim.report.tables import TextTable, tables_of
+from secim.report.tables import TextTable, steps_table, tables_of
 from secim.study.result import Result
 from secim.study.run_files import FIGURES, LATEX_FILE, MARKDOWN_FILE, REPORT_FILE, RunFiles
 

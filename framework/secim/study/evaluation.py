@@ -25,12 +25,11 @@ def evaluate(
 ) -> Scores:
     """Fit a model, by default the study's, on some columns of the training rows, and score it."""
     study, test = plan.study, split.test
-    model, metric, features = model or study.model, study.metric, study.table.features
-    subset = None if columns == features.columns else features.positions(columns)
+    model, metric = model or study.model, study.metric
     # Leaving one row out tips the majority and the mean against that row: of two equal classes,
     # the baseline would get none right. So with pooled splits it is that of the whole table.
     rows = None if split.pooled and not columns else split.train
-    both = study.training_data(seed, rows, test, subset)
+    both = study.training_data(seed, rows, test, columns)
     # The model is fitted on data from which it cannot reach the test rows.
     train, tested = replace(both, validation=None), both.validation
     assert tested is not None
@@ -45,7 +44,7 @@ def evaluate(
         scores = _scores(study, test, predictions, jackknife=not plan.splits[1:])
     if np.isnan(predictions).any() or not np.isfinite(scores.test or 0):
         raise SecimError(f"model {model.name!r} made predictions that cannot be scored")
-    if not metric.is_defined(train.y, study.rows.n_classes):
+    if plan.is_permuted or not metric.is_defined(train.y, study.rows.n_classes):
         return scores
     on_train = metric.score(train.y, fitted.predict_rows(train))
     return scores.model_copy(update={"train": on_train})

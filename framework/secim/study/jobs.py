@@ -9,16 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from secim.api.checkpoint import Checkpoint
 from secim.api.component import Model
+from secim.api.scorer import Checkpoint
 from secim.api.selection import Selection
 from secim.errors import InputError, SecimError
 from secim.kernels.clock import CLOCK
 from secim.notes import collecting_notes
 from secim.study.evaluation import estimate, evaluate
 from secim.study.outcome import Outcome, Scores, Selected
-from secim.study.permutation import permuted
-from secim.study.plan import Plan
+from secim.study.plan import Plan, permuted
 from secim.study.spec.schema import ALL
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -16,9 +16,10 @@ import polars as pl
 from secim.api.reading import read_frame
 from secim.api.registry import Registry
 from secim.api.splitter import Split
-from secim.arrays import FloatArray
+from secim.arrays import FloatArray, IntArray
 from secim.data.build import assemble
 from secim.data.frames import as_frame, is_frame, summary
+from secim.data.metadata import Rows
 from secim.data.table import Table
 from secim.errors import InputError, require_columns
 from secim.notes import collecting_notes, log
@@ -42,6 +43,7 @@ class Plan:
     splits: list[Split]
     notes: tuple[str, ...]
     suspects: Suspects
+    is_permuted: bool = False
 
     @cached_property
     def test_sizes(self) -> FloatArray:
@@ -178,3 +180,28 @@ def _check_study(spec: Spec, study: Study) -> None:
     for name, selector in spec.selectors.items():
         with _prefix_errors(f"selectors.{name}: "):
             study.check(selector)
+
+
+def permuted(plan: Plan, shuffle: int) -> Plan:
+    """Shuffle the target and split again. Raises `InputError` if the result cannot be scored."""
+    rng = np.random.default_rng([plan.spec.seed, shuffle, 1])
+    rows, spec = plan.study.rows, plan.spec
+    study = plan.study.with_rows(target=rows.target.take(_permutation(rows, rng)))
+    splits = spec.split.checked_splits(study.rows, study.metric, spec.seed)
+    return replace(plan, study=study, splits=splits, is_permuted=True)
+
+
+def _permutation(rows: Rows, rng: np.random.Generator) -> IntArray:
+    """For each row, the row whose target it gets.
+
+    The targets of a group, or of a set of copies, stay together. They go to any other such unit if
+    each has a single target, and otherwise, in a new order, to a unit of the same size.
+    """
+    units = rows.units
+    if (firsts := rows.one_of_each_unit()) is not None:
+        return rng.permutation(firsts)[units]
+    sizes, sources = np.bincount(units), np.empty(len(units), dtype=np.int64)
+    row_sizes, unit_order = sizes[units], rng.permutation(len(sizes))[units]
+    places = np.lexsort((units, row_sizes))
+    sources[places] = np.lexsort((rng.random(len(units)), unit_order, row_sizes))
+    return sources

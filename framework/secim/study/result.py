@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, JsonValue, ValidationError
+from pydantic import Field, JsonValue, ValidationError, ValidationInfo, field_validator
 
 from secim.api.selection import Step
 from secim.data.kinds import Task
@@ -37,6 +37,9 @@ class SelectorResult(Record):
     """One row of a result. What does not apply is None, as is nearly all after an `error`."""
 
     name: str
+    dataset: str | None = None
+    """The name of the table's file, without its ending; None for a frame."""
+    model: str | None = None
     selector: str = Field(default_factory=lambda row: without_grid(row["name"]))
     """Its name in the spec, which the rows of a grid share."""
     options: dict[str, JsonValue] = Field(default_factory=dict)
@@ -64,6 +67,8 @@ class SelectorResult(Record):
     seconds: float = 0.0
     """The time spent selecting, summed over `splits`."""
     splits: tuple[SplitResult, ...] = ()
+    metrics: dict[str, tuple[float | None, ...]] = Field(default_factory=dict)
+    """The test score of each split, by metric."""
     frequency: dict[str, float] = Field(default_factory=dict)
     """For each column that was ever chosen, the share of splits that chose it."""
     scores: tuple[float | None, ...] | None = None
@@ -104,6 +109,7 @@ class Result(Record):
     format: int = FORMAT
     title: str | None
     metric: str
+    model: str
     greater_is_better: bool
     baseline: float
     """The score of the majority class, or of the mean."""
@@ -114,10 +120,20 @@ class Result(Record):
     task: Task
     classes: tuple[str, ...]
     n_rows: int
-    model: str
     design: str
     """The splits, in words."""
     notes: tuple[str, ...]
+
+    @field_validator("results")
+    @classmethod
+    def _with_keys(cls, rows: tuple[SelectorResult, ...], info: ValidationInfo) -> Any:
+        """A row that names no model and no metric has those of the study."""
+
+        def keys(row: SelectorResult) -> dict[str, Any]:
+            tests = {info.data.get("metric"): tuple(each.test for each in row.splits)}
+            return {"model": row.model or info.data.get("model"), "metrics": row.metrics or tests}
+
+        return tuple(row.model_copy(update=keys(row)) for row in rows)
 
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Result:

@@ -9,7 +9,7 @@ from typing import Any
 from secim.api.component import Component, Learner, Model, Selector
 from secim.api.metric import Metric
 from secim.api.registry import Registry
-from secim.api.training import TrainingData
+from secim.api.training import TrainingData, Usage
 from secim.arrays import IntArray
 from secim.data.diagnostics.copies import find_copies
 from secim.data.encoder import Encoder
@@ -70,17 +70,18 @@ class Study:
         seed: int,
         rows: IntArray | None = None,
         held_out: IntArray | None = None,
-        subset: Sequence[int] | None = None,
+        columns: Sequence[str] | None = None,
     ) -> TrainingData:
         """Some rows and columns, by default all, with an encoder fitted on those rows alone.
 
         The `held_out` rows are encoded in the same way, and become its `validation`.
         """
         rows = self.rows.positions if rows is None else rows
-        encoder = Encoder.fit(self.table.features, rows, subset)
+        encoder = Encoder.fit(self.table.features, rows, columns)
+        usage = Usage()
 
-        def encoded(rows: IntArray) -> TrainingData:
-            X, missing = encoder.transform(rows)
+        def encoded(rows: IntArray, validation: TrainingData | None = None) -> TrainingData:
+            X, missing = encoder.transform(self.table.features, rows)
             return TrainingData(
                 X=X,
                 missing=missing,
@@ -90,9 +91,8 @@ class Study:
                 metric=self.metric,
                 seed=seed,
                 inner_folds=self.inner_folds,
+                validation=validation,
+                usage=usage,
             )
 
-        data = encoded(rows)
-        if held_out is None or not len(held_out):
-            return data
-        return replace(data, validation=replace(encoded(held_out), usage=data.usage))
+        return encoded(rows, encoded(held_out) if held_out is not None and len(held_out) else None)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from secim.io.files import table_name
 from secim.study.evaluation import estimate, split_mean
 from secim.study.intervals import Uncertainty
 from secim.study.outcome import Estimate, Outcome, Scores, Selected
@@ -40,7 +41,7 @@ def summarise(plan: Plan, outcomes: Mapping[Job, Outcome], baseline: Sequence[Sc
     rows = [
         _row(plan, name, own, scores, uncertainty)
         if errors[name] is None
-        else SelectorResult(name=name, options=_options(plan, name), error=errors[name])
+        else SelectorResult(**_keys(plan, name), error=errors[name])
         for name, own in by_name.items()
     ]
     sizes = {row.name: len(row.columns) for row in rows if row.columns is not None}
@@ -119,8 +120,7 @@ def _row(
         figures |= {"shuffled": shuffled, "p_value": chance}
 
     return SelectorResult(
-        name=name,
-        options=_options(plan, name),
+        **_keys(plan, name),
         columns=final.columns,
         train=scores[name].train,
         test=test,
@@ -138,8 +138,10 @@ def _row(
     )
 
 
-def _options(plan: Plan, name: str) -> Any:
-    return {} if name == ALL else json.loads(plan.spec.selectors[name].model_dump_json())
+def _keys(plan: Plan, name: str) -> dict[str, Any]:
+    options = {} if name == ALL else json.loads(plan.spec.selectors[name].model_dump_json())
+    path = plan.spec.data.path
+    return {"name": name, "dataset": path and table_name(path), "options": options}
 
 
 def _on_empty_selections(final: Selected, by_split: Sequence[Selected]) -> Iterator[str]:

@@ -14,7 +14,7 @@ from secim.api.training import Fold, TrainingData
 from secim.arrays import FloatArray
 from secim.data.kinds import Task
 from secim.testing.contract import NOT_REPEATABLE, Given, case, checked, require
-from secim.testing.edge_cases import left_unchanged, samples
+from secim.testing.tables import left_unchanged, samples
 
 
 def check_model(model: Given[Model], *, tolerance: float = 1e-6) -> None:

@@ -10,7 +10,7 @@ from secim.api.component import Model, Selector
 from secim.api.selection import Selection
 from secim.api.training import TrainingData
 from secim.testing.contract import NOT_REPEATABLE, ContractError, Given, case, checked, require
-from secim.testing.edge_cases import accepts, left_unchanged, samples
+from secim.testing.tables import accepts, left_unchanged, samples
 
 
 def check_selector(selector: Given[Selector], *, model: Given[Model] | None = None) -> None:

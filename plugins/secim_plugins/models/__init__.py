@@ -1,9 +1,8 @@
 """The built-in models."""
 
 import secim
-from secim_plugins.models.linear.lda import Lda
+from secim_plugins.models.linear.least_squares import Lda, Ridge
 from secim_plugins.models.linear.logistic import Logistic
-from secim_plugins.models.linear.ridge import Ridge
 from secim_plugins.models.naive_bayes import NaiveBayes
 from secim_plugins.models.neighbours.knn import Knn
 from secim_plugins.models.trees.tree import Forest, Tree

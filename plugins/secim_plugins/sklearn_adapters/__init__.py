@@ -1,8 +1,7 @@
 """Any scikit-learn-compatible estimator, as a model or as a selector."""
 
 import secim
-from secim_plugins.sklearn_adapters.model import SklearnModel
-from secim_plugins.sklearn_adapters.selector import SklearnSelector
+from secim_plugins.sklearn_adapters.components import SklearnModel, SklearnSelector
 
 
 @secim.hookimpl

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 import secim
 
-_MAX_SPLITS = 10_000
+_MAX_SPLITS = secim.Splitter.max_splits
 
 
 class KFold(secim.Splitter):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import secim
-from secim.api.fitting import Baseline
+from secim.api.model import Baseline
 from secim.notes import collecting_notes
 from secim_plugins.models import Tree
 from secim_plugins.selectors.embedded import Boruta, Stability

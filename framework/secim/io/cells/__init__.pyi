@@ -11,6 +11,7 @@ from .numbers import with_finite_floats as with_finite_floats
 from .patterns import BOOLEANS as BOOLEANS
 from .patterns import MISSING as MISSING
 from .patterns import NUMBER as NUMBER
+from .patterns import OTHER_MARK as OTHER_MARK
 from .patterns import PADDING as PADDING
 from .patterns import as_float as as_float
 from .patterns import is_value as is_value

@@ -17,7 +17,7 @@ import numpy as np
 
 from secim.api.clauses import masks_of
 from secim.api.solver import Tally
-from secim.arrays import FloatArray, IntArray, Masks
+from secim.arrays import Codes, FloatArray, IntArray, Masks
 from secim.parallel.budget import Budget
 from secim.reducts.clauses.antichain import Antichain
 from secim.reducts.clauses.row_pairs import (
@@ -28,7 +28,7 @@ from secim.reducts.clauses.row_pairs import (
     RequiredPairs,
 )
 from secim.reducts.decision_table.missing_values import required_pairs
-from secim.reducts.decision_table.partition import Codes, blocks_of, loss_of
+from secim.reducts.decision_table.partition import blocks_of, loss_of
 from secim.reducts.decision_table.table import DecisionTable
 
 _MAX_WORK_PER_ROW = 250

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from secim.api.clauses import masks_of, masks_where
-from secim.arrays import BoolArray, IntArray, Masks
+from secim.arrays import BoolArray, Codes, IntArray, Masks
+from secim.kernels.grouping import HASH_MULTIPLIER
 from secim.kernels.intrinsics import COMPARED_BYTES, differing_bytes, prefetch
 from secim.kernels.jit import kernel
 from secim.parallel.budget import Budget
 from secim.reducts.clauses.antichain import Antichain, SubsetIndex, add_member, contains_member
-from secim.reducts.decision_table.partition import HASH_MULTIPLIER, Codes, RowGroups
+from secim.reducts.decision_table.partition import RowGroups
 from secim.reducts.decision_table.table import MISSING, DecisionTable
 
 _WORK_PER_STEP = 100_000_000

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from secim.arrays import BoolArray
+from secim.arrays import BoolArray, Codes
 from secim.errors import InputError
 from secim.kernels.jit import kernel
 from secim.parallel.budget import Budget
 from secim.reducts.clauses.row_pairs import PackedRows, RequiredPairs, difference
-from secim.reducts.decision_table.partition import Codes, RowGroups, blocks_of
+from secim.reducts.decision_table.partition import RowGroups, blocks_of
 from secim.reducts.decision_table.table import DecisionTable
 
 _MAX_FLAGS = 2**28

@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from secim.arrays import IntArray
+from secim.arrays import Codes, IntArray
+from secim.kernels.grouping import counting_sort, numbered
 from secim.kernels.jit import kernel
-
-Codes: TypeAlias = NDArray[np.int32]
-
-HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-"""Multiplying by this odd number spreads any key over the high bits (Fibonacci hashing)."""
 
 
 class RowGroups(NamedTuple):
@@ -26,10 +21,9 @@ class RowGroups(NamedTuple):
     @classmethod
     def of(cls, group_of_row: Codes) -> RowGroups:
         """Sort rows by the number of their group, in linear time."""
-        starts = np.zeros(int(group_of_row.max()) + 3, np.int32)
-        rows = np.empty(len(group_of_row), np.int32)
-        _counting_sort(group_of_row, rows, starts)
-        return cls(rows, starts[:-1])
+        order = np.arange(len(group_of_row))
+        rows, starts = counting_sort(order, group_of_row, int(group_of_row.max()) + 1)
+        return cls(rows.view(np.int32), starts.astype(np.int32))
 
 
 class Loss(NamedTuple):
@@ -39,19 +33,6 @@ class Loss(NamedTuple):
     """Pairs of rows that have the same values and different classes."""
     rows: IntArray
     """Rows that are in such a pair."""
-
-
-def numbered(keys: NDArray[Any]) -> Codes:
-    """Number integers from 0, in order of first appearance.
-
-    >>> numbered(np.array([70, 5, 70]))
-    array([0, 1, 0], dtype=int32)
-    """
-    bits = len(keys).bit_length() + 1
-    codes = np.empty(len(keys), np.int32)
-    slots, seen = np.zeros(1 << bits, np.int32), np.empty(len(keys) + 1, np.uint64)
-    _number(keys.astype(np.uint64), np.uint64(64 - bits), slots, seen, codes)
-    return codes
 
 
 def blocks_of(columns: Iterable[Codes], n_rows: int) -> Codes:
@@ -85,32 +66,6 @@ def losses(groups: RowGroups, classes: Codes, candidates: Codes) -> Loss:
 def loss_of(blocks: Codes, classes: Codes) -> Loss:
     """What the blocks themselves leave undiscerned, as a loss with one entry."""
     return losses(RowGroups.of(blocks), classes, np.zeros((1, len(blocks)), np.int32))
-
-
-@kernel(inner=True)
-def _number(keys: Any, shift: np.uint64, slots: Codes, seen: Any, codes: Codes) -> None:
-    count = 0
-    for row in range(len(keys)):
-        key = keys[row]
-        slot = np.int64((key ^ key >> np.uint64(32)) * HASH_MULTIPLIER >> shift)
-        while slots[slot] and seen[slots[slot]] != key:
-            slot = (slot + 1) & (len(slots) - 1)
-        if not slots[slot]:
-            count += 1
-            slots[slot], seen[count] = count, key
-        codes[row] = slots[slot] - 1
-
-
-@kernel(inner=True)
-def _counting_sort(group_of_row: Codes, rows: Codes, starts: Codes) -> None:
-    for group in group_of_row:
-        starts[group + 2] += 1
-    for group in range(2, len(starts)):
-        starts[group] += starts[group - 1]
-    for row in range(len(rows)):
-        after = group_of_row[row] + 1
-        rows[starts[after]] = row
-        starts[after] += 1
 
 
 _ROWS, _LAST_CLASS, _ROWS_OF_LAST_CLASS = range(3)

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from secim.arrays import BoolArray, IntArray
-from secim.reducts.decision_table.partition import Codes, RowGroups, blocks_of, numbered
+from secim.arrays import BoolArray, Codes, IntArray
+from secim.kernels.grouping import numbered
+from secim.reducts.decision_table.partition import RowGroups, blocks_of
 from secim.reducts.options import Preserve
+
+if TYPE_CHECKING:
+    from secim.data.encoder import Encoder
 
 MISSING = -1
 """The code of a missing cell that matches anything."""
@@ -27,28 +33,20 @@ class DecisionTable:
     target: str | None
     rows: IntArray
     """Each row's position in the table that the user gave."""
+    encoder_of: Callable[[Iterable[Codes]], Encoder]
+    """Gives the encoder, from each column's codes in the user's order of rows."""
 
-    @classmethod
-    def of(
-        cls,
-        columns: tuple[str, ...],
-        codes: Codes,
-        classes: Codes | None,
-        preserve: Preserve,
-        target: str | None,
-        rows: IntArray,
-    ) -> DecisionTable:
-        """Sort rows by class. Without classes, each row is its own."""
-        if classes is None:
-            return cls(columns, codes, np.arange(len(rows), dtype=np.int32), preserve, None, rows)
-        order = RowGroups.of(classes).rows
-        return cls(columns, codes.take(order, 1), classes[order], preserve, target, rows[order])
+    @cached_property
+    def encoder(self) -> Encoder:
+        """The labels and the cut points behind the codes. Few questions need them."""
+        order = self.rows.argsort()
+        return self.encoder_of(codes[order] for codes in self.codes)
 
     def __len__(self) -> int:
         return len(self.classes)
 
-    def take(self, rows: IntArray) -> DecisionTable:
-        """The rows at these ascending positions."""
+    def take(self, rows: IntArray | Codes) -> DecisionTable:
+        """The rows at these positions, which must leave them sorted by class."""
         codes = self.codes.take(rows, axis=1)
         return replace(self, codes=codes, classes=self.classes[rows], rows=self.rows[rows])
 

@@ -12,13 +12,12 @@ import secim
 from secim_plugins.readers.layout import Layout
 
 MARKERS = secim.cells.MISSING - {""}
-OTHER_MARK = {".": ",", ",": "."}
 INTEGER = "-?(?:[1-9][0-9]{0,17}|0)"
 # Each pattern takes a column's cells at once, a line each.
 INTEGERS = re.compile(rf"(?:{INTEGER}\n)++")
 FRACTIONS = {
     mark: re.compile(rf"(?:{INTEGER}(?:[{mark}][0-9]+)?(?:[eE][-+]?[0-9]+)?\n)++")
-    for mark in OTHER_MARK
+    for mark in secim.cells.OTHER_MARK
 }
 
 
@@ -38,7 +37,7 @@ class NumericColumns:
         if reader.na_values is not None or not rows:
             return cls()
         integers, missing = [], {}
-        fractions = {mark: list[str]() for mark in OTHER_MARK}
+        fractions = {mark: list[str]() for mark in secim.cells.OTHER_MARK}
         decimal: str | None = reader.decimal
         for position, column in enumerate(zip(*rows, strict=True)):
             if (key := str(position)) in codes:
@@ -53,7 +52,7 @@ class NumericColumns:
                 integers.append(key)
             elif FRACTIONS[mark].fullmatch(lines):
                 fractions[mark].append(key)
-                other = secim.cells.NUMBER[OTHER_MARK[mark]]
+                other = secim.cells.NUMBER[secim.cells.OTHER_MARK[mark]]
                 if not (decimal or all(re.match(other, each) for each in cells)):
                     decimal = mark
         types: dict[str, type[pl.DataType]] = dict.fromkeys(integers, pl.Int64)

@@ -1,17 +1,29 @@
-"""The lasso."""
+"""The lasso: L1-penalised linear models at falling penalties, on scikit-learn's solver."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field, PositiveFloat, PositiveInt
 
 import secim
-from secim_plugins.selectors.embedded.lasso_path import Coefficients, LassoProblem, penalties
 
 _PATIENCE = 5
 """How many weaker penalties are tried after the best so far."""
+_PENALTY_RATIO = 0.8
+_STEPS_IF_TALL, _STEPS_IF_WIDE = 32, 22
+"""The last penalty is about a thousandth, or a hundredth, of the first."""
+
+_MAX_NEWTON_STEPS = 25
+_KKT_TOLERANCE = 0.005
+"""A logistic fit is done when its gradient is within this share of the penalty of optimal."""
+
+_MIN_CURVATURE = 1e-5
 
 
 class Lasso(secim.Selector):
@@ -75,3 +87,135 @@ def _cross_validated_alpha(problem: LassoProblem, folds: list[secim.Fold]) -> fl
             break
     best = np.argmin(means)
     return float(alphas[np.argmax(means <= means[best] + errors[best])])
+
+
+class Coefficients(NamedTuple):
+    weights: secim.FloatArray
+    intercept: float
+
+
+@dataclass(frozen=True, eq=False)
+class LassoProblem:
+    """Standardised columns and one target, for the training rows and then any validation rows."""
+
+    data: secim.TrainingData
+    X: secim.FloatArray
+    target: secim.FloatArray
+
+    @classmethod
+    def one_vs_rest(cls, data: secim.TrainingData) -> list[LassoProblem]:
+        """One for a number or for two classes; for more, one for each class against the rest."""
+        scaler, columns = secim.Scaler.fit_transform(data.X)
+        y, copies = data.y, _is_copy(columns.T)
+        if data.validation is not None:
+            columns = np.hstack([columns, scaler.transform(data.validation.X)])
+            y = np.concatenate([y, data.validation.y])
+        X = columns.T
+        X[:, copies] = 0
+        if data.n_classes <= 2:
+            return [cls(data, X, y.astype(np.float64))]
+        return [cls(data, X, (y == label).astype(np.float64)) for label in range(data.n_classes)]
+
+    def path(self, rows: secim.IntArray, alphas: secim.FloatArray) -> Iterator[Coefficients]:
+        """The model of some rows at each penalty. Each fit is the next one's warm start."""
+        row_weights = np.bincount(rows, minlength=len(self.target)) / len(rows)
+        if self.data.n_classes:
+            return self._logistic(row_weights, alphas)
+        every = np.ones(self.X.shape[1], bool)
+        return iter(
+            self._least_squares(every, self.target, row_weights, alphas, np.zeros(len(every)))
+        )
+
+    def losses(self, fold: secim.Fold, fit: Coefficients) -> secim.FloatArray:
+        """The squared error, or the log loss, of each of a fold's validation rows."""
+        rows = fold.validation_rows + (len(self.data.y) if self.data.validation else 0)
+        margins, target = (self.X @ fit.weights)[rows] + fit.intercept, self.target[rows]
+        if self.data.n_classes:
+            return np.asarray(np.logaddexp(0, margins) - target * margins)
+        return np.asarray((target - margins) ** 2)
+
+    def _logistic(
+        self, row_weights: secim.FloatArray, alphas: secim.FloatArray
+    ) -> Iterator[Coefficients]:
+        """Newton steps, each a weighted lasso on the columns whose gradient is near the penalty.
+
+        Friedman, Hastie and Tibshirani, J. Stat. Software 33, 2010.
+        """
+        from scipy.special import expit, logit
+
+        fit = Coefficients(
+            np.zeros(self.X.shape[1]), logit(np.clip(row_weights @ self.target, 1e-9, 1 - 1e-9))
+        )
+        margins = np.full(len(row_weights), fit.intercept)
+        probabilities = expit(margins)
+        gradient = (row_weights * (self.target - probabilities)) @ self.X
+        for alpha in alphas:
+            for _ in range(_MAX_NEWTON_STEPS):
+                if _is_optimal(fit.weights, gradient / alpha):
+                    break
+                active = (fit.weights != 0) | (np.abs(gradient) > alpha * _PENALTY_RATIO)
+                curvatures = np.maximum(probabilities * (1 - probabilities), _MIN_CURVATURE)
+                response = margins + (self.target - probabilities) / curvatures
+                weighted = row_weights * curvatures
+                [fit] = self._least_squares(active, response, weighted, [alpha], fit.weights)
+                margins = self.X @ fit.weights + fit.intercept
+                probabilities = expit(margins)
+                gradient = (row_weights * (self.target - probabilities)) @ self.X
+            yield fit
+
+    def _least_squares(
+        self,
+        columns: secim.BoolArray,
+        target: secim.FloatArray,
+        row_weights: secim.FloatArray,
+        alphas: ArrayLike,
+        start: secim.FloatArray,
+    ) -> list[Coefficients]:
+        """Minimise half the sum of squared errors, each times its row's weight, plus a penalty."""
+        from sklearn import config_context
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.linear_model import lasso_path
+
+        X, roots = self.X.T[columns].T, np.sqrt(row_weights * len(row_weights))
+        means, mean = row_weights @ X / row_weights.sum(), row_weights @ target / row_weights.sum()
+        X -= means
+        X *= roots[:, np.newaxis]
+        y = (target - mean) * roots
+        gram = {"precompute": X.T @ X, "Xy": y @ X} if len(X) > len(X.T) else {"precompute": False}
+        # At the weak end of a path a fit may not have converged, which does no harm.
+        with (
+            warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+            config_context(skip_parameter_validation=True),
+        ):
+            _, found, _ = lasso_path(
+                X, y, alphas=alphas, coef_init=start[columns], tol=1e-5, check_input=False, **gram
+            )
+        weights = np.zeros((len(found.T), len(columns)))
+        weights[:, columns] = found.T
+        return list(map(Coefficients, weights, mean - means @ found))
+
+
+def penalties(problems: list[LassoProblem], last: float | None = None) -> secim.FloatArray:
+    """Falling penalties, from one just strong enough to keep every weight at zero."""
+    n_rows, n_columns = problems[0].data.X.shape
+    shifted = [each.target[:n_rows] - each.target[0] for each in problems]
+    alpha_max = np.abs(np.array(shifted) @ problems[0].X[:n_rows]).max() / n_rows
+    steps = _STEPS_IF_TALL if n_rows > n_columns else _STEPS_IF_WIDE
+    alphas = (alpha_max * (1 + 1e-9) or 1) * _PENALTY_RATIO ** np.arange(steps)
+    return np.asarray(alphas if last is None else [*alphas[alphas > last], last])
+
+
+def _is_optimal(weights: secim.FloatArray, gradient: secim.FloatArray) -> bool:
+    """In units of the penalty, the gradient is each nonzero weight's sign, and never above 1."""
+    violations = np.where(weights, np.abs(gradient - np.sign(weights)), np.abs(gradient) - 1)
+    return bool(violations.max() <= _KKT_TOLERANCE)
+
+
+def _is_copy(X: secim.FloatArray) -> secim.BoolArray:
+    """Which standardised columns repeat an earlier one, whose weight they could share at will."""
+    projections = np.abs(np.random.default_rng(0).normal(size=(3, len(X))) @ X)
+    order = secim.ranking(projections[0])
+    is_copy = np.zeros(len(order), dtype=np.bool_)
+    earlier, later = projections[:, order[:-1]], projections[:, order[1:]]
+    is_copy[order[1:]] = np.isclose(earlier, later, rtol=1e-8, atol=0).all(axis=0)
+    return is_copy

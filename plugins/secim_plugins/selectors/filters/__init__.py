@@ -2,10 +2,8 @@
 
 import secim
 from secim_plugins.selectors.filters.gini_gain import GiniGain
-from secim_plugins.selectors.filters.jmi import Jmi
-from secim_plugins.selectors.filters.mean_gap import MeanGap
+from secim_plugins.selectors.filters.information import Jmi, MutualInfo
 from secim_plugins.selectors.filters.mrmr import Mrmr
-from secim_plugins.selectors.filters.mutual_info import MutualInfo
 from secim_plugins.selectors.filters.relieff import ReliefF
 from secim_plugins.selectors.filters.significance import (
     Chi2,
@@ -14,8 +12,8 @@ from secim_plugins.selectors.filters.significance import (
     MannWhitney,
     TTest,
 )
+from secim_plugins.selectors.filters.spread import MeanGap, Variance
 from secim_plugins.selectors.filters.uncertainty import Cfs, Fcbf
-from secim_plugins.selectors.filters.variance import Variance
 
 
 @secim.hookimpl

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-from secim_plugins.selectors.filters.measures.groups import RowGroups
+from secim_plugins.selectors.filters.measures.columns import RowGroups
 from secim_plugins.selectors.filters.measures.moments import divide_or_zero
 from secim_plugins.selectors.filters.measures.relief_kernels import NearbyRows
 

@@ -17,8 +17,8 @@ from secim_plugins.selectors.filters.measures.association import (
 )
 from secim_plugins.selectors.filters.measures.bins import BINS_HELP, BinCount, binned
 from secim_plugins.selectors.filters.measures.chi2_tail import Dependence, chi2_log_sf
+from secim_plugins.selectors.filters.measures.columns import RowGroups
 from secim_plugins.selectors.filters.measures.contingency import cross_tabulate
-from secim_plugins.selectors.filters.measures.groups import RowGroups
 from secim_plugins.selectors.filters.measures.moments import Moments, divide_or_zero
 
 

@@ -43,7 +43,7 @@ class RoughSelector(secim.Selector):
         selection = self.reduce(data)
         if selection.columns or selection.reason or data.constant.all():
             return selection
-        if self.discretise in (None, "mdl") and not self._exact_columns(data).all():
+        if self.discretise in (None, "mdl") and not self._exact_columns(data, data.X).all():
             return selection.if_empty(
                 'MDL found no cut that helps to tell the classes apart. Try discretise = "quantile"'
             )
@@ -51,17 +51,16 @@ class RoughSelector(secim.Selector):
 
     def discernibility(self, data: secim.TrainingData, **limits: Any) -> secim.Discernibility:
         """The training rows, ready for questions. Jobs run side by side, so it has one thread."""
-        import polars as pl
-
         classes = data.y
         if not data.n_classes:
             classes = secim.discretise(data.y[:, None], None, "quantile", self.target_bins)[:, 0]
-        exact = self._exact_columns(data)
+        X = data.X if data.missing is None else np.where(data.missing, np.nan, data.X)
+        exact = self._exact_columns(data, X)
         if self.discretise != "exact" and (cut := data.names(np.flatnonzero(~exact).tolist())):
             names = secim.join_names(map(repr, cut), 8)
             secim.note(f"cut into intervals by {self.discretise or 'mdl'}: {names}")
         return secim.Discernibility(
-            pl.DataFrame(_with_nan(data), schema=data.columns, orient="row"),
+            dict(zip(data.columns, X.T, strict=True)),
             classes,
             discretise=self.discretise or "mdl",
             categorical=data.names(np.flatnonzero(exact).tolist()),
@@ -72,13 +71,12 @@ class RoughSelector(secim.Selector):
             **limits,
         )
 
-    def _exact_columns(self, data: secim.TrainingData) -> secim.BoolArray:
+    def _exact_columns(self, data: secim.TrainingData, X: secim.FloatArray) -> secim.BoolArray:
         """Which columns are not cut."""
         exact = data.categorical | [kind is secim.Kind.BOOLEAN for kind in data.kinds]
         if self.discretise is not None:
             return exact
         # MDL would merge the few values of a column that matters only together with others.
-        X = _with_nan(data)
         unsure = np.flatnonzero(~exact & _has_few_values(X[:_PRECHECK_ROWS]))
         exact[unsure] = _has_few_values(X[:, unsure])
         return exact
@@ -89,10 +87,6 @@ def _has_few_values(X: secim.FloatArray) -> secim.BoolArray:
     n_values = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
     is_whole = ~(np.floor(ordered) < ordered).any(axis=0)
     return np.asarray(n_values <= np.where(is_whole, _FEW_CODES, _FEW_VALUES))
-
-
-def _with_nan(data: secim.TrainingData) -> secim.FloatArray:
-    return data.X if data.missing is None else np.where(data.missing, np.nan, data.X)
 
 
 class SearchingSelector(RoughSelector):

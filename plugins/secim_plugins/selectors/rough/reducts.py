@@ -1,14 +1,14 @@
-"""Selection among all the reducts of the training rows."""
+"""Selecting a reduct of the training rows: the best of all, a stable one, or a greedy one."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import ClassVar, Literal
 
-from pydantic import Field, NonNegativeFloat
+from pydantic import Field, NonNegativeFloat, PositiveInt
 
 import secim
-from secim_plugins.selectors.rough.base import SearchingSelector, unless_interrupted
+from secim_plugins.selectors.rough.base import RoughSelector, SearchingSelector, unless_interrupted
 
 
 class Reducts(SearchingSelector):
@@ -71,3 +71,73 @@ class Reducts(SearchingSelector):
         secim.note(f"reducts did not score every reduct, within its budget of {self.budget:,}")
         everything = [reduct for answer in [*answers, listed] for reduct in answer]
         return list(dict.fromkeys(everything))[: self.budget]
+
+
+class DynamicReducts(SearchingSelector):
+    """Keep the reduct that is also a reduct of the most subsamples of the training rows.
+
+    A reduct that needs a column only for a few odd rows loses it in the subsamples that lack them
+    (Bazan, Skowron and Synak, 1994). Ties go to the smaller reduct, then to the earlier columns.
+    Where there are more reducts than the `budget`, the candidates are the shortest, and it says so.
+    """
+
+    name = "dynamic-reducts"
+
+    samples: PositiveInt = Field(20, description="How many subsamples to draw.")
+    fraction: float = Field(0.8, gt=0, le=1, description="The share of the rows in each.")
+
+    def reduce(self, data: secim.TrainingData) -> secim.Selection:
+        table = self.discernibility(data, solver=self.solver, effort=self.effort)
+        sees_all = unless_interrupted(table.count(limit=self.budget)).complete
+        found = table.dynamic(
+            shortest=not sees_all,
+            limit=self.budget,
+            samples=self.samples,
+            fraction=self.fraction,
+            min_stability=0,
+            seed=int(data.rng().integers(2**32)),
+        )
+        if not unless_interrupted(found):
+            secim.note("dynamic-reducts ran out of effort, and keeps a greedy reduct instead")
+            return secim.Selection(unless_interrupted(table.greedy())[0])
+        if not (sees_all and found.complete):
+            secim.note("dynamic-reducts did not try every reduct, within its budget and effort")
+        return secim.Selection(found[0])
+
+
+class Greedy(RoughSelector):
+    """A selector that adds the most useful column until the classes are discerned, then prunes."""
+
+    name: ClassVar[Literal["johnson", "quickreduct"]]
+
+    approximate: float = Field(
+        0.0, ge=0, lt=1, description="The share that may stay undiscerned; above 0 for noisy data."
+    )
+
+    def reduce(self, data: secim.TrainingData) -> secim.Selection:
+        found = unless_interrupted(
+            self.discernibility(data).greedy(self.name, approximate=self.approximate)
+        )
+        return secim.Selection(found.order or ())
+
+
+class Johnson(Greedy):
+    """Keep a reduct built from the columns that tell apart the most pairs of rows.
+
+    Each round adds the column that tells apart the most pairs of rows with different classes, the
+    earlier on a tie (Johnson, 1974). Columns that turn out to be needless are then dropped.
+    `approximate` is a share of those pairs.
+    """
+
+    name = "johnson"
+
+
+class QuickReduct(Greedy):
+    """Keep a reduct built from the columns that decide the class of the most rows.
+
+    Each round adds the column that most enlarges the positive region (Chouchoulas and Shen, 2001);
+    of equals, the one that tells apart the most pairs, and then the earlier. Columns that turn out
+    to be needless are then dropped. `approximate` is a share of the positive region's rows.
+    """
+
+    name = "quickreduct"

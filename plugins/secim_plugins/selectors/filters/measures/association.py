@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 import secim
 from secim_plugins.selectors.filters.measures.bins import Codes
 from secim_plugins.selectors.filters.measures.chi2_tail import Dependence, Margin
-from secim_plugins.selectors.filters.measures.columns import blocks, ranks
+from secim_plugins.selectors.filters.measures.columns import RowGroups, blocks, ranks
 from secim_plugins.selectors.filters.measures.contingency import cross_tabulate
-from secim_plugins.selectors.filters.measures.groups import RowGroups
 from secim_plugins.selectors.filters.measures.moments import Moments, divide_or_zero
 
 MAX_SHARE = 1 - 1e-12

@@ -1,16 +1,20 @@
-"""Reading a table a few columns at a time, so that the work stays in cache."""
+"""Reading a table as the kernels need it: a few columns at a time, and rows by group."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 import secim
 
 _CELLS_PER_BATCH = 2**16
 _CELLS_IN_A_CACHE_LINE = 8
+Rows: TypeAlias = NDArray[np.uint32]
+"""Positions of rows, or of their groups. Being unsigned spares each look-up a test."""
 
 
 def blocks(
@@ -40,3 +44,25 @@ def _ranks(block: secim.FloatArray, orders: secim.IntArray) -> secim.FloatArray:
                     ranked[column, order[place]] = (start + stop + 1) / 2
                 start = stop
     return ranked
+
+
+class RowGroups(NamedTuple):
+    """A partition of the rows, with no empty group."""
+
+    labels: Rows
+    """Each row's group."""
+    sizes: secim.IntArray
+    rows: Rows
+    """The rows of the first group, then those of the second, and so on."""
+    edges: secim.IntArray
+    """Where each group starts in `rows`, and where the last one ends."""
+
+    @classmethod
+    def of(cls, codes: NDArray[Any]) -> RowGroups:
+        """Group rows by whole numbers from 0 up, of which some may be unused."""
+        codes = codes.astype(np.int64)
+        sizes = np.bincount(codes)
+        labels = codes if sizes.all() else (np.cumsum(sizes > 0) - 1)[codes]
+        sizes = sizes[sizes > 0]
+        rows, edges = secim.counting_sort(np.arange(len(codes)), labels, len(sizes))
+        return cls(labels.astype(np.uint32), sizes, rows, edges)

@@ -11,7 +11,7 @@ import numpy as np
 import secim
 from secim_plugins.selectors.filters.measures.bins import Codes
 from secim_plugins.selectors.filters.measures.chi2_tail import Dependence
-from secim_plugins.selectors.filters.measures.groups import RowGroups, Rows
+from secim_plugins.selectors.filters.measures.columns import RowGroups, Rows
 
 
 def cross_tabulate(codes: Codes, groups: RowGroups) -> Dependence:

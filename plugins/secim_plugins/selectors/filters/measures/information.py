@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 import secim
 from secim_plugins.selectors.filters.measures.bins import Codes
+from secim_plugins.selectors.filters.measures.columns import RowGroups, Rows
 from secim_plugins.selectors.filters.measures.contingency import list_cells, workspace
-from secim_plugins.selectors.filters.measures.groups import RowGroups, Rows
 from secim_plugins.selectors.filters.measures.moments import divide_or_zero
 
 _DEVIATIONS_SUMMED = 8

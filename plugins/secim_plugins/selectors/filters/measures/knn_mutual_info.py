@@ -6,7 +6,6 @@ import numpy as np
 
 import secim
 from secim_plugins.selectors.filters.measures.columns import blocks
-from secim_plugins.selectors.filters.measures.groups import counting_sort
 
 _JITTER = 1e-10
 """Noise, in standard deviations, that breaks ties: the estimates assume there are none."""
@@ -65,7 +64,7 @@ def _ross_estimate(
     digamma: secim.FloatArray,
 ) -> float:
     """Ross's estimate (2014). A row that is alone with its label adds nothing."""
-    rows, edges = counting_sort(order, labels, labels.max() + 1)
+    rows, edges = secim.counting_sort(order, labels, labels.max() + 1)
     ordered, places, n_rows = np.empty(len(order)), np.empty(len(order), np.int64), 0
     for row in order:
         ordered[n_rows], places[row] = values[row], n_rows
@@ -149,7 +148,7 @@ def _radii(
             last, size = last + 1, 0
             lefts[last] = x[row]
         strips[row], rights[last], size = last, x[row], size + 1
-    rows, edges = counting_sort(y_order, strips, last + 1)
+    rows, edges = secim.counting_sort(y_order, strips, last + 1)
     points, radii, nearest = np.empty((len(x), 2)), np.empty(len(x)), np.empty(k + 1)
     for place, row in enumerate(rows):
         points[place, 0], points[place, 1] = x[row], y[row]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import secim
-from secim_plugins.selectors.filters.measures.groups import RowGroups, Rows
+from secim_plugins.selectors.filters.measures.columns import RowGroups, Rows
 
 _SAFE_SQUARES = 1e-200, 1e200
 

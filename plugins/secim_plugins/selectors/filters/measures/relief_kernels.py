@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import secim
-from secim_plugins.selectors.filters.measures.columns import blocks
-from secim_plugins.selectors.filters.measures.groups import RowGroups, Rows
+from secim_plugins.selectors.filters.measures.columns import RowGroups, Rows, blocks
 
 Cells: TypeAlias = NDArray[np.int32]
 

@@ -1,10 +1,11 @@
-"""The spread of each column, whatever the target."""
+"""The filters whose scores are in a column's own units."""
 
 from __future__ import annotations
 
 import numpy as np
 
 import secim
+from secim_plugins.selectors.filters.measures.columns import RowGroups
 from secim_plugins.selectors.filters.measures.moments import Moments
 
 
@@ -26,3 +27,18 @@ class Variance(secim.Filter):
             commonest = np.bincount(data.X[:, position].astype(np.int64)).max() / len(data.X)
             variances[position] = commonest * (1 - commonest)
         return np.asarray(variances)
+
+
+class MeanGap(secim.Filter):
+    """Rank columns by the absolute difference between the means of the two classes.
+
+    It is in the column's own units, so it suits columns on one scale. Otherwise use t-test.
+    """
+
+    name = "mean-gap"
+    tasks = frozenset({secim.Task.BINARY})
+
+    def score(self, data: secim.TrainingData) -> secim.FloatArray:
+        moments = Moments.of(data.X, RowGroups.of(data.y))
+        with np.errstate(over="ignore"):
+            return np.asarray(np.abs(moments.means[-1] - moments.means[0]) * moments.units)
