@@ -8,7 +8,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import tomli
+
 from secim.api.registry import Registry, installed
+from secim.authoring.starter import starter_spec, starter_spec_of_frame
+from secim.data.frames import as_frame, is_frame
+from secim.data.kinds import TaskName
 from secim.errors import InputError
 from secim.notes import log, note
 from secim.parallel.forking import require_working_polars
@@ -25,9 +30,11 @@ Progress = Callable[[int, int], None]
 
 
 def run(
-    spec: SpecSource,
+    spec: SpecSource | Any,
     data: Any = None,
     *,
+    target: str | None = None,
+    task: TaskName | None = None,
     out: str | PathLike[str] | None = None,
     report: bool = True,
     jobs: int | None = None,
@@ -38,8 +45,11 @@ def run(
     """Compare a spec's selectors, with scores from rows that selection never saw.
 
     Args:
-        spec: The path of a TOML file, or the same tables as a dict.
+        spec: The path of a TOML file, or the same tables as a dict. With `target`, it is a table
+            instead: a frame, or a file's path. That gets the study which ``secim init`` writes.
         data: A pandas or Polars frame, in place of the spec's ``data.path``.
+        target: The table's column to predict.
+        task: With `target`: "classification" or "regression". By default it follows from it.
         out: A run folder to write, and to resume from. By default nothing is written.
         report: Whether that folder gets a ``report.html``.
         jobs: How many cores to use; by default all that memory allows.
@@ -54,6 +64,12 @@ def run(
         raise InputError(f"jobs: should be 1 or more, or None for all cores, not {jobs}")
     require_working_polars()
     registry = Registry(plugins) if plugins else installed()
+    if target is not None:
+        if data is not None:
+            raise InputError("data: with `target`, give the table once, as the first argument")
+        spec, data = _study_of(spec, target, task, registry)
+    elif is_frame(spec) or task is not None:
+        raise InputError('target: name the column to predict, as in secim.run(frame, target="y")')
     plan = make_plan(spec, data, registry)
     with ExitStack() as stack:
         folder = None
@@ -75,6 +91,17 @@ def run(
         if row.error is not None:
             log.error("%s failed: %s", row.name, row.error)
     return result
+
+
+def _study_of(
+    table: Any, target: str, task: TaskName | None, registry: Registry
+) -> tuple[dict[str, Any], Any]:
+    """The spec that ``secim init`` would write for a table, and the table unless it is a file."""
+    if isinstance(table, str | PathLike):
+        text = starter_spec(Path(table), target, {}, Path(), registry, task, quietly=True)
+        return tomli.loads(text), None
+    frame = as_frame(table)
+    return tomli.loads(starter_spec_of_frame(frame, target, task)), frame
 
 
 def _outcomes(

@@ -14,7 +14,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from secim.api.component import Model, Selector
+from secim.api.component import AUTO, Model, Selector
 from secim.api.filter import Filter
 from secim.api.metric import Metric
 from secim.api.splitter import MAX_SPLITS
@@ -48,7 +48,8 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """Keep the columns that a secim selector chooses. It takes text, dates and missing cells.
 
     Args:
-        selector: A selector's name, a dict with ``use`` and its options, or the component.
+        selector: A selector's name, a dict with ``use`` and its options, or the component. By
+            default it is `auto`, which finds the number of columns by itself.
         model: The model that the selector judges columns by, given in the same ways.
         metric: The score that a wrapper seeks; by default accuracy, or R² for regression.
         task: "classification" or "regression"; by default it follows from `y`.
@@ -74,7 +75,7 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        selector: str | Mapping[str, Any] | Selector = "f-test",
+        selector: str | Mapping[str, Any] | Selector = AUTO,
         *,
         model: str | Mapping[str, Any] | Model | None = None,
         metric: str | Mapping[str, Any] | Metric | None = None,
@@ -146,7 +147,7 @@ class Select(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         scores_one_class = metric and metric.averages_over == "positives"
         if scores_one_class and self.positive is None and table.classes[:-1] == ("1",):
             table = labelled(positive=1)
-        study = Study.of(table, model, metric, settings.inner_folds)
+        study = Study.of(table, model, metric, settings.inner_folds, selectors=[selector])
         study.check(selector)
         # A filter makes no folds, and finding the copies could take longer than it does.
         study = study if isinstance(selector, Filter) else study.with_copies()

@@ -1,6 +1,8 @@
 """Names and numbers as text that is safe and easy to read."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
+from statistics import median
 
 from secim.errors import join_names
 
@@ -16,18 +18,24 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
-def format_score(value: float | None, signed: bool = False) -> str:
-    """A score to four decimals, or in as few digits as a very large or small one needs.
+def score_format(scores: Iterable[float | None]) -> Callable[..., str]:
+    """One format for the figures of a table, which gives its typical score four digits.
 
-    >>> format_score(0.75794), format_score(0.0119, signed=True), format_score(1234567.8)
-    ('0.7579', '+0.0119', '1.235e+06')
-    >>> format_score(None)
-    ''
+    >>> score_format([0.75794])(0.0119, signed=True), score_format([0.00021])(0.0002134)
+    ('+0.0119', '0.0002134')
+    >>> score_format([23456.7])(1234.5678), score_format([2e12])(1.2345e11), score_format([])(None)
+    ('1,235', '1.234e+11', '')
     """
-    if value is None:
-        return ""
-    style = ".4g" if abs(value) >= 1e5 or 1e-12 < abs(value) < 5e-5 else "z.4f"
-    return format(value, "+" * signed + style)
+    typical = median([abs(score) for score in scores if score] or [1])
+    exponent = -1 if 0.01 <= typical <= 1 else math.floor(math.log10(typical))
+
+    def formatted(value: float | None, signed: bool = False) -> str:
+        if value is None:
+            return ""
+        is_plain = -7 < exponent < 9 and abs(value) < 1e6 * typical
+        return format(value, "+" * signed + (f"z,.{max(3 - exponent, 0)}f" if is_plain else "z.3e"))
+
+    return formatted
 
 
 def label_of(level: object) -> str:

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from secim.api.selection import Selection
     from secim.api.training import Fold, TrainingData
 
+AUTO = "auto"
+"""The name of the default selector, and of the model that goes with it."""
+
 
 class Component(Options):
     """A named, configurable part that a plugin offers.
@@ -116,6 +119,10 @@ class Selector(Learner):
         """The columns that it must be given. A chain hands them on, whatever comes before it."""
         return ()
 
+    def column_p_values(self, data: TrainingData) -> dict[str, float]:
+        """The p-value of each column that it tests, chosen or not. By default there is none."""
+        return {}
+
     @abstractmethod
     def select(self, data: TrainingData) -> Selection:
         """Choose among ``data.columns``. Draw any randomness from ``data.rng()``."""
@@ -130,11 +137,17 @@ class Model(Learner):
     """Whether categorical columns must arrive as 0/1 indicators rather than as codes."""
     handles_missing: ClassVar[bool] = False
     """Whether a missing number is to arrive as NaN, not filled and with an indicator."""
+    gives_shap_values: ClassVar[bool] = False
+    """Whether its predictors have `shap_values`."""
 
     @property
     def gives_probabilities(self) -> bool:
         """Whether its class scores are probabilities, as metrics such as log loss need."""
         return True
+
+    def tuned(self, data: TrainingData) -> Model:
+        """The model to fit, once any choices have been made on these rows. By default, itself."""
+        return self
 
     @abstractmethod
     def fit(self, data: TrainingData) -> Predictor:

@@ -45,6 +45,10 @@ class Predictor(ABC):
         """How much the model relies on each column, none negative; None if it cannot say."""
         return None
 
+    def shap_values(self, X: FloatArray) -> FloatArray:
+        """What each cell adds to its row's scores, with the shape (rows, outputs, columns)."""
+        raise NotImplementedError
+
     def importances_add_up(self) -> bool:
         """Whether a categorical column's importance is the sum of its indicators', as gains are.
 
@@ -70,20 +74,22 @@ class SubsetPredictor(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class FittedModel:
+class FittedModel(Predictor):
     """A predictor that takes source columns, and expands them as its model needs."""
 
     predictor: Predictor
     indicators: Indicators
+    model: Model
+    """The model that was fitted. For one that makes choices, such as `auto`, it is the choice."""
 
     @classmethod
     def of(cls, model: Model, data: TrainingData) -> FittedModel:
         """Fit on every column of `data`. With none, or one target value, it is the baseline."""
+        is_trivial = not data.columns or (data.y == data.y[0]).all()
+        model = model if is_trivial else model.tuned(data)
         indicators = data.indicators_for(model)
         expanded = data.expanded(indicators)
-        is_trivial = not data.columns or (data.y == data.y[0]).all()
-        predictor = Baseline.of(expanded) if is_trivial else model.fit(expanded)
-        return cls(predictor, indicators)
+        return cls(Baseline.of(expanded) if is_trivial else model.fit(expanded), indicators, model)
 
     def predict(self, X: FloatArray, missing: BoolArray | None = None) -> FloatArray:
         """Predict for filled rows, of whose cells those in `missing` were missing."""
@@ -107,6 +113,11 @@ class FittedModel:
         combine = np.add if self.predictor.importances_add_up() else np.hypot
         return self.indicators.fold_back(importances, combine)
 
+    def shap_values(self, X: FloatArray, missing: BoolArray | None = None) -> FloatArray:
+        """What each cell of the source columns adds to its row's scores."""
+        values = self.predictor.shap_values(self.indicators.expand(X, missing))
+        return self.indicators.fold_back(values.T, np.add).T
+
 
 @dataclass(frozen=True, eq=False)
 class Baseline(Predictor):
@@ -126,3 +137,6 @@ class Baseline(Predictor):
 
     def importances(self) -> FloatArray:
         return np.zeros(self.n_columns)
+
+    def shap_values(self, X: FloatArray) -> FloatArray:
+        return np.zeros((len(X), 1, self.n_columns))

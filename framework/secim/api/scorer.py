@@ -68,6 +68,7 @@ class SubsetScorer:
                 checkpoint.record(batch, scores)
         if len(allowed) < len(new):
             note(f"the search stopped at its budget of {self.budget:,} subsets")
+            self.data.usage.out_of_budget = True
             raise BudgetSpentError
         return np.array([self.archive[subset] for subset in wanted])
 
@@ -103,11 +104,15 @@ class SubsetScorer:
 
     @cached_property
     def _indicators(self) -> Indicators:
-        return self.data.indicators_for(self.model)
+        return self.data.indicators_for(self._tuned)
+
+    @cached_property
+    def _tuned(self) -> Model:
+        return self.model.tuned(self.data)
 
     @cached_property
     def _folds(self) -> list[_FoldPredictor]:
-        return [_FoldPredictor(fold, self.model) for fold in self._cv.folds]
+        return [_FoldPredictor(fold, self._tuned) for fold in self._cv.folds]
 
     def _batches(self, subsets: list[Subset]) -> Iterator[list[Subset]]:
         """Batches that fit in memory; single subsets if each is a fit, so that each is saved."""

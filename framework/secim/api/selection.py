@@ -39,6 +39,9 @@ class Selection:
     """The subsets through which a search moved."""
     best_by_size: tuple[Step, ...] = ()
     """The best subset of each size that a search saw."""
+    ranking: tuple[str, ...] = ()
+    """Columns in an order in which the first few are a good selection, however few. A study scores
+    some such sizes on its test rows, for a curve."""
     rows: IntArray | None = field(default=None, compare=False, repr=False)
     """The positions in the table of the rows that it learned from. The framework fills this in."""
     model: Model | None = field(default=None, compare=False, repr=False)

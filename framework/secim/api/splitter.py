@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from secim.api.component import Component
-from secim.arrays import IntArray
+from secim.arrays import BoolArray, IntArray
 from secim.errors import InputError
 from secim.notes import note
 
@@ -53,7 +53,11 @@ class Split:
 
     @property
     def test(self) -> IntArray:
-        return np.flatnonzero(self.parts == _TEST)
+        return np.flatnonzero(self.is_test)
+
+    @property
+    def is_test(self) -> BoolArray:
+        return np.asarray(self.parts == _TEST)
 
 
 class Splitter(Component):

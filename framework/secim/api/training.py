@@ -32,10 +32,11 @@ _PRECHECK_ROWS = 16
 
 @dataclass
 class Usage:
-    """Whether a selector has read the validation rows, and the study's model."""
+    """Whether a selector has read the validation rows and the study's model, and met a budget."""
 
     validation_rows: bool = False
     model: bool = False
+    out_of_budget: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -153,6 +154,19 @@ class TrainingData(ReadOnly):
             validation=None,
         )
 
+    def sample(self, n_rows: int) -> TrainingData:
+        """About this many random rows, or all if there are no more. A rare class keeps its rows.
+
+        The validation rows are sampled likewise.
+        """
+        if len(self.y) <= n_rows:
+            return self
+        chances = np.full(len(self.y), n_rows / len(self.y))
+        if self.n_classes:
+            chances = np.maximum(chances, n_rows / 4 / self.n_classes / np.bincount(self.y)[self.y])
+        sample = self.take(np.flatnonzero(self.rng().random(len(self.y)) < chances))
+        return replace(sample, validation=self.validation and self.validation.sample(n_rows))
+
     @cached_property
     def indicators(self) -> Indicators:
         """How `as_numbers` expands the columns, and how to fold scores back onto them."""
@@ -205,7 +219,7 @@ class TrainingData(ReadOnly):
     def select(self, selector: Selector) -> Selection:
         """Run a selector on these rows, check its answer and record what it learned from."""
         selector.check_width(len(self.columns))
-        given = self._with_missing_marked() if isinstance(selector, Filter) else self
+        given = self.with_missing_marked() if isinstance(selector, Filter) else self
         selection = selector.select(given) if self.columns else Selection(())
         if not isinstance(selection, Selection):
             raise SecimError(
@@ -227,7 +241,7 @@ class TrainingData(ReadOnly):
             rows = np.union1d(rows, self.validation.row_info.positions)
         return replace(selection, rows=rows)
 
-    def _with_missing_marked(self) -> TrainingData:
+    def with_missing_marked(self) -> TrainingData:
         """For a filter: each column with missing cells is followed by an indicator of them.
 
         `Filter.cut` maps each indicator back to its source, which is one of the present columns.

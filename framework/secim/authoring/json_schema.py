@@ -47,7 +47,8 @@ def spec_schema(registry: Registry) -> Schema:
         "split": {"anyOf": [{"$ref": "#/definitions/split"}, _table(kfold.options)]},
         "selectors": {
             "type": "object",
-            "description": "A table for each selector to compare, under a name of your choice.",
+            "description": "A table for each selector to compare, under a name of your choice. "
+            "By default there is one, auto.",
             "minProperties": 1,
             "propertyNames": {"not": {"const": ALL}},
             "additionalProperties": {

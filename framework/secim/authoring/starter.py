@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, cast, get_args
 
 import numpy as np
+import polars as pl
 
 from secim.api.reading import read_frame, reader_for
 from secim.api.registry import Registry
@@ -16,24 +17,12 @@ from secim.data.kinds import TaskName
 from secim.data.table import Table
 from secim.errors import InputError, join_names, require_columns, unknown_name_message
 from secim.io.toml_text import toml_value
-from secim.notes import log, note
+from secim.notes import collecting_notes, log, note
 
 _COMMENT_COLUMN = 32
-_UNBALANCED = 3
-"""From this ratio of the largest class to the smallest, accuracy is a poor metric."""
 _MIN_ROWS_A_CLASS = 10
 """With fewer, a metric that needs every class cannot be computed in each inner fold."""
-_MAX_KEPT = 10
-_SHORTLIST = 30
-"""On a table twice as wide, the search runs on this many columns, which a filter picks."""
-_FEW_ROWS, _MANY_ROWS = 300, 10_000
-
-# Limits on the size of a fit, which is rows × columns as numbers × outputs.
-_MAX_FOR_LOGISTIC_SEARCH = 100_000
-_MAX_FOR_REPEATS = 300_000
-_MAX_FOR_FOLDS = 2_000_000
-_MAX_FOR_LOGISTIC = 20_000_000
-_MAX_CELLS_FOR_FOREST = 5_000_000
+_MANY_ROWS = 30_000
 
 
 def starter_spec(
@@ -44,22 +33,45 @@ def starter_spec(
     registry: Registry,
     task: str | None = None,
     categorical: Sequence[str] = (),
+    *,
+    quietly: bool = False,
 ) -> str:
     """The text of a spec for the table at `path`, to be saved in `folder`.
 
-    `reading` holds the reader's options. The target is by default the last column.
+    `reading` holds the reader's options. The target is by default the last column. If a run follows
+    at once, the table is read `quietly`, since the run will say what it holds.
     """
-    if task is not None and task not in get_args(TaskName):
-        raise InputError(f"--task: {unknown_name_message('value', task, get_args(TaskName))}")
-    frame = read_frame(path, reader_for(path, reading, registry), categorical=categorical)
-    require_columns("--categorical", categorical, frame.columns)
+    with collecting_notes(pass_on=not quietly):
+        frame = read_frame(path, reader_for(path, reading, registry), categorical=categorical)
     if target is None:
         target = frame.columns[-1]
         note(f"the target is taken to be the last column, {target!r}. Name another with --target")
-    survey = Survey.of(frame, target, cast("TaskName | None", task), categorical)
-    table = survey.table
-    read = summary(len(table), table.features.kinds, target)
-    log.info("%s: %s (%s)", path, read, table.rows.target.described)
+    with collecting_notes(pass_on=not quietly):
+        survey = _survey(frame, target, task, categorical)
+    if not quietly:
+        read = summary(len(survey.table), survey.table.features.kinds, target)
+        log.info("%s: %s (%s)", path, read, survey.table.rows.target.described)
+    source = [_line("path", _relative(path, folder)), *starmap(_line, reading.items())]
+    return _text(survey, source, target, categorical)
+
+
+def starter_spec_of_frame(frame: pl.DataFrame, target: str, task: str | None = None) -> str:
+    """The text of a spec, with no path, for a run on this frame."""
+    with collecting_notes():
+        survey = _survey(frame, target, task, ())
+    return _text(survey, [], target, ())
+
+
+def _survey(
+    frame: pl.DataFrame, target: str, task: str | None, categorical: Sequence[str]
+) -> Survey:
+    if task is not None and task not in get_args(TaskName):
+        raise InputError(f"--task: {unknown_name_message('value', task, get_args(TaskName))}")
+    require_columns("--categorical", categorical, frame.columns)
+    return Survey.of(frame, target, cast("TaskName | None", task), categorical)
+
+
+def _text(survey: Survey, source: list[str], target: str, categorical: Sequence[str]) -> str:
     if survey.ids:
         note(f"the spec ignores what looks like an id: {join_names(map(repr, survey.ids))}")
     if survey.group:
@@ -68,13 +80,20 @@ def starter_spec(
         note(f"if rows that share {column!r} belong together, turn on `group` in the spec")
     lines = [
         "# Every selector and model, with its options: secim plugins [NAME]",
-        _line("metric", *_metric(table)),
+        _line("metric", *_metric(survey.table)),
+        _line("# tolerance", 0.02, "the loss of score that fewer columns are worth"),
         "\n[data]",
-        _line("path", _relative(path, folder)),
-        *starmap(_line, reading.items()),
+        *source,
         *_roles(survey, target),
         *([_line("categorical", list(categorical))] if categorical else []),
-        *_quick_study(survey),
+        _split(len(survey.table)),
+        _section("model", "linear or boosting, whichever suits the rows", use="auto"),
+        _section("selectors.auto", "finds the number of columns by itself", use="auto"),
+        _line("# max_columns", 10, "or k, for exactly so many"),
+        "",
+        _commented("# [selectors.mrmr]", "to compare, add a table for each selector"),
+        _line("# use", "mrmr"),
+        _line("# grid.k", [5, 10], "a row of the result for each"),
         "\n[checks]",
         _line("# leak", True, "show what selecting on all rows would falsely add"),
         _line("# permutations", 100, "a p-value, at 100 times the work"),
@@ -86,12 +105,9 @@ def _metric(table: Table) -> tuple[str, str]:
     if not table.classes:
         return "r2", "or mean_absolute_error, in the target's units"
     sizes = np.bincount(table.y)
-    if sizes.max() < _UNBALANCED * sizes.min() or sizes.min() < _MIN_ROWS_A_CLASS:
+    if sizes.min() < _MIN_ROWS_A_CLASS:
         return "accuracy", "or another of scikit-learn's names"
-    reason = (
-        f"not accuracy, since one class has only {100 * sizes.min() / len(table):.2g}% of the rows"
-    )
-    return "roc_auc" if len(sizes) == 2 else "balanced_accuracy", reason
+    return "roc_auc" if len(sizes) == 2 else "roc_auc_ovr", "or accuracy, f1, log_loss and more"
 
 
 def _roles(survey: Survey, target: str) -> Iterator[str]:
@@ -116,44 +132,11 @@ def _roles(survey: Survey, target: str) -> Iterator[str]:
         yield _line("# time", column, "if the model is to predict later rows from earlier ones")
 
 
-def _quick_study(survey: Survey) -> Iterator[str]:
-    """A split, a model and a few selectors that will finish soon on a table of this size."""
-    table = survey.table
-    size = table.features.bytes_as_numbers // 8 * max(len(table.classes) - 1, 1)
-    model = "ridge" if not table.classes else "logistic" if size <= _MAX_FOR_LOGISTIC else "lda"
-    k = min(_MAX_KEPT, max(1, survey.n_candidates // 2))
-    sizes = {"grid.k": [k // 2, k]} if k > 1 else {"k": k}
-    yield _split(size, len(table))
-    yield _section("model", "scores each selection; forest sees interactions too", use=model)
-    yield _selector("f-test", "each column by itself; grid gives a row for each k", **sizes)
-    yield _selector("mrmr", "avoids columns that repeat each other", k=k)
-    if table.features.values.size <= _MAX_CELLS_FOR_FOREST:
-        forest = {"use": "forest", "trees": 30, "max_depth": 8}
-        yield _selector("importance", "what a random forest relies on", model=forest, k=k)
-    yield _search(survey.n_candidates, k, size if model == "logistic" else 0)
-
-
-def _split(size: int, n_rows: int) -> str:
-    if size > _MAX_FOR_FOLDS and n_rows >= _MANY_ROWS:
+def _split(n_rows: int) -> str:
+    if n_rows >= _MANY_ROWS:
         return _section("split", "one is enough for so many rows", use="holdout", test=0.25)
-    repeats = 3 if size <= _MAX_FOR_REPEATS or n_rows <= _FEW_ROWS else 1
-    options = {"use": "kfold", "folds": 5, "repeats": repeats}
+    options = {"use": "kfold", "folds": 5, "repeats": 1}
     return _section("split", "each selector selects anew in every fold", **options)
-
-
-def _search(n_columns: int, k: int, logistic_size: int) -> str:
-    is_wide = n_columns > 2 * _SHORTLIST
-    options: dict[str, Any] = {"max_columns": k}
-    if logistic_size * (_SHORTLIST / n_columns if is_wide else 1) > _MAX_FOR_LOGISTIC_SEARCH:
-        options["model"] = "lda"
-    if not is_wide:
-        return _selector("forward", "adds the column that helps most, while one does", **options)
-    steps = [{"use": "mrmr", "k": _SHORTLIST}, {"use": "forward", **options}]
-    return _selector("chain", "a filter, then a search among what it keeps", steps=steps)
-
-
-def _selector(use: str, comment: str, **options: Any) -> str:
-    return _section(f"selectors.{use}", comment, use=use, **options)
 
 
 def _section(heading: str, comment: str, **options: Any) -> str:

@@ -57,8 +57,3 @@ class Survey:
             ],
             dates=[name for name, kind in kinds if kind is Kind.DATE],
         )
-
-    @property
-    def n_candidates(self) -> int:
-        """How many columns are left to select from."""
-        return len(self.table.features.columns) - len(self.ids) - bool(self.group)

@@ -7,7 +7,7 @@ import typer
 
 from secim.authoring.examples import EXAMPLES, example_files
 from secim.cli.console import results_only
-from secim.cli.options import Plugins, reads_table
+from secim.cli.options import Categorical, Plugins, Task, reads_table
 from secim.errors import InputError, join_names
 from secim.io.files import create, require_absent, table_name
 from secim.io.toml_text import shell_word
@@ -21,16 +21,8 @@ def init(
     target: Annotated[
         str | None, typer.Option(metavar="COL", help="The column to predict; by default the last.")
     ] = None,
-    task: Annotated[
-        str | None,
-        typer.Option(
-            metavar="classification|regression", help="By default it follows from the target."
-        ),
-    ] = None,
-    categorical: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COL", help="A column whose values are only labels. Repeatable."),
-    ] = None,
+    task: Task = None,
+    categorical: Categorical = None,
     out: Annotated[
         Path | None,
         typer.Option(

@@ -14,6 +14,16 @@ Plugins = Annotated[
     list[Path] | None,
     typer.Option("--plugin", metavar="FILE.py", help="Load components from a file. Repeatable."),
 ]
+Task = Annotated[
+    str | None,
+    typer.Option(
+        metavar="classification|regression", help="By default it follows from the target."
+    ),
+]
+Categorical = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COL", help="A column whose values are only labels. Repeatable."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 Jobs = Annotated[
     int | None, typer.Option(min=1, help="Cores to use. By default, all that memory allows.")

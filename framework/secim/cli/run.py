@@ -2,22 +2,33 @@
 
 import sys
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from secim.cli.console import exit_at_once, progress_bar, results_only, say
-from secim.cli.options import Jobs, Json, Plugins, Scheduler
+from secim.cli.options import Categorical, Jobs, Json, Plugins, Scheduler, Task, reads_table
 from secim.errors import InputError
-from secim.io.files import require_apart
+from secim.io.files import create, require_apart, table_name
 from secim.notes import collecting_notes
 
 _INTERRUPTED = "Interrupted. Finished work is saved: run the same command to go on."
 
 
+@reads_table
 def run(
-    specs: Annotated[list[Path], typer.Argument(metavar="SPEC...", help="TOML specs.")],
+    specs: Annotated[
+        list[Path], typer.Argument(metavar="SPEC...", help="TOML specs; or with --target, a table.")
+    ],
+    reading: dict[str, Any],
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="COL", help="Study the table in one step, to predict this column."),
+    ] = None,
+    task: Task = None,
+    categorical: Categorical = None,
     as_json: Json = False,
     out: Annotated[
         Path | None,
@@ -28,20 +39,32 @@ def run(
     scheduler: Scheduler = None,
     plugins: Plugins = None,
 ) -> None:
-    """Compare selectors, with scores from rows that selection never saw."""
+    """Say which columns to keep, with scores from rows that selection never saw.
+
+    For a table, it writes the spec that `secim init` would, and runs that.
+    """
     from secim import runner
 
+    sources: list[Any] = list(specs)
+    if target is not None:
+        if len(specs) > 1 or specs[0].suffix.lower() == ".toml":
+            raise InputError("--target goes with one table. A spec names its own target")
+        with results_only():
+            sources = [_spec_of(specs[0], target, reading, plugins or [], task, categorical or [])]
+        specs = [Path(f"{table_name(specs[0])}.toml")]
+    elif reading or task or categorical:
+        raise InputError("the options of a table need --target. In a spec, they go under [data]")
     folders = _folders(specs, out)
     if len(specs) > 1:
         with results_only():
             _check_all(specs, folders, plugins or [])
     failed = False
-    for spec, folder in zip(specs, folders, strict=True):
+    for spec, source, folder in zip(specs, sources, folders, strict=True):
         with results_only():
             try:
                 with progress_bar(spec.name) as progress:
                     result = runner.run(
-                        spec,
+                        source,
                         out=folder,
                         report=report,
                         jobs=jobs,
@@ -63,6 +86,34 @@ def run(
         say(f"Saved in {folder}" + (f"; open {folder / 'report.html'}" if report else ""))
         failed |= bool(result.failed)
     raise typer.Exit(1 if failed else 0)
+
+
+def _spec_of(
+    table: Path,
+    target: str,
+    reading: dict[str, Any],
+    plugins: list[Path],
+    task: str | None,
+    categorical: list[str],
+) -> Path | dict[str, Any]:
+    """Save a table's first spec here. If another file has its name, the spec is only returned."""
+    import tomli
+
+    from secim.api.registry import Registry
+    from secim.authoring.starter import starter_spec
+
+    text = starter_spec(
+        table, target, reading, Path(), Registry(plugins), task, categorical, quietly=True
+    )
+    path = Path(f"{table_name(table)}.toml")
+    with suppress(InputError):
+        create({path: text.encode()})
+        say(f"Wrote {path}, the spec of this study")
+    with suppress(OSError):
+        if path.read_bytes() == text.encode():
+            return path
+    say(f"{path} is left as it is. The spec of this study is spec.toml in the run folder")
+    return tomli.loads(text)
 
 
 def _check_all(specs: list[Path], folders: list[Path], plugins: list[Path]) -> None:

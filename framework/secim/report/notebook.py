@@ -1,8 +1,10 @@
-"""A result as HTML tables, for a notebook."""
+"""A result as HTML tables and figures, for a notebook."""
+
+from base64 import b64encode
 
 from jinja2 import Environment
 
-from secim.errors import join_names
+from secim.report.page import Report
 from secim.report.tables import tables_of
 from secim.study.result import Result
 
@@ -10,6 +12,11 @@ _TEMPLATE = """
 <div class="tex2jax_ignore mathjax_ignore">
 {% if result.title %}<p><strong>{{ result.title }}</strong></p>{% endif %}
 <p>{{ result.verdict.text }}</p>
+<div style="display: flex; flex-wrap: wrap; gap: 1em">
+{% for title, svg in figures %}
+<img alt="{{ title }}" src="data:image/svg+xml;base64,{{ svg }}" style="background: white">
+{% endfor %}
+</div>
 {% for table in tables %}
 <table{% if table.leaky %} style="font-style: italic"{% endif %}>
 <caption>{{ table.title }}</caption>
@@ -21,7 +28,7 @@ _TEMPLATE = """
 {% endfor %}
 <ul>
 {% for row in result.results[1:] %}
-<li><strong>{{ row.name }}</strong>: {{ row.error or join_names(row.columns) or "no column" }}</li>
+<li><b>{{ row.name }}</b>: {{ row.error or row.columns | join(", ") or "no column" }}</li>
 {% endfor %}
 {% for note in result.notes %}<li>Note: {{ note }}</li>{% endfor %}
 </ul>
@@ -30,6 +37,9 @@ _TEMPLATE = """
 
 
 def as_html(result: Result) -> str:
-    """The verdict, the tables, the selections and the notes, with users' text escaped."""
+    """The verdict, figures, tables, selections and notes, with users' text escaped."""
+    # Notebooks strip inline SVG from output that they do not trust, but leave images.
+    charts = Report(result).charts.values()
+    figures = [(chart.title, b64encode(chart.svg.encode()).decode()) for chart in charts]
     template = Environment(autoescape=True, trim_blocks=True).from_string(_TEMPLATE)
-    return template.render(result=result, tables=tables_of(result).values(), join_names=join_names)
+    return template.render(result=result, tables=tables_of(result).values(), figures=figures)

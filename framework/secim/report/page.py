@@ -12,7 +12,7 @@ from secim.report.figures import scores, selections
 from secim.report.figures.canvas import Chart
 from secim.report.provenance import Provenance, recorded_inputs
 from secim.report.rendering import render
-from secim.report.tables import TextTable, steps_table, tables_of
+from secim.report.tables import ScoreFormat, TextTable, columns_table, steps_table, tables_of
 from secim.study.result import Result
 from secim.study.run_files import FIGURES, LATEX_FILE, MARKDOWN_FILE, REPORT_FILE, RunFiles
 
@@ -25,9 +25,8 @@ _MAX_PATHS = 6
 class Report:
     """What the page of a result shows. Its figures are bounded, however large the result is."""
 
-    def __init__(self, result: Result, provenance: Provenance) -> None:
+    def __init__(self, result: Result) -> None:
         self.result = result
-        self.provenance = provenance
         everything = result.results[0]
         self.scored = focus.leading(result, _MAX_ROWS)
         self.claiming = focus.leading(result, _MAX_ROWS, lambda row: row.claimed is not None)
@@ -40,23 +39,19 @@ class Report:
         self.charts = self._draw()
         """By the stem of the file that each is saved in."""
 
-    @classmethod
-    def load(cls, folder: Path) -> Report:
-        """Build the report of a run from its folder alone."""
-        return cls(Result.load(folder), Provenance.load(folder))
-
-    def html(self) -> str:
+    def html(self, provenance: Provenance) -> str:
         """The page. The same folder always gives the same text."""
-        tables = tables_of(self.result)
+        result, tables = self.result, tables_of(self.result)
         return render(
             "run.html",
             **vars(self),
-            scores_table=tables["scores"],
-            claims_table=tables.get("claims"),
-            leak_table=tables.get("leaks"),
-            remarks=_remarks(self.result),
+            provenance=provenance,
+            tables=tables,
+            formats=ScoreFormat(result),
+            remarks=_remarks(result),
             excerpt=partial(_excerpt, tables["scores"]),
-            steps_table=steps_table,
+            steps_table=partial(steps_table, result),
+            columns_table=partial(columns_table, result),
         )
 
     def _draw(self) -> dict[str, Chart]:
@@ -84,8 +79,8 @@ def write_report(
     folder: Path, *, svg: bool = False, markdown: bool = False, latex: bool = False
 ) -> list[Path]:
     """Write ``report.html`` and the chosen exports in a run folder, and return their paths."""
-    report = Report.load(folder)
-    texts = {REPORT_FILE: report.html()}
+    report = Report(Result.load(folder))
+    texts = {REPORT_FILE: report.html(Provenance.load(folder))}
     if svg:
         texts |= {f"{FIGURES}/{name}.svg": chart.svg for name, chart in report.charts.items()}
     if markdown:

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from secim.errors import join_names
-from secim.text import counted, format_score, printable
+from secim.text import counted, printable
 
 
 def render(template: str, **values: Any) -> str:
@@ -28,7 +28,6 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "counted": counted,
-        "format_score": format_score,
         "join_names": join_names,
     }
     environment.filters["number"] = "{:,}".format

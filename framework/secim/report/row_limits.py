@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import ceil
+from statistics import fmean
 
 from secim.arrays import rounded
 from secim.study.result import Result, SelectorResult
@@ -26,9 +27,9 @@ class Shown:
         return bool(self.rows)
 
 
-def size_of(row: SelectorResult) -> int:
-    """How many columns a row keeps."""
-    return len(row.columns or ())
+def size_of(row: SelectorResult) -> float:
+    """How many columns earned a row's score: the mean over its splits."""
+    return fmean(row.sizes or [0])
 
 
 def ranked(result: Result) -> list[SelectorResult]:

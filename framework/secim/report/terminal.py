@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterator
+from functools import partial
 
 from rich import box
 from rich.cells import cell_len
@@ -14,9 +15,9 @@ from rich.text import Text
 from secim.errors import join_names
 from secim.report.tables import TextTable, tables_of
 from secim.study.result import Result
-from secim.text import printable
+from secim.text import counted, printable
 
-_COLUMNS_SHOWN = 15
+_COLUMNS_SHOWN, _MAX_RECOMMENDED = 15, 100
 _PLAIN_WIDTH = 100
 
 
@@ -36,22 +37,33 @@ def as_text(result: Result) -> str:
 def _parts(result: Result, width: int) -> Iterator[RenderableType]:
     if result.title:
         yield _text(result.title, "bold")
-    yield _text(f"Model {result.model}; {result.design}")
+    positive = f"; positive class {result.classes[1]!r}" if len(result.classes) == 2 else ""
+    yield _text(f"Model {result.model}; {result.design}{positive}")
     for table in tables_of(result).values():
         yield ""
         yield _text(table.title, "yellow" if table.leaky else "bold")
         yield from (_grid(table, places) for places in _pages(table, width))
+    yield from map(partial(_text, style="dim"), _legend(result))
     yield ""
     chosen = Table.grid(padding=(0, 2))
     chosen.add_column(overflow="fold", max_width=width // 3)
     chosen.add_column(overflow="fold")
     for row in result.results[1:]:
-        columns = join_names(row.columns or (), _COLUMNS_SHOWN) or "(no column)"
+        most = _MAX_RECOMMENDED if row.name == result.verdict.recommended else _COLUMNS_SHOWN
+        columns = join_names(row.columns or (), most) or "(no column)"
         chosen.add_row(_text(row.name), _text("(failed)" if row.error else columns))
     yield _text("Selections", "bold")
     yield chosen
     yield ""
     yield _text(result.verdict.text)
+
+
+def _legend(result: Result) -> Iterator[str]:
+    if any(row.stability is not None for row in result.results):
+        yield "Stability is 1 if every split chose the same columns, and 0 if they chose at random."
+    if n_shuffles := max(len(row.shuffled) for row in result.results):
+        least = 1 / (n_shuffles + 1)
+        yield f"With {counted(n_shuffles, 'shuffle')}, no p-value can be below {least:.4f}."
 
 
 def _pages(table: TextTable, width: int) -> Iterator[list[int]]:

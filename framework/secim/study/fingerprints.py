@@ -36,6 +36,7 @@ class Fingerprints:
             self.data,
             *map(self._component, (plan.study.metric, plan.spec.split)),
             plan.spec.seed,
+            plan.curve_sizes,
             *(split.parts for split in plan.splits),
         )
         selectors = plan.spec.selectors
@@ -54,7 +55,7 @@ class Fingerprints:
     def outcome(self, job: Job) -> str:
         """All that decides a job's outcome."""
         leak = self._leak and job.split is None and job.permutation is None
-        return _digest(self.selection(job), self._model, leak)
+        return _digest(self.selection(job), self._model, leak, job.other_model)
 
     def _component(self, component: Component) -> str:
         modules = {module for each in component.with_inner() for module in each.code_modules()}

@@ -1,43 +1,33 @@
 """Intervals for a procedure's expected score at the splits' training size, and for differences.
 
-The base is the corrected resampled t of Nadeau and Bengio (2003). Folds of a small table often all
-agree, so it has fewer degrees of freedom here, and a floor from the binomial noise of the rows.
+A jackknife over blocks of test rows gives the variance that the test rows cause. The training rows
+cause more, which no resampling of one table can measure (Bengio and Grandvalet, 2004). The factors
+that allow for it are set by simulation: see benchmarks/calibration.py.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 
 from secim.api.metric import Metric
-from secim.api.splitter import Split
-from secim.arrays import FloatArray
 from secim.study.outcome import Estimate
+from secim.study.plan import Plan
 from secim.study.result import Interval
-from secim.study.study import Study
 
 ALPHA = 0.05
 
-
-def corrected_error(scores: FloatArray, weights: FloatArray, test_to_train: float) -> float:
-    """The standard error of a weighted mean over splits whose training rows overlap."""
-    factor = (1 / len(scores) + test_to_train) * len(scores) / (len(scores) - 1)
-    return math.sqrt(factor) * _deviation(scores, weights)
-
-
-def _deviation(scores: FloatArray, weights: FloatArray) -> float:
-    """The weighted standard deviation, without squares that could overflow."""
-    deviations = scores - np.average(scores, weights=weights)
-    return math.hypot(*deviations * np.sqrt(weights / weights.sum()))
+_CROSSED, _FORWARD = 1.12, 1.3
+"""The least factor on the variance, where test rows also train other splits, and where not."""
+_OVERFITTING, _SELECTION = 1.1, 2.0
+"""The most that overfitting adds to that factor, and that a choice among many columns does."""
 
 
-def wilson(share: float, trials: float, alpha: float) -> Interval:
-    """Wilson's (1927) interval for a binomial share."""
-    z = NormalDist().inv_cdf(1 - alpha / 2)
+def wilson(share: float, trials: float, z: float) -> Interval:
+    """Wilson's (1927) interval for a binomial share, at `z` standard errors."""
     centre = share + z**2 / (2 * trials)
     half_width = z * math.sqrt(max(share * (1 - share), 0) / trials + z**2 / (4 * trials**2))
     return (centre - half_width) / (1 + z**2 / trials), (centre + half_width) / (1 + z**2 / trials)
@@ -49,32 +39,32 @@ class Uncertainty:
 
     metric: Metric
     baseline: Estimate
-    test_to_train: float
-    folds: float
-    """How many disjoint sets of test rows there are."""
+    n_columns: int
     trials: float
     """How many independent yes-or-no trials would be as noisy as the test rows."""
+    repeats: float
+    """How often each test row is tested."""
+    is_crossed: bool
+    """Whether two rows each help to predict the other, so that their luck counts twice."""
+    is_timed: bool
 
     @classmethod
-    def of(cls, study: Study, splits: Sequence[Split], baseline: Estimate) -> Uncertainty:
-        tested = np.zeros(len(study.rows.y), dtype=np.bool_)
-        n_train = n_test = 0
-        for split in splits:
-            tested[split.test] = True
-            n_train, n_test = n_train + len(split.train), n_test + len(split.test)
-        folds = tested.sum() * len(splits) / n_test
+    def of(cls, plan: Plan, baseline: Estimate) -> Uncertainty:
+        study, tested = plan.study, np.flatnonzero(plan.blocks >= 0)
         # Copies are one trial rather than many, and so are the rows of a group with one target.
-        rows = study.rows.take(np.flatnonzero(tested))
+        rows = study.rows.take(tested)
         if rows.copies is not None:
             rows = rows.take(np.unique(rows.copies, return_index=True)[1])
         firsts = None if rows.groups is None else rows.one_of_each_unit()
-        y = rows.y if firsts is None else rows.y[firsts]
-        # Across folds, two rows that resemble each other by chance each help to predict the other.
-        # Such luck counts twice, which on noise doubles the variance of the mean score.
-        trials = study.metric.trials(y) / (2 if splits[1:] else 1)
-        # Under leave-one-out, the correction of Nadeau and Bengio doubles the variance too.
-        test_to_train = 1.0 if splits[0].pooled else n_test / n_train
-        return cls(study.metric, baseline, test_to_train, folds, trials)
+        return cls(
+            study.metric,
+            baseline,
+            n_columns=len(study.table.features.columns),
+            trials=study.metric.trials(rows.y if firsts is None else rows.y[firsts]),
+            repeats=plan.test_sizes.sum() / len(tested),
+            is_crossed=rows.times is None and len(plan.splits) > 1,
+            is_timed=rows.times is not None,
+        )
 
     @property
     def baseline_loss(self) -> float:
@@ -82,58 +72,86 @@ class Uncertainty:
         return abs(self.baseline.test - self.metric.perfect)
 
     def score(self, estimate: Estimate) -> Interval:
-        """A 95% interval for the expected score."""
-        mean, half_width = estimate.test, self._half_width(estimate.samples, ALPHA)
-        low, high = self._min_interval(mean, ALPHA)
-        return self._within(
-            self.metric.bounds, min(low, mean - half_width), max(high, mean + half_width)
-        )
+        """A 95% interval for the expected score. It is shorter on the side of a nearby bound."""
+        error, z = self.standard_error(estimate), self._quantile(estimate, ALPHA)
+        if self._is_bounded:
+            least, span = self.metric.bounds[0], self._span
+            share = (estimate.test - least) / span
+            trials = max(share * (1 - share), 0.5 / self.trials) / (error / span) ** 2
+            low, high = wilson(share, min(trials, self.trials), z)
+            return max(least + span * low, least), least + span * min(high, 1)
+        # A loss is taken to be log-normal, but a tiny one may still be missing a few bad rows.
+        loss = abs(estimate.test - self.metric.perfect)
+        ratio = math.exp(min(z * error / loss, 1)) if loss else 1
+        ends = loss / ratio if ratio < math.e else 0, max(loss * ratio, loss + z * error)
+        low, high = sorted(self.metric.perfect - self.metric.sign * end for end in ends)
+        return low, high
 
-    def difference(self, estimate: Estimate, other: Estimate, comparisons: int) -> Interval:
+    def difference(self, estimate: Estimate, other: Estimate, comparisons: int = 1) -> Interval:
         """A paired interval for one less the other, one of `comparisons` that hold together."""
-        alpha = ALPHA / comparisons
-        difference = estimate.test - other.test
-        # However well two procedures agree on these rows, they may differ on a few unseen ones.
-        share = min(abs(difference) / self._span, 1.0) if self._is_bounded else 0.0
-        floor = self._span * (wilson(share, self.trials, alpha)[1] - share)
-        half_width = max(self._half_width(estimate.samples - other.samples, alpha), floor)
+        z, difference = self._quantile(estimate, ALPHA / comparisons), estimate.test - other.test
+        half_width = z * self.standard_error(estimate, other)
         largest = self.metric.bounds[1] - self.metric.bounds[0]
-        return self._within((-largest, largest), difference - half_width, difference + half_width)
+        return max(difference - half_width, -largest), min(difference + half_width, largest)
 
     def beats_baseline(self, estimate: Estimate, comparisons: int) -> bool:
         """A one-sided test, one of `comparisons` that together err at most 5% of the time."""
-        alpha, sign = 2 * ALPHA / comparisons, self.metric.sign
-        mean, baseline = estimate.test, self.baseline.test
+        alpha, sign, mean = 2 * ALPHA / comparisons, self.metric.sign, estimate.test
+        baseline = self.baseline.test
         if estimate.chance is not None:
             baseline = max(baseline, estimate.chance)
-        half_width = self._half_width(estimate.samples - self.baseline.samples, alpha)
-        clear_of_floor = all(sign * (end - baseline) > 0 for end in self._min_interval(mean, alpha))
-        return clear_of_floor and sign * (mean - baseline) > half_width
+        # A model that has learned only noise loses to the baseline row by row, and luck is rare.
+        is_by_row = self.metric.averages_over in ("rows", "spread")
+        factor = self._least_factor if is_by_row else self._factor(estimate, selection=False)
+        error = self._error(estimate, self.baseline, factor)
+        if sign * (mean - baseline) <= self._quantile(estimate, alpha) * error:
+            return False
+        if is_by_row or not self._is_bounded:
+            return True
+        # A score by class looks steadier when it is lucky, so it must also beat pure noise.
+        trials = self.trials / (2 + 1.5 / self.repeats if self.is_crossed else 1)
+        least, z = self.metric.bounds[0], NormalDist().inv_cdf(1 - alpha / 2)
+        ends = wilson((mean - least) / self._span, trials, z)
+        return all(sign * (least + self._span * end - baseline) > 0 for end in ends)
 
-    def _half_width(self, samples: FloatArray, alpha: float) -> float:
-        """Half the width of the t interval."""
+    def standard_error(self, estimate: Estimate, other: Estimate | None = None) -> float:
+        """That of a score, or of its paired difference from another."""
+        return self._error(estimate, other, max(map(self._factor, [estimate, other or estimate])))
+
+    def _error(self, estimate: Estimate, other: Estimate | None, factor: float) -> float:
+        jackknife = estimate.jackknife - (other.jackknife if other else 0)
+        if len(jackknife) < 2:
+            return self._span
+        # `hypot` squares nothing that could overflow.
+        error = math.hypot(*jackknife - jackknife.mean()) * math.sqrt(1 - 1 / len(jackknife))
+        if self.is_timed and (count := len(estimate.by_split)) > 1:
+            # A slow drift shows between the windows, and not within them.
+            scores = estimate.by_split - (other.by_split if other else 0)
+            error = max(error, math.hypot(*scores - scores.mean()) / math.sqrt(count**2 - count))
+        # However well these rows agree, an unseen one may not.
+        return math.hypot(math.sqrt(factor) * error, 0.5 * self._span / self.trials)
+
+    def _factor(self, estimate: Estimate, selection: bool = True) -> float:
+        """How many times the jackknife's variance the estimate has."""
+        nats = estimate.size * math.log(self.n_columns / estimate.size) if estimate.size else 0
+        luck = _SELECTION * min(2 * nats / self.trials, 1) ** 2 * selection
+        if not self.is_crossed:
+            return self._least_factor + luck / 2
+        # This is the relative overfitting rate of Efron and Tibshirani (1997).
+        rate, train = 1.0, estimate.train
+        if train is not None and self.metric.sign * (train - self.baseline.test) > 0:
+            rate = min(max((train - estimate.test) / (train - self.baseline.test), 0), 1)
+        return self._least_factor + _OVERFITTING * rate + luck
+
+    @property
+    def _least_factor(self) -> float:
+        return _CROSSED if self.is_crossed else _FORWARD
+
+    @staticmethod
+    def _quantile(estimate: Estimate, alpha: float) -> float:
         from scipy.special import stdtrit
 
-        if len(samples) < 2:
-            return self._span
-        if self.baseline.weights is not None:
-            error = corrected_error(samples, self.baseline.weights, self.test_to_train)
-            # Repeats reuse the same rows, so they add little to what one round of folds can tell.
-            degrees = min(len(samples) - 1, 2 * max(self.folds - 1, 1))
-        else:
-            factor = (len(samples) - 1) * (1 + self.test_to_train)
-            error = math.sqrt(factor) * _deviation(samples, np.ones_like(samples))
-            degrees = len(samples) - 1
-        return float(stdtrit(degrees, 1 - alpha / 2) * error)
-
-    def _min_interval(self, mean: float, alpha: float) -> Interval:
-        """The narrowest interval that this many rows allow."""
-        if not self._is_bounded:
-            half_width = self._span * wilson(0.0, self.trials, alpha)[1]
-            return mean - half_width, mean + half_width
-        least = self.metric.bounds[0]
-        low, high = wilson((mean - least) / self._span, self.trials, alpha)
-        return least + self._span * low, least + self._span * high
+        return float(stdtrit(max(len(estimate.jackknife) - 1, 1), 1 - alpha / 2))
 
     @property
     def _is_bounded(self) -> bool:
@@ -146,7 +164,3 @@ class Uncertainty:
         if self._is_bounded:
             return high - low
         return self.baseline_loss or 1.0
-
-    @staticmethod
-    def _within(bounds: Interval, low: float, high: float) -> Interval:
-        return max(low, bounds[0]), min(high, bounds[1])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from secim.errors import InputError, SecimError
 from secim.kernels.clock import CLOCK
 from secim.notes import collecting_notes
 from secim.study.evaluation import estimate, evaluate
+from secim.study.other_models import other_models, trial_scores
 from secim.study.outcome import Outcome, Scores, Selected
 from secim.study.plan import Plan, permuted
 from secim.study.spec.schema import ALL
@@ -28,6 +29,8 @@ class Job:
     name: str
     split: int | None = None
     permutation: int | None = None
+    other_model: str | None = None
+    """If set, the job only tries this model."""
     checkpoint: Path | None = field(default=None, compare=False)
     selected: Selected | None = field(default=None, compare=False)
     """Its selection, if an earlier run has made it. Then it only evaluates."""
@@ -40,6 +43,7 @@ def jobs_of(plan: Plan) -> list[Job]:
     jobs = [Job(name, split) for name in names for split in range(len(plan.splits))]
     if plan.spec.split.refits or spec.checks.leak:
         jobs += [Job(name) for name in spec.selectors]
+    jobs += [Job(ALL, other_model=name) for name in other_models(plan)]
     shuffles = range(spec.checks.permutations)
     return jobs + [Job(name, permutation=shuffle) for name in names for shuffle in shuffles]
 
@@ -54,7 +58,7 @@ def workload(plan: Plan) -> tuple[int, int]:
 
 def baseline_scores(plan: Plan) -> list[Scores]:
     """The scores of the majority class, or of the mean, on each split."""
-    return [evaluate(plan, split, (), 0) for split in plan.splits]
+    return [evaluate(plan, split, (), 0)[0] for split in plan.splits]
 
 
 def perform(plan: Plan, job: Job) -> Outcome:
@@ -72,6 +76,8 @@ def perform(plan: Plan, job: Job) -> Outcome:
 
 
 def _attempt(plan: Plan, job: Job) -> Outcome:
+    if job.other_model:
+        return Outcome(scores=trial_scores(plan, job.other_model))
     path = job.checkpoint
     checkpoint = Checkpoint(path) if path and path.parent.is_dir() else None
     if job.permutation is None:
@@ -96,19 +102,24 @@ def _select(plan: Plan, job: Job, checkpoint: Checkpoint | None) -> Selected:
     rows = () if split is None else (split.train, split.validation)
     data = replace(study.training_data(_seed(plan, job.split), *rows), checkpoint=checkpoint)
     start = CLOCK.now()
+    selector = plan.spec.selectors[job.name]
     with collecting_notes() as notes:
-        selection = data.select(plan.spec.selectors[job.name])
-    model = selection.model
+        selection = data.select(selector)
+    seconds, model = CLOCK.now() - start, selection.model
     is_own = selection.claimed is not None and model is not None and model is not study.model
-    if split is not None and plan.spec.split.refits:
-        # Only the selection that users get needs its rows and its search on record.
-        selection = Selection(selection.columns, claimed=selection.claimed, reason=selection.reason)
+    # Only the selection that users get needs its rows, its search and its tests on record.
+    is_final = not plan.is_permuted and (split is None or not plan.spec.split.refits)
+    if not is_final:
+        selection = replace(selection, scores=None, path=(), best_by_size=(), rows=None)
     return Selected.of(
         selection,
         study.table,
+        ranking=selection.ranking[: max(plan.curve_sizes, default=0)],
+        p_values=selector.column_p_values(data) if is_final else {},
+        out_of_budget=data.usage.out_of_budget,
         model=model.model_dump(mode="json") if model and is_own else None,
         uses_study_model=data.usage.model,
-        seconds=CLOCK.now() - start,
+        seconds=seconds,
         notes=notes,
     )
 
@@ -116,18 +127,23 @@ def _select(plan: Plan, job: Job, checkpoint: Checkpoint | None) -> Selected:
 def _evaluate(plan: Plan, job: Job, selected: Selected) -> Outcome:
     """Score a selection on the job's split; or, for the leak check, on every split."""
 
-    def scores(splits: Iterable[int], model: Model | None = None) -> list[Scores]:
-        return [
-            evaluate(plan, plan.splits[each], selected.columns, _seed(plan, each), model)
-            for each in splits
-        ]
+    def scored(split: int, columns: Sequence[str], model: Model | None) -> tuple[Scores, Model]:
+        return evaluate(plan, plan.splits[split], columns, _seed(plan, split), model)
 
     if job.split is None:
         leaky = range(len(plan.splits)) if plan.spec.checks.leak else ()
-        return Outcome(selected=selected, scores=scores(leaky))
+        return Outcome(
+            selected=selected, scores=[scored(each, selected.columns, None)[0] for each in leaky]
+        )
+    scores, fitted = scored(job.split, selected.columns, None)
     own = _own_model(plan, job, selected)
-    claim_scores = [] if own in (None, plan.study.model) else scores([job.split], own)
-    return Outcome(selected=selected, scores=scores([job.split]), claim_scores=claim_scores)
+    claims = (
+        [] if own in (None, plan.study.model) else [scored(job.split, selected.columns, own)[0]]
+    )
+    # The model that was chosen for the selection serves its other sizes too.
+    sizes = plan.curve_sizes if selected.ranking else ()
+    curve = [scored(job.split, selected.ranking[:size], fitted)[0] for size in sizes]
+    return Outcome(selected=selected, scores=[scores], claim_scores=claims, curve=curve)
 
 
 def _own_model(plan: Plan, job: Job, selected: Selected) -> Model | None:

@@ -29,6 +29,9 @@ class Selected(Record):
     claimed: float | None = None
     path: tuple[Step, ...] = ()
     best_by_size: tuple[Step, ...] = ()
+    ranking: tuple[str, ...] = ()
+    p_values: dict[str, float] = {}
+    out_of_budget: bool = False
     reason: str | None = None
     rows: tuple[tuple[int, int], ...] = ()
     """Ranges [start, stop) of the source table's rows, counted from 0."""
@@ -58,9 +61,11 @@ class Scores(Record):
     train: float | None = None
     chance: float | None = None
     """Under a metric that rewards guessing: the test score of the same predictions, shuffled."""
-    jackknife: list[float] = []
-    """If there is only one split: the test score with each block of test rows left out."""
+    jackknife: list[float | None] = []
+    """The test score with each block of rows left out; None where it is then undefined."""
     predictions: list[list[float]] = []
+    model: str | None = None
+    """The name of the model that was fitted, if the study's model chose it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +73,14 @@ class Estimate:
     """How a procedure did on all splits together."""
 
     test: float
-    samples: FloatArray
-    """The test score of each split, or else the jackknife scores."""
-    weights: FloatArray | None
-    """The number of test rows of each split; None for jackknife scores."""
+    by_split: FloatArray
+    """The test score of each split; only one, if the splits are pooled."""
+    jackknife: FloatArray
+    """`test` with each block of rows left out of every split's test rows."""
     train: float | None = None
     chance: float | None = None
+    size: float = 0.0
+    """The mean number of columns that the splits chose."""
 
 
 class Outcome(Record):
@@ -83,5 +90,7 @@ class Outcome(Record):
     scores: list[Scores] = []
     claim_scores: list[Scores] = []
     """The scores of the selection under the selector's own model, if that is not the study's."""
+    curve: list[Scores] = []
+    """The scores of the first columns of the selection's ranking, for each of the plan's sizes."""
     notes: tuple[str, ...] = ()
     error: str | None = None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -29,6 +29,8 @@ from secim.study.spec.schema import Spec
 from secim.study.study import Study
 
 MAX_JOBS = 1_000_000
+_BLOCKS = 30
+_CURVE_SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500)
 _LARGEST_TARGET = 1e120
 
 SpecSource = str | PathLike[str] | Mapping[str, Any]
@@ -49,6 +51,26 @@ class Plan:
     def test_sizes(self) -> FloatArray:
         """How many test rows each split has."""
         return np.array([len(split.test) for split in self.splits], dtype=np.float64)
+
+    @cached_property
+    def blocks(self) -> IntArray:
+        """The rows that are ever tested, in blocks: stretches of time, or random groups or rows."""
+        tested = np.flatnonzero(reduce(np.logical_or, (split.is_test for split in self.splits)))
+        rows, blocks = self.study.rows.take(tested), np.full(len(self.study.rows), -1)
+        if rows.times is not None and rows.groups is None:
+            numbers = rows.times.argsort(kind="stable").argsort() * _BLOCKS // len(rows)
+        else:
+            units = rows.units
+            numbers = np.random.default_rng(0).permutation(units.max() + 1)[units] % _BLOCKS
+        blocks[tested] = np.unique(numbers, return_inverse=True)[1]
+        return blocks
+
+    @property
+    def curve_sizes(self) -> list[int]:
+        """The numbers of columns at which a ranking is scored."""
+        wanted = self.spec.checks.curve and not self.is_permuted
+        n_columns = len(self.study.table.features.columns)
+        return [size for size in _CURVE_SIZES if wanted and size < n_columns]
 
     @property
     def design(self) -> str:
@@ -73,9 +95,9 @@ def make_plan(source: SpecSource, frame: Any, registry: Registry) -> Plan:
         with _prefix_errors(f"{name}: "):
             _check_time(spec)
             frame = _read(spec) if frame is None else as_frame(frame)
-            study = Study.of(
-                _table(spec, frame), spec.model, spec.metric, spec.split.inner_folds, registry
-            )
+            table, inner_folds = _table(spec, frame), spec.split.inner_folds
+            selectors = spec.selectors.values()
+            study = Study.of(table, spec.model, spec.metric, inner_folds, registry, selectors)
             features = study.table.features
             read = summary(len(study.table), features.kinds, spec.data.target)
             log.info(

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from statistics import fmean
 from typing import Any
 
-from secim.study.result import Result
+from secim.study.result import Result, SelectorResult
 
 Records = list[dict[str, Any]]
 
@@ -28,6 +29,9 @@ def score_records(result: Result) -> Records:
             "p_value": row.p_value,
             "seconds": row.seconds,
             "error": row.error,
+            "mean_columns": fmean(row.sizes) if row.splits else None,
+            "min_columns": min(row.sizes, default=None),
+            "max_columns": max(row.sizes, default=None),
         }
         for row in result.results
     ]
@@ -35,19 +39,43 @@ def score_records(result: Result) -> Records:
 
 def column_records(result: Result) -> Records:
     """One record for each column that a selector ever chose, with its rank if it is kept."""
-    records = []
-    for row in result.results[1:]:
-        ranks = {column: rank for rank, column in enumerate(row.columns or (), start=1)}
-        records += [
-            {
-                "name": row.name,
-                "column": column,
-                "rank": ranks.get(column),
-                "frequency": row.frequency.get(column, 0.0),
-            }
-            for column in ranks | row.frequency
-        ]
-    return records
+    return [record for row in result.results[1:] for record in columns_of_row(result, row)]
+
+
+def columns_of_row(result: Result, row: SelectorResult) -> Records:
+    """The records of one selector's columns, those that it keeps first."""
+    ranks = {column: rank for rank, column in enumerate(row.columns or (), start=1)}
+    scores = dict(zip(ranks, row.scores or (), strict=False))
+    return [
+        {
+            "name": row.name,
+            "column": column,
+            "rank": ranks.get(column),
+            "frequency": row.frequency.get(column, 0.0),
+            "count": row.counts.get(column, 0),
+            "score": scores.get(column),
+            "p_value": row.p_values.get(column),
+            "q_value": row.q_values.get(column),
+            "near_copies": "; ".join(result.near_copies.get(column, ())) or None,
+        }
+        for column in ranks | row.frequency
+    ]
+
+
+def curve_records(result: Result) -> Records:
+    """One record for each size at which a ranking was scored."""
+    return [
+        {
+            "name": row.name,
+            "n_columns": len(row.columns or ()),
+            "test": row.test,
+            **_ends("test", row.interval),
+            "gain": row.gain,
+            **_ends("gain", row.gain_interval),
+            "columns": "; ".join(row.columns or ()),
+        }
+        for row in result.curve
+    ]
 
 
 def split_records(result: Result) -> Records:
@@ -63,3 +91,11 @@ def split_records(result: Result) -> Records:
 def _ends(name: str, interval: tuple[float, float] | None) -> dict[str, float | None]:
     low, high = interval or (None, None)
     return {f"{name}_low": low, f"{name}_high": high}
+
+
+TABLES = {
+    "scores": score_records,
+    "columns": column_records,
+    "splits": split_records,
+    "curve": curve_records,
+}

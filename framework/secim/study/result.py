@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -31,6 +35,13 @@ class SplitResult(Record):
     test: float | None
     """None under leave-one-out, where all splits are scored together."""
     claimed: float | None
+    model: str | None = None
+    """The model that the study's model chose here, if it is one that chooses, such as `auto`."""
+
+
+def counts_of(splits: Iterable[SplitResult]) -> dict[str, int]:
+    """How many splits chose each column, the commonest first."""
+    return dict(Counter(chain.from_iterable(split.columns for split in splits)).most_common())
 
 
 class SelectorResult(Record):
@@ -71,8 +82,16 @@ class SelectorResult(Record):
     """The test score of each split, by metric."""
     frequency: dict[str, float] = Field(default_factory=dict)
     """For each column that was ever chosen, the share of splits that chose it."""
+    counts: dict[str, int] = Field(default_factory=lambda row: counts_of(row["splits"]))
+    """The same as the number of splits."""
     scores: tuple[float | None, ...] | None = None
     """The selector's own score for each of `columns`."""
+    p_values: dict[str, float] = Field(default_factory=dict)
+    """For each column that was ever chosen, if the selector tests columns."""
+    q_values: dict[str, float] = Field(default_factory=dict)
+    """The same, adjusted for all the columns that were tested (Benjamini and Hochberg, 1995)."""
+    out_of_budget: bool = False
+    """Whether a search was cut short, in any split."""
     rows: tuple[tuple[int, int], ...] = ()
     """The table's rows that `columns` was learned from, as ranges [start, stop) counted from 0."""
     optimistic_path: tuple[Step, ...] = ()
@@ -82,6 +101,11 @@ class SelectorResult(Record):
     """The honest score on each shuffled target."""
     notes: tuple[str, ...] = ()
     error: str | None = None
+
+    @property
+    def sizes(self) -> list[int]:
+        """How many columns each split chose. It is these that earned `test`."""
+        return [len(split.columns) for split in self.splits]
 
     @property
     def test_of_claim(self) -> float | None:
@@ -99,8 +123,11 @@ class Verdict(Record):
     """The row with the best mean score, if anything beats the baseline."""
     recommended: str | None
     text: str
+    """Three sentences: what to keep, what to report and what to beware of."""
     suspicions: tuple[str, ...] = ()
-    """The leaks that may have earned the recommended score. `text` ends with them."""
+    """The leaks that may have earned the recommended score."""
+    better_model: str | None = None
+    """Another model that scored far better than any row."""
 
 
 class Result(Record):
@@ -123,6 +150,12 @@ class Result(Record):
     design: str
     """The splits, in words."""
     notes: tuple[str, ...]
+    curve: tuple[SelectorResult, ...] = ()
+    """The first so many columns of a selector's ranking, as rows named like ``auto@10``."""
+    near_copies: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """For a chosen column, others that could stand in for it."""
+    spec: str | None = Field(None, exclude=True)
+    """The spec as it ran, in TOML. It is no part of the JSON."""
 
     @field_validator("results")
     @classmethod
@@ -143,17 +176,26 @@ class Result(Record):
             saved = json.loads(path.read_bytes())
             if isinstance(saved, dict) and saved.get("format", FORMAT) != FORMAT:
                 raise InputError(f"{path} has format {saved['format']}: upgrade secim to open it")
-            return cls.model_validate(saved)
+            result = cls.model_validate(saved)
         except OSError as error:
             raise InputError(f"{folder} holds no finished run: {path}: {error.strerror}") from None
         except (ValidationError, json.JSONDecodeError, UnicodeDecodeError):
             raise InputError(f"{path} is damaged, or is not a result of secim") from None
+        with suppress(OSError, UnicodeDecodeError):
+            spec = path.with_name(SPEC_FILE).read_text(encoding="utf-8")
+            return result.model_copy(update={"spec": spec})
+        return result
 
     def __getitem__(self, name: str) -> SelectorResult:
-        by_name = {row.name: row for row in self.results}
+        by_name = {row.name: row for row in (*self.results, *self.curve)}
         if name not in by_name:
             raise InputError(unknown_name_message("selector", name, by_name))
         return by_name[name]
+
+    @property
+    def recommended(self) -> SelectorResult | None:
+        """The row that the verdict recommends, if any."""
+        return None if self.verdict.recommended is None else self[self.verdict.recommended]
 
     @property
     def failed(self) -> list[SelectorResult]:
@@ -164,19 +206,26 @@ class Result(Record):
         """The whole result, on one line."""
         return json.dumps(self.model_dump(mode="json"), allow_nan=False)
 
-    def to_frame(self, library: Literal["polars", "pandas"] = "polars") -> Any:
-        """The figures, unrounded, with one row for ``all`` and for each selector."""
-        from secim.study.records import score_records
+    def to_frame(
+        self,
+        library: Literal["polars", "pandas"] = "polars",
+        *,
+        table: Literal["scores", "columns", "splits", "curve"] = "scores",
+    ) -> Any:
+        """One of the run folder's tables, unrounded. By default it has a row for each selector."""
+        from secim.study.records import TABLES
 
+        if table not in TABLES:
+            raise InputError(unknown_name_message("table", table, TABLES))
         if library == "pandas":
             import pandas
 
-            return pandas.DataFrame(score_records(self))
+            return pandas.DataFrame(TABLES[table](self))
         if library != "polars":
             raise InputError(unknown_name_message("library", library, ["polars", "pandas"]))
         import polars
 
-        return polars.DataFrame(score_records(self), infer_schema_length=None)
+        return polars.DataFrame(TABLES[table](self), infer_schema_length=None)
 
     def __str__(self) -> str:
         from secim.report.terminal import as_text

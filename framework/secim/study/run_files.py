@@ -19,7 +19,7 @@ REPORT_FILE = "report.html"
 MARKDOWN_FILE = "scores.md"
 LATEX_FILE = "scores.tex"
 FIGURES = "figures"
-TABLE_FILES = ("scores.csv", "columns.csv", "splits.csv")
+TABLE_FILES = ("scores.csv", "columns.csv", "splits.csv", "curve.csv")
 MANIFEST_FILE = ".written.json"
 
 _RESULTS = (RESULT_FILE, SPEC_FILE, RUN_FILE, *TABLE_FILES)

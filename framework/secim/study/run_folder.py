@@ -11,9 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
-from typing import Any
 
-import tomli_w
 from pydantic import ValidationError
 
 from secim.api.versions import plugin_versions
@@ -24,15 +22,14 @@ from secim.study.fingerprints import Fingerprints, paths_named_by
 from secim.study.jobs import Job
 from secim.study.outcome import Outcome, Selected
 from secim.study.plan import Plan
-from secim.study.records import Records, column_records, score_records, split_records
+from secim.study.records import TABLES, Records
 from secim.study.result import FORMAT, RESULT_FILE, RUN_FILE, SPEC_FILE, Result
-from secim.study.run_files import TABLE_FILES, RunFiles
+from secim.study.run_files import RunFiles
 from secim.study.spec.schema import ALL, Spec
 from secim.text import spreadsheet_safe
 
 _WORK = ".secim"
 _EARLIER = "earlier"
-_TABLES = dict(zip(TABLE_FILES, (score_records, column_records, split_records), strict=True))
 
 
 @dataclass(frozen=True)
@@ -92,9 +89,9 @@ class RunFolder:
         files = RunFiles(self.path)
         with suppress(InputError):
             # A job that failed may have been mended, and the old views would still show it.
-            if Result.load(self.path) != result:
+            if Result.load(self.path).to_json() != result.to_json():
                 files.remove_views()
-        tables = {name: _csv(records(result)) for name, records in _TABLES.items()}
+        tables = {f"{name}.csv": _csv(records(result)) for name, records in TABLES.items()}
         files.write(tables | {RESULT_FILE: result.to_json() + "\n"})
 
     def _file(self, job: Job, ending: str) -> Path:
@@ -120,9 +117,6 @@ class RunFolder:
     def _write_spec_and_versions(
         self, plan: Plan, plugins: tuple[Path, ...], inputs: list[Path]
     ) -> None:
-        spec = _without_nulls(plan.spec.model_dump(mode="json"))
-        if plan.spec.data.path:
-            spec["data"]["path"] = plan.spec.data.path.resolve().as_posix()
         record = {
             "format": FORMAT,
             "experiment": self.fingerprints.experiment,
@@ -132,7 +126,7 @@ class RunFolder:
             "inputs": [_relative(file, self.path) for file in inputs],
         }
         RunFiles(self.path).write(
-            {SPEC_FILE: tomli_w.dumps(spec), RUN_FILE: json.dumps(record, indent=2) + "\n"}
+            {SPEC_FILE: plan.spec.as_toml(), RUN_FILE: json.dumps(record, indent=2) + "\n"}
         )
 
 
@@ -166,12 +160,6 @@ def _relative(file: Path, folder: Path) -> str:
     with suppress(ValueError):  # On Windows, no relative path leads to another drive.
         return Path(os.path.relpath(file.resolve(), folder.resolve())).as_posix()
     return file.resolve().as_posix()
-
-
-def _without_nulls(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
-    return list(map(_without_nulls, value)) if isinstance(value, list) else value
 
 
 def _csv(records: Records) -> str:

@@ -5,12 +5,6 @@ from collections.abc import Sequence
 from itertools import chain
 
 
-def frequencies(selections: Sequence[Sequence[str]]) -> dict[str, float]:
-    """The share of selections that hold each column, the commonest first."""
-    counts = Counter(chain.from_iterable(selections))
-    return {column: count / len(selections) for column, count in counts.most_common()}
-
-
 def stability(selections: Sequence[Sequence[str]], n_columns: int) -> float | None:
     """The index of Nogueira, Sechidis and Brown (2018): 1 if all agree, about 0 if they are random.
 
@@ -23,5 +17,6 @@ def stability(selections: Sequence[Sequence[str]], n_columns: int) -> float | No
     if len(selections) < 2 or kept in (0, 1):
         return None
     unbiased = len(selections) / (len(selections) - 1)
-    variances = [unbiased * share * (1 - share) for share in frequencies(selections).values()]
+    shares = [count / len(selections) for count in Counter(chain(*selections)).values()]
+    variances = [unbiased * share * (1 - share) for share in shares]
     return 1 - sum(variances) / n_columns / (kept * (1 - kept))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from secim.api.component import Component, Learner, Model, Selector
+from secim.api.component import AUTO, Component, Learner, Model, Selector
 from secim.api.metric import Metric
 from secim.api.registry import Registry
 from secim.api.training import TrainingData, Usage
@@ -34,9 +34,12 @@ class Study:
         metric: Metric | None = None,
         inner_folds: int = 5,
         registry: Registry | None = None,
+        selectors: Iterable[Selector] = (),
     ) -> Study:
         """Fill in the default model and metric, and check that both suit the target."""
-        model = model or Model.named("logistic" if table.classes else "ridge", registry)
+        names = {each.name for selector in selectors for each in selector.with_inner()}
+        linear = "logistic" if table.classes else "ridge"
+        model = model or Model.named(AUTO if AUTO in names else linear, registry)
         metric = metric or Metric.named("accuracy" if table.classes else "r2", registry)
         study = cls(table, model, metric, inner_folds)
         study.check(model)

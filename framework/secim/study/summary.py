@@ -5,16 +5,20 @@ from __future__ import annotations
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
+from secim.data.diagnostics.near_copies import near_copies
 from secim.io.files import table_name
 from secim.study.evaluation import estimate, split_mean
 from secim.study.intervals import Uncertainty
 from secim.study.outcome import Estimate, Outcome, Scores, Selected
-from secim.study.result import Result, SelectorResult, SplitResult
+from secim.study.result import Result, SelectorResult, SplitResult, counts_of
+from secim.study.spec.grid import without_grid
 from secim.study.spec.schema import ALL
-from secim.study.stability import frequencies, stability
-from secim.study.verdict import judge, with_suspicions
+from secim.study.stability import stability
+from secim.study.verdict import Evidence, judge
 
 if TYPE_CHECKING:
     from secim.api.metric import Metric
@@ -25,34 +29,30 @@ if TYPE_CHECKING:
 def summarise(plan: Plan, outcomes: Mapping[Job, Outcome], baseline: Sequence[Scores]) -> Result:
     """Build the result. `outcomes` are in the order of the plan's jobs."""
     by_name: dict[str, dict[Job, Outcome]] = defaultdict(dict)
+    other_models = {}
     for job, outcome in outcomes.items():
-        by_name[job.name][job] = outcome
-    errors = {
-        name: next((outcome.error for outcome in own.values() if outcome.error is not None), None)
-        for name, own in by_name.items()
-    }
-    scores = {
-        name: estimate(plan, [o.scores[0] for job, o in own.items() if job.split is not None])
-        for name, own in by_name.items()
-        if errors[name] is None
-    }
+        if job.other_model:
+            other_models[job.other_model] = [each.test for each in outcome.scores]
+        else:
+            by_name[job.name][job] = outcome
     study, spec = plan.study, plan.spec
-    uncertainty = Uncertainty.of(study, plan.splits, estimate(plan, baseline))
-    rows = [
-        _row(plan, name, own, scores, uncertainty)
-        if errors[name] is None
-        else SelectorResult(**_keys(plan, name), error=errors[name])
-        for name, own in by_name.items()
-    ]
-    sizes = {row.name: len(row.columns) for row in rows if row.columns is not None}
-    verdict = judge(scores, sizes, uncertainty, spec.tolerance)
+    builder = _RowBuilder(plan, Uncertainty.of(plan, estimate(plan, baseline)))
+    rows = [builder.row(name, own) for name, own in by_name.items()]
+    evidence = Evidence(rows, builder.curves, builder.estimates, builder.uncertainty, other_models)
+    verdict, curve = (
+        judge(evidence, plan),
+        [each for own in builder.curves.values() for each in own],
+    )
+    rows += [point for point in curve if point.name == verdict.recommended]
+    chosen = dict.fromkeys(column for row in rows[1:] for column in row.columns or ())
+    chosen |= dict.fromkeys(column for row in rows[1:] for column in row.counts)
     return Result(
         title=spec.title,
         metric=study.metric.name,
         greater_is_better=study.metric.greater_is_better,
-        baseline=uncertainty.baseline.test,
+        baseline=builder.uncertainty.baseline.test,
         results=tuple(rows),
-        verdict=with_suspicions(verdict, rows, plan.suspects, uncertainty),
+        verdict=verdict,
         target=spec.data.target,
         task=study.rows.target.task,
         classes=study.table.classes,
@@ -60,6 +60,9 @@ def summarise(plan: Plan, outcomes: Mapping[Job, Outcome], baseline: Sequence[Sc
         model=study.model.name,
         design=plan.design,
         notes=plan.notes,
+        curve=tuple(curve),
+        near_copies=near_copies(study.table.features, list(chosen)),
+        spec=spec.as_toml(),
     )
 
 
@@ -72,76 +75,139 @@ def p_value(score: float, shuffled: Sequence[float], n_shuffles: int, metric: Me
     return (1 + n_shuffles - worse) / (1 + n_shuffles)
 
 
-def _row(
-    plan: Plan,
-    name: str,
-    outcomes: Mapping[Job, Outcome],
-    scores: Mapping[str, Estimate],
-    uncertainty: Uncertainty,
-) -> SelectorResult:
-    honest = [outcome for job, outcome in outcomes.items() if job.split is not None]
-    on_all_rows = next(
-        (o for job, o in outcomes.items() if job.split is None and job.permutation is None), None
-    )
-    final = (on_all_rows if plan.spec.split.refits and on_all_rows else honest[0]).selected
-    assert final is not None
-    splits = [
-        SplitResult(columns=chosen.columns, train=own.train, test=own.test, claimed=chosen.claimed)
-        for outcome in honest
-        if (chosen := outcome.selected) and (own := outcome.scores[0])
-    ]
-    selections = [split.columns for split in splits]
-    test = scores[name].test
-    selected = [outcome.selected for outcome in honest if outcome.selected]
-    notes = [note for each in (*selected, final) for note in each.notes]
-    notes += [note for outcome in outcomes.values() for note in outcome.notes]
-    notes += _on_empty_selections(final, selected)
+class _RowBuilder:
+    """Builds the rows of a result, ``all`` first, and keeps their estimates and their curves."""
 
-    figures: dict[str, Any] = {}
-    if name != ALL and ALL in scores:
-        figures["gain"] = test - scores[ALL].test
-        comparisons = len(plan.spec.selectors)
-        figures["gain_interval"] = uncertainty.difference(scores[name], scores[ALL], comparisons)
-    if (claimed := split_mean(plan, [split.claimed for split in splits])) is not None:
-        same_model = estimate(plan, [(each.claim_scores or each.scores)[0] for each in honest])
-        figures |= {"claimed": claimed, "inflation": claimed - same_model.test}
+    def __init__(self, plan: Plan, uncertainty: Uncertainty) -> None:
+        self._plan, self.uncertainty = plan, uncertainty
+        self.estimates: dict[str, Estimate] = {}
+        self.curves: dict[str, list[SelectorResult]] = {}
+
+    def row(self, name: str, outcomes: Mapping[Job, Outcome]) -> SelectorResult:
+        plan, keys = self._plan, self._keys(name)
+        if errors := [each.error for each in outcomes.values() if each.error is not None]:
+            return SelectorResult(**keys, error=errors[0])
+        honest = [outcome for job, outcome in outcomes.items() if job.split is not None]
+        on_all_rows = next(
+            (o for job, o in outcomes.items() if job.split is None and job.permutation is None),
+            None,
+        )
+        final = (on_all_rows if plan.spec.split.refits and on_all_rows else honest[0]).selected
+        assert final is not None
+        selected = [outcome.selected for outcome in honest if outcome.selected]
+        scores = [outcome.scores[0] for outcome in honest]
+        figures = self._scored(name, selected, scores, len(plan.spec.selectors))
+        figures |= self._claim(honest) | self._checks(outcomes, on_all_rows, figures["test"])
+        if final.ranking and all(outcome.curve for outcome in honest):
+            self.curves[name] = list(self._curve(name, final, selected, honest))
+        notes = [note for each in (*selected, final) for note in each.notes]
+        notes += [note for outcome in outcomes.values() for note in outcome.notes]
+        notes += _on_empty_selections(final, selected)
         notes += [
             f"its inflation is measured with its own model ({own_model['use']}), not the study's"
             for each in honest
             if each.claim_scores and each.selected and (own_model := each.selected.model)
         ]
-    if on_all_rows and on_all_rows.scores:
-        leaky = estimate(plan, on_all_rows.scores)
-        figures |= {"leaky_train": leaky.train, "leaky_test": leaky.test, "leak": leaky.test - test}
-    if n_shuffles := plan.spec.checks.permutations:
-        shuffles = [outcome for job, outcome in outcomes.items() if job.permutation is not None]
-        shuffled = [each.test for o in shuffles for each in o.scores if each.test is not None]
-        chance = p_value(test, shuffled, n_shuffles, plan.study.metric)
-        figures |= {"shuffled": shuffled, "p_value": chance}
+        return SelectorResult(
+            **keys,
+            **figures,
+            **_tests(final, {*final.columns, *figures["counts"]}),
+            columns=final.columns,
+            seconds=sum(each.seconds for each in selected),
+            scores=final.scores,
+            rows=final.rows,
+            optimistic_path=final.path,
+            optimistic_best_by_size=final.best_by_size,
+            out_of_budget=any(each.out_of_budget for each in (*selected, final)),
+            notes=tuple(dict.fromkeys(notes)),
+        )
 
-    return SelectorResult(
-        **_keys(plan, name),
-        columns=final.columns,
-        train=scores[name].train,
-        test=test,
-        interval=uncertainty.score(scores[name]),
-        stability=stability(selections, len(plan.study.table.features.columns)),
-        seconds=sum(each.seconds for each in selected),
-        splits=tuple(splits),
-        frequency=frequencies(selections),
-        scores=final.scores,
-        rows=final.rows,
-        optimistic_path=final.path,
-        optimistic_best_by_size=final.best_by_size,
-        notes=tuple(dict.fromkeys(notes)),
-        **figures,
-    )
+    def _keys(self, name: str) -> dict[str, Any]:
+        spec = self._plan.spec
+        return {
+            "name": name,
+            "dataset": spec.data.path and table_name(spec.data.path),
+            "model": self._plan.study.model.name,
+            "selector": without_grid(name),
+            "options": {} if name == ALL else json.loads(spec.selectors[name].model_dump_json()),
+        }
+
+    def _scored(
+        self, name: str, selected: Sequence[Selected], scores: Sequence[Scores], comparisons: int
+    ) -> dict[str, Any]:
+        """The figures that follow from each split's columns and honest scores."""
+        selections = [each.columns for each in selected]
+        own = replace(estimate(self._plan, scores), size=fmean(map(len, selections)))
+        self.estimates[name] = own
+        splits = tuple(
+            SplitResult(
+                columns=chosen.columns,
+                claimed=chosen.claimed,
+                **each.model_dump(include={"train", "test", "model"}),
+            )
+            for chosen, each in zip(selected, scores, strict=True)
+        )
+        counts = counts_of(splits)
+        figures = {
+            "train": own.train,
+            "test": own.test,
+            "interval": self.uncertainty.score(own),
+            "stability": stability(selections, self.uncertainty.n_columns),
+            "splits": splits,
+            "metrics": {self._plan.study.metric.name: tuple(each.test for each in scores)},
+            "counts": counts,
+            "frequency": {column: count / len(splits) for column, count in counts.items()},
+        }
+        if name != ALL and (everything := self.estimates.get(ALL)):
+            figures["gain"] = own.test - everything.test
+            figures["gain_interval"] = self.uncertainty.difference(own, everything, comparisons)
+        return figures
+
+    def _curve(
+        self, name: str, final: Selected, selected: Sequence[Selected], honest: Sequence[Outcome]
+    ) -> Iterator[SelectorResult]:
+        for place, size in enumerate(self._plan.curve_sizes):
+            if size <= len(final.ranking):
+                point, columns = f"{name}@{size}", final.ranking[:size]
+                firsts = [Selected(columns=each.ranking[:size]) for each in selected]
+                figures = self._scored(point, firsts, [each.curve[place] for each in honest], 1)
+                keys = self._keys(name) | {"name": point}
+                tests = _tests(final, set(columns))
+                yield SelectorResult(**keys, **figures, **tests, columns=columns, rows=final.rows)
+
+    def _claim(self, honest: Sequence[Outcome]) -> dict[str, Any]:
+        claims = [each.selected.claimed for each in honest if each.selected]
+        if (claimed := split_mean(self._plan, claims)) is None:
+            return {}
+        scores = [(each.claim_scores or each.scores)[0] for each in honest]
+        return {"claimed": claimed, "inflation": claimed - estimate(self._plan, scores).test}
+
+    def _checks(
+        self, outcomes: Mapping[Job, Outcome], on_all_rows: Outcome | None, test: float
+    ) -> dict[str, Any]:
+        plan = self._plan
+        figures: dict[str, Any] = {}
+        if on_all_rows and on_all_rows.scores:
+            leaky = estimate(plan, on_all_rows.scores)
+            figures |= {"leaky_train": leaky.train, "leaky_test": leaky.test}
+            figures["leak"] = leaky.test - test
+        if n_shuffles := plan.spec.checks.permutations:
+            shuffles = [outcome for job, outcome in outcomes.items() if job.permutation is not None]
+            shuffled = [each.test for o in shuffles for each in o.scores if each.test is not None]
+            chance = p_value(test, shuffled, n_shuffles, plan.study.metric)
+            figures |= {"shuffled": shuffled, "p_value": chance}
+        return figures
 
 
-def _keys(plan: Plan, name: str) -> dict[str, Any]:
-    options = {} if name == ALL else json.loads(plan.spec.selectors[name].model_dump_json())
-    path = plan.spec.data.path
-    return {"name": name, "dataset": path and table_name(path), "options": options}
+def _tests(final: Selected, columns: set[str]) -> dict[str, dict[str, float]]:
+    """The p- and q-values of some of the columns that a selector tested."""
+    if not (p_values := final.p_values):
+        return {}
+    from scipy.stats import false_discovery_control
+
+    adjusted = false_discovery_control([*p_values.values()]).reshape(-1).tolist()
+    q_values = {name: q for name, q in zip(p_values, adjusted, strict=True) if name in columns}
+    return {"p_values": {name: p_values[name] for name in q_values}, "q_values": q_values}
 
 
 def _on_empty_selections(final: Selected, by_split: Sequence[Selected]) -> Iterator[str]:

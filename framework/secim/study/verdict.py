@@ -1,111 +1,224 @@
-"""Saying in plain words what the scores support."""
+"""Deciding what to keep, and saying in three sentences what the scores support."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from secim.errors import join_names
-from secim.study.intervals import Uncertainty
+from secim.study.intervals import ALPHA, Uncertainty
 from secim.study.outcome import Estimate
 from secim.study.result import SelectorResult, Verdict
-from secim.text import column_names, counted, format_score
+from secim.study.spec.schema import ALL
+from secim.study.suspicions import suspicions
+from secim.text import counted, score_format
 
 if TYPE_CHECKING:
-    from secim.study.diagnostics import Suspects
+    from secim.study.plan import Plan
 
-_NAMES_SHOWN = 6
+_NAMES_SHOWN = 3
 _TOLERANCE = 0.01
-_FEW_COLUMNS, _VERY_FEW_COLUMNS = 10, 5
+_FAR_BETTER = 5
+"""In default tolerances."""
+_UNSTABLE = 0.5
 
 
-def judge(
-    scores: Mapping[str, Estimate],
-    sizes: Mapping[str, int],
-    uncertainty: Uncertainty,
-    tolerance: float | None,
-) -> Verdict:
-    """Test against the baseline, name the best mean score, then look for a smaller equal."""
-    sign, metric = uncertainty.metric.sign, uncertainty.metric.name
-    if tolerance is None:
-        unit = uncertainty.baseline_loss if uncertainty.metric.error_power else 1
-        tolerance = _TOLERANCE * unit
-    baseline = f"the baseline ({metric} {format_score(uncertainty.baseline.test)})"
-    useful = [name for name in scores if uncertainty.beats_baseline(scores[name], len(scores))]
-    if not useful:
-        text = f"Nothing beats {baseline} by more than chance could, so nothing is recommended."
-        text = text if scores else "Nothing could be scored, so nothing is recommended."
-        return Verdict(beats_baseline=False, best=None, recommended=None, text=text)
+@dataclass(frozen=True)
+class Evidence:
+    """What a study found. A row that failed has no estimate."""
 
-    def merit(name: str) -> float:
-        return float(uncertainty.metric.signed_score(scores[name].test))
-
-    def loss(name: str) -> list[float]:
-        """The least and the most that it may lose to the best."""
-        ends = uncertainty.difference(scores[best], scores[name], len(scores) - 1)
-        return sorted(sign * end for end in ends)
-
-    def described(name: str) -> str:
-        return f"{name} ({format_score(scores[name].test)}, {counted(sizes[name], 'column')})"
-
-    best = min(scores, key=lambda name: (-merit(name), sizes[name]))
-    smaller = [name for name in scores if sizes[name] < sizes[best]]
-    as_good = [name for name in smaller if name in useful and loss(name)[1] <= tolerance]
-    choice = min(as_good, key=lambda name: (sizes[name], -merit(name)), default=best)
-
-    text = f"The best mean score is that of {described(best)}, against {baseline}."
-    if undecided := [name for name in scores if name != best and loss(name)[0] <= 0]:
-        text += f" The data cannot tell it apart from {join_names(undecided, _NAMES_SHOWN)}."
-    if choice != best:
-        text += f" Use {described(choice)}: it is smaller, and loses at most {tolerance:.4g}."
-    elif smaller:
-        text += f" Use {best}: a loss above {tolerance:.4g} is not ruled out for any smaller one."
-    else:
-        text += f" Use {best}."
-    return Verdict(beats_baseline=True, best=best, recommended=choice, text=text)
+    rows: Sequence[SelectorResult]
+    curves: Mapping[str, Sequence[SelectorResult]]
+    """For each row that has a curve, its points, smallest first."""
+    estimates: Mapping[str, Estimate]
+    uncertainty: Uncertainty
+    other_models: Mapping[str, Sequence[float | None]]
+    """Each one's score on all columns, on the first few splits."""
 
 
-def with_suspicions(
-    verdict: Verdict, rows: Sequence[SelectorResult], suspects: Suspects, uncertainty: Uncertainty
-) -> Verdict:
-    """Add to a recommendation the leaks that may have earned its score."""
-    if verdict.recommended is None:
-        return verdict
-    choice = next(row for row in rows if row.name == verdict.recommended)
-    found = list(_suspected_columns({*choice.frequency, *(choice.columns or ())}, suspects))
-    perfect = [row for row in rows if _is_near_perfect(row, uncertainty)]
-    if perfect and not (found and choice in perfect):
-        columns = min((row.columns or () for row in perfect), key=len)
-        found.append(
-            f"the score is near perfect from {column_names(columns)} alone. Check that the "
-            "target is not worked out from the columns, nor they from it"
+def judge(evidence: Evidence, plan: Plan) -> Verdict:
+    """Recommend the smallest selection that beats the baseline and loses little to the best."""
+    return _Judge(evidence, plan).verdict()
+
+
+class _Judge:
+    def __init__(self, evidence: Evidence, plan: Plan) -> None:
+        self._evidence, self._plan = evidence, plan
+        self._estimates, self._uncertainty = evidence.estimates, evidence.uncertainty
+        self._metric = metric = plan.study.metric
+        self._scored = [row for row in evidence.rows if row.error is None]
+        self._unit = _TOLERANCE * (self._uncertainty.baseline_loss if metric.error_power else 1)
+        self._tolerance = self._unit if plan.spec.tolerance is None else plan.spec.tolerance
+
+    def verdict(self) -> Verdict:
+        if not self._scored:
+            text = "Nothing could be scored, so nothing is recommended."
+            return Verdict(beats_baseline=False, best=None, recommended=None, text=text)
+        best = min(self._scored, key=lambda row: (-self._merit(row), self._size(row)))
+        better_model = self._better_model(best)
+        if not (useful := list(filter(self._is_useful, self._scored))):
+            sentences = [
+                f"Nothing beats the baseline ({self._metric.name} {self._baseline}) by more than "
+                "chance could, so nothing is recommended.",
+                f"Report that the best score was that of {best.name}, {self._with_interval(best)}.",
+                _beware(list(self._cautions(None, better_model)), "that more rows may show more"),
+            ]
+            return Verdict(
+                beats_baseline=False,
+                best=None,
+                recommended=None,
+                text=" ".join(sentences),
+                better_model=better_model and better_model[0],
+            )
+        leader = min(useful, key=lambda row: (-self._merit(row), self._size(row)))
+        as_good = [each for row in useful for each in self._as_good(row, leader)]
+        choice = min(as_good, key=lambda row: (self._size(row), -self._merit(row)))
+        leaks = suspicions(choice, self._evidence.rows, self._plan.suspects, self._uncertainty)
+        cautions = [*(f"a leak: {each}" for each in leaks), *self._cautions(choice, better_model)]
+        sentences = [
+            self._keep(choice, leader),
+            f"Report {self._metric.name} {self._with_interval(choice)} with "
+            f"{self._model_of(choice)}, against a baseline of {self._baseline}.",
+            _beware(cautions, "that this holds for new rows like these, and shows no cause"),
+        ]
+        return Verdict(
+            beats_baseline=True,
+            best=best.name,
+            recommended=choice.name,
+            text=" ".join(sentences),
+            suspicions=leaks,
+            better_model=better_model and better_model[0],
         )
-    if suspects.group is not None:
-        found.append(
-            f"rows that share {suspects.group!r} are on both sides of a split, so new ones may "
-            "score far lower. See data.group"
+
+    def _as_good(self, row: SelectorResult, leader: SelectorResult) -> list[SelectorResult]:
+        """The row, if it loses little; or else the first larger point of its curve that does."""
+        if row.name not in self._evidence.curves:
+            return [row] * (self._loss(row, leader) <= self._tolerance)
+        # It chose its size on inner folds, and noise in the test scores should not overrule that.
+        larger = (
+            each for each in self._evidence.curves[row.name] if self._size(each) > self._size(row)
         )
-    text = verdict.text + "".join(f" Beware of a leak: {each}." for each in found)
-    return verdict.model_copy(update={"text": text, "suspicions": tuple(found)})
+        for each in filter(self._is_useful, [row, *larger]):
+            own, other = self._estimates[each.name], self._estimates[leader.name]
+            noise = self._uncertainty.standard_error(own, other)
+            if self._loss(each, leader) <= self._tolerance + noise:
+                return [each]
+        return []
+
+    def _keep(self, choice: SelectorResult, leader: SelectorResult) -> str:
+        n_columns = self._uncertainty.n_columns
+        if choice.name == ALL:
+            keep = f"Keep all {counted(n_columns, 'column')}"
+            if not (others := [row for row in self._scored if self._size(row) < n_columns]):
+                return f"{keep}."
+            second = max(others, key=self._merit)
+            if (loss := self._loss(second, choice)) <= self._tolerance:
+                return f"{keep}: no selection beats the baseline by more than chance could."
+            return (
+                f"{keep}: the best selection, {second.name}, loses {self._format(loss)}, and the "
+                f"tolerance is {self._tolerance:.4g}."
+            )
+        share = f"{len(choice.columns or ()):,} of {counted(n_columns, 'column')}"
+        keep = f"Keep the {share} that {choice.name} chose"
+        rival = leader if leader is not choice else self._scored[0]
+        if rival is choice or (rival is not leader and rival.name != ALL):
+            return f"{keep}."
+        ends = self._uncertainty.difference(
+            self._estimates[rival.name], self._estimates[choice.name]
+        )
+        loss, most = self._loss(choice, rival), max(self._metric.sign * end for end in ends)
+        name = "all columns" if rival.name == ALL else rival.name
+        change = "worse" if loss > 0 else "better"
+        measured = f"{self._format(abs(loss))} {change} than" if loss else "the same as"
+        risk = f", and on new rows may lose up to {self._format(most)}" if most > 0 else ""
+        return f"{keep}: that scores {measured} {name}{risk}."
+
+    def _cautions(
+        self, choice: SelectorResult | None, better_model: tuple[str, float] | None
+    ) -> Iterator[str]:
+        if better_model:
+            name, margin = better_model
+            yield (
+                f"the model: {name} on all columns scores about {margin:.2g} better than anything "
+                'here (try model = "auto")'
+            )
+        rows = self._evidence.rows
+        if failed := [row.name for row in rows if row.error is not None]:
+            yield f"a failure: {join_names(failed, _NAMES_SHOWN)} could not be scored"
+        if cut_short := [row.name for row in rows if row.out_of_budget]:
+            yield f"an unfinished search: {join_names(cut_short, _NAMES_SHOWN)} ran out of budget"
+        if claims := list(filter(self._is_claim_refuted, self._scored)):
+            row = (
+                choice if choice in claims else max(claims, key=lambda row: abs(row.inflation or 0))
+            )
+            assert row is not None
+            yield (
+                f"a claim that failed: {row.name} promised {self._format(row.claimed)} and scored "
+                f"{self._format(row.test_of_claim)}"
+            )
+        if choice and choice.p_value is not None and self._least_p_value <= ALPHA < choice.p_value:
+            yield f"chance: shuffled targets often score as well (p = {choice.p_value:.2g})"
+        if choice and choice.stability is not None and choice.stability < _UNSTABLE:
+            yield (
+                f"reading much into these columns: other rows give other ones (stability "
+                f"{choice.stability:z.2f})"
+            )
+
+    def _better_model(self, best: SelectorResult) -> tuple[str, float] | None:
+        """Another model that scores far above the best row, and by how much."""
+        own, margins = self._estimates[best.name], {}
+        for name, scores in self._evidence.other_models.items():
+            if scores:
+                differences = np.array(scores, dtype=np.float64) - own.by_split[: len(scores)]
+                margins[name] = float(self._metric.sign * differences.mean())
+        least = max(_FAR_BETTER * self._unit, 2 * self._uncertainty.standard_error(own))
+        far_better = [(name, margin) for name, margin in margins.items() if margin > least]
+        return max(far_better, key=lambda each: each[1], default=None)
+
+    def _is_claim_refuted(self, row: SelectorResult) -> bool:
+        if row.inflation is None:
+            return False
+        noise = self._uncertainty.standard_error(self._estimates[row.name])
+        return self._metric.sign * row.inflation > max(2 * noise, self._unit)
+
+    def _is_useful(self, row: SelectorResult) -> bool:
+        return self._uncertainty.beats_baseline(self._estimates[row.name], len(self._scored))
+
+    def _loss(self, row: SelectorResult, other: SelectorResult) -> float:
+        return self._merit(other) - self._merit(row)
+
+    def _merit(self, row: SelectorResult) -> float:
+        return float(self._metric.signed_score(self._estimates[row.name].test))
+
+    def _size(self, row: SelectorResult) -> float:
+        return self._estimates[row.name].size
+
+    def _with_interval(self, row: SelectorResult) -> str:
+        ends = " to ".join(map(self._format, row.interval or ()))
+        return f"{self._format(row.test)} (95% interval {ends})"
+
+    def _model_of(self, row: SelectorResult) -> str:
+        chosen = Counter(split.model for split in row.splits if split.model)
+        kinds = " or ".join(name for name, _ in chosen.most_common())
+        return f"the model {self._plan.study.model.name}" + f" ({kinds})" * bool(kinds)
+
+    @property
+    def _least_p_value(self) -> float:
+        return 1 / (1 + self._plan.spec.checks.permutations)
+
+    @property
+    def _baseline(self) -> str:
+        return self._format(self._uncertainty.baseline.test)
+
+    @cached_property
+    def _format(self) -> Callable[[float | None], str]:
+        return score_format(row.test for row in self._scored)
 
 
-def _suspected_columns(used: set[str], suspects: Suspects) -> Iterator[str]:
-    if target_leaks := [name for name in suspects.target_leaks if name in used]:
-        yield f"the target is given away by {column_names(target_leaks)} alone. See data.ignore"
-    if used.intersection(suspects.terms):
-        yield f"the target is a sum or product of {column_names(suspects.terms)}. See data.ignore"
-    if ids := [name for name in suspects.ids if name in used]:
-        yield f"the score uses what looks like an id, {column_names(ids)}. See data.ignore"
-
-
-def _is_near_perfect(row: SelectorResult, uncertainty: Uncertainty) -> bool:
-    """Whether a few columns leave almost none of the baseline's loss."""
-    if row.test is None or not row.columns or len(row.columns) > _FEW_COLUMNS:
-        return False
-    metric, share = uncertainty.metric, 0.01
-    if metric.error_power == 1:
-        share **= 0.5
-    # A model misses some rows near the boundary even if the classes follow from its columns.
-    elif metric.needs in ("labels", "probabilities") and len(row.columns) <= _VERY_FEW_COLUMNS:
-        share = 0.04
-    return abs(row.test - metric.perfect) <= share * uncertainty.baseline_loss
+def _beware(cautions: Sequence[str], otherwise: str) -> str:
+    return f"Beware of {'; and of '.join(cautions)}." if cautions else f"Beware only {otherwise}."

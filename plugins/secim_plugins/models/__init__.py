@@ -1,6 +1,8 @@
 """The built-in models."""
 
 import secim
+from secim_plugins.models.auto import Auto
+from secim_plugins.models.boosting import Boosting
 from secim_plugins.models.linear.least_squares import Lda, Ridge
 from secim_plugins.models.linear.logistic import Logistic
 from secim_plugins.models.naive_bayes import NaiveBayes

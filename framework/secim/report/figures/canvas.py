@@ -22,7 +22,7 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator, ScalarFormatter
 
-from secim.report.figures.labels import FONT, FONT_SIZE, on_one_line, on_two_lines, width_of
+from secim.report.figures.labels import FONT, FONT_SIZE, on_one_line, row_labels, width_of
 
 WIDTH = 300
 INK, GREY, FAINT = "#1c2430", "#667080", "#e4e7ec"
@@ -113,7 +113,7 @@ class Panel:
     @classmethod
     def of_rows(cls, title: str, names: Sequence[str], pitch: float = 19, **room: Any) -> Panel:
         """A panel with a named row at y = 0, 1 and so on, from the top down."""
-        labels = [on_two_lines(name, _WIDEST_NAME) for name in names]
+        labels = row_labels(names, _WIDEST_NAME)
         if any(lines[1:] for lines in labels):
             pitch = max(pitch, 2.7 * FONT_SIZE)
         left = _GAP + max(20, *(width_of(line) for lines in labels for line in lines))

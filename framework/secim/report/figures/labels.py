@@ -2,7 +2,10 @@
 
 import re
 from bisect import bisect
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
@@ -30,16 +33,34 @@ def on_one_line(name: str, width: float) -> str:
     return _head(name, width / 2) + _tail(name, width / 2)
 
 
-def on_two_lines(name: str, width: float) -> list[str]:
-    """A name as one line or two, less its middle if it is too long even so."""
+def row_labels(names: Sequence[str], width: float) -> list[list[str]]:
+    """The lines of each name. Names that would shorten alike show the part in which they differ."""
+    labels = [_on_two_lines(name, width) for name in names]
+    alike = defaultdict(list)
+    for place, lines in enumerate(labels):
+        alike[tuple(lines)].append(place)
+    for places in (each for each in alike.values() if each[1:]):
+        letters = zip(*(names[place] for place in places), strict=False)
+        start = max(len(list(takewhile(lambda each: len(set(each)) == 1, letters))) - 4, 0)
+        for place in places:
+            name = printable(names[place][start:])
+            labels[place] = [_head(labels[place][0], width), _head(f"…{name}", width - 9) + "…"]
+    if len({tuple(lines) for lines in labels}) < len(labels):
+        return [_on_two_lines(f"{at}. {name}", width) for at, name in enumerate(names, start=1)]
+    return labels
+
+
+def _on_two_lines(name: str, width: float) -> list[str]:
+    """A name as one line or two. It breaks only between words, and otherwise loses its middle."""
     name = _terse(name, 1.8 * width)
     head = _head(name, width)
     if head == name:
         return [name]
-    for end in (1 + max(map(head.rfind, " _,[")), len(head)):
-        if end and _head(name[end:], width) == name[end:]:
-            return [name[:end], name[end:]]
-    return [head, _tail(name, width)]
+    breaks = [word.end() for word in re.finditer(r"[ _,.:/\[-]|[a-z](?=[A-Z])", head)]
+    if not breaks:
+        return [on_one_line(name, width)]
+    rest = name[breaks[-1] :]
+    return [name[: breaks[-1]], rest if _head(rest, width) == rest else _tail(rest, width)]
 
 
 def _terse(name: str, width: float) -> str:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.lines import Line2D
 
 from secim.report.figures.canvas import (
     BLUE,
@@ -16,13 +18,17 @@ from secim.report.figures.canvas import (
     OPTIMISTIC,
     ORANGE,
     Panel,
+    Style,
     chart,
 )
+from secim.report.tables import ScoreFormat
 from secim.study.result import Interval, Result, SelectorResult
 
 Rows = Sequence[SelectorResult]
 
 _SHUFFLES_DRAWN = 60
+_FAR = 1.0
+"""Times the range of the scores."""
 
 
 def metric_label(result: Result) -> str:
@@ -30,15 +36,31 @@ def metric_label(result: Result) -> str:
     return f"{result.metric} ({'higher' if result.greater_is_better else 'lower'} is better)"
 
 
+def baseline_mark(panel: Panel, result: Result, axis: Literal["x", "y"]) -> tuple[Artist, str]:
+    """Draw the baseline after the scores, and turn the axis so that better is right, or up.
+
+    A baseline that is far from all the scores is only named, so that it does not squeeze them.
+    """
+    axes = panel.axes
+    low, high = getattr(axes.dataLim, f"interval{axis}")
+    if not result.greater_is_better:
+        getattr(axes, f"{axis}axis").set_inverted(True)
+    if max(low - result.baseline, result.baseline - high) > _FAR * (high - low) > 0:
+        return Line2D(
+            [], [], linestyle=""
+        ), f"baseline {ScoreFormat(result).score(result.baseline)}"
+    return (axes.axvline if axis == "x" else axes.axhline)(result.baseline, **DOTTED), "baseline"
+
+
 @chart
 def scores(result: Result, rows: Rows) -> Panel:
     """Honest scores with their intervals, against the baseline and all columns."""
     panel = Panel.of_rows("Honest score, with 95% interval", [row.name for row in rows])
     _intervals(panel, result, rows, [(row.test, row.interval) for row in rows])
-    entries = [(panel.axes.axvline(result.baseline, **DOTTED), "baseline")]
+    entries = [baseline_mark(panel, result, "x")]
     if (on_all_columns := result.results[0].test) is not None:
         entries.append((panel.axes.axvline(on_all_columns, **DASHED), "all columns"))
-    panel.legend(entries)
+    panel.legend(entries, columns=2)
     panel.label(metric_label(result))
     return panel
 
@@ -47,9 +69,10 @@ def scores(result: Result, rows: Rows) -> Panel:
 def gains(result: Result, rows: Rows) -> Panel:
     """Each score less that of all columns, with its paired interval."""
     panel = Panel.of_rows("Gain over all columns, paired", [row.name for row in rows])
-    _intervals(panel, result, rows, [(row.gain, row.gain_interval) for row in rows])
+    figures = [(row.gain, row.gain_interval) for row in rows]
+    _intervals(panel, result, rows, figures, ScoreFormat(result).sign)
     panel.legend([(panel.axes.axvline(0, **DASHED), "as good as all columns")])
-    panel.label(f"change in {metric_label(result)}")
+    panel.label(f"gain in {result.metric} (positive is better)")
     return panel
 
 
@@ -83,16 +106,21 @@ def permutations(result: Result, rows: Rows) -> Panel:
         places += [place] * len(ranks)
     (shuffled,) = panel.axes.plot(chance, places, "|", color=GREY, alpha=0.55, markersize=9)
     real = _honest_marks(panel, [row.test for row in rows])
+    panel.axes.xaxis.set_inverted(not result.greater_is_better)
     panel.legend([(real, "real target"), (shuffled, "shuffled targets")])
     panel.label(metric_label(result))
     return panel
 
 
 def _intervals(
-    panel: Panel, result: Result, rows: Rows, figures: list[tuple[float | None, Interval | None]]
+    panel: Panel,
+    result: Result,
+    rows: Rows,
+    figures: list[tuple[float | None, Interval | None]],
+    sign: int = 1,
 ) -> None:
     known = [(place, value, *ends) for place, (value, ends) in enumerate(figures) if ends]
-    places, values, lows, highs = np.array(known, dtype=float).T
+    places, values, lows, highs = (np.array(known, dtype=float) * [1, sign, sign, sign]).T
     panel.axes.hlines(places, lows, highs, color=BLUE, linewidth=1.6, zorder=3)
     panel.axes.plot(values, places, **HONEST)
     for place, row in enumerate(rows):
@@ -108,14 +136,14 @@ def _paired_scores(
     label: str,
 ) -> Panel:
     """Draw each row's pair of an honest and an optimistic score."""
-    panel = Panel.of_rows(title, [row.name for row in rows])
+    panel = Panel.of_rows(title, [row.name for row in rows], legend=2)
     places, (starts, ends) = np.arange(len(rows)), np.array(pairs, dtype=float).T
     panel.axes.hlines(places, starts, ends, color=ORANGE, alpha=0.35, linewidth=2.5)
-    (hollow,) = panel.axes.plot(ends, places, **OPTIMISTIC)
-    baseline = panel.axes.axvline(result.baseline, **DOTTED)
-    panel.legend(
-        [(_honest_marks(panel, starts), "honest"), (hollow, label), (baseline, "baseline")]
-    )
+    # The diamond is the larger, so that it still shows behind an equal honest score.
+    larger: Style = {"markersize": 7.5}
+    (hollow,) = panel.axes.plot(ends, places, **OPTIMISTIC | larger)
+    honest = _honest_marks(panel, starts)
+    panel.legend([(honest, "honest"), (hollow, label), baseline_mark(panel, result, "x")], 2)
     panel.label(metric_label(result))
     return panel
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import groupby, islice
 from math import ceil
 
 import numpy as np
@@ -12,7 +13,6 @@ from matplotlib.artist import Artist
 from secim.report.figures.canvas import (
     BLUE,
     DASHED,
-    DOTTED,
     FAINT,
     GREY,
     INK,
@@ -23,7 +23,7 @@ from secim.report.figures.canvas import (
     round_ticks,
 )
 from secim.report.figures.labels import on_one_line, width_of
-from secim.report.figures.scores import Rows, metric_label
+from secim.report.figures.scores import Rows, baseline_mark, metric_label
 from secim.report.row_limits import ranked, size_of
 from secim.study.result import Result, SelectorResult
 
@@ -48,14 +48,15 @@ def sizes(result: Result) -> Panel:
     """Every selector's honest score against its number of columns. A grid shares one mark."""
     everything = result.results[0]
     by_selector: dict[str, list[SelectorResult]] = defaultdict(list)
+    points = {row.name for row in result.curve}
     for row in ranked(result):
-        if row is not everything:
+        if row is not everything and row.name not in points:
             by_selector[row.selector].append(row)
     named, others = [*by_selector.items()][: len(_MARKS)], [*by_selector][len(_MARKS) :]
-    n_entries = len(named) + bool(others) + 2
+    n_entries = len(named) + bool(others) + bool(points) + 2
     panel = Panel("Honest score by number of columns", 150, legend=ceil(n_entries / 2))
     axes = panel.axes
-    is_wide = max(map(size_of, result.results)) > _LINEAR_UP_TO
+    is_wide = max(map(size_of, result.results)) > (20 if points else _LINEAR_UP_TO)
     if is_wide:
         # Unlike a plain log scale, this one has a place for an empty selection.
         axes.set_xscale("symlog", linthresh=1, linscale=0.3)
@@ -65,8 +66,15 @@ def sizes(result: Result) -> Panel:
         axes.xaxis.set_major_locator(round_ticks(6, whole=True))
 
     entries: list[tuple[Artist, str]] = []
+    taken: Counter[tuple[float, float]] = Counter()
+    # Marks in one place grow from the front to the back, so that each shows behind the last.
     for (name, rows), (colour, marker) in zip(named, _MARKS, strict=False):
-        entries.append((_grid_points(panel, rows, colour, marker), name))
+        places = set(zip(*_points(rows), strict=True))
+        depth = max(taken[place] for place in places)
+        taken.update(places)
+        entries.append((_grid_points(panel, rows, colour, marker, depth), name))
+    if points:
+        entries.append((_curves(panel, result), "other sizes"))
     if others:
         rest = [row for name in others for row in by_selector[name]]
         dots = axes.plot(*_points(rest), ".", color=GREY, alpha=0.6, zorder=1.8)
@@ -74,7 +82,7 @@ def sizes(result: Result) -> Panel:
     if everything.test is not None:
         axes.plot(*_points([everything]), "|", color=GREY, markersize=10)
         entries.append((axes.axhline(everything.test, **DASHED), "all columns"))
-    entries.append((axes.axhline(result.baseline, **DOTTED), "baseline"))
+    entries.append(baseline_mark(panel, result, "y"))
     if result.verdict.recommended is not None:
         halo = _points([result[result.verdict.recommended]])
         axes.plot(*halo, "o", color=BLUE, alpha=0.15, markersize=16, markeredgewidth=0)
@@ -116,21 +124,35 @@ def path(result: Result, row: SelectorResult) -> Panel:
     every = ceil(len(inner) / _MARKED_STEPS)
     (steps,) = axes.plot(range(1, len(inner) + 1), inner, markevery=every, **OPTIMISTIC | line)
     honest = axes.axhline(row.test_of_claim or 0.0, color=BLUE, linewidth=1.6)
+    axes.yaxis.set_inverted(not result.greater_is_better)
     panel.legend([(steps, "inner score (optimistic)"), (honest, "honest score")])
     axes.xaxis.set_major_locator(round_ticks(7, whole=True))
     panel.label("step", metric_label(result))
     return panel
 
 
-def _grid_points(panel: Panel, rows: Rows, colour: str, marker: str) -> Artist:
+def _curves(panel: Panel, result: Result) -> Artist:
+    """A line through the sizes of each ranking, in a band of their 95% intervals."""
+    by_row = groupby(result.curve, lambda point: point.name.rpartition("@")[0])
+    for _, points in islice(by_row, len(_MARKS)):
+        rows = list(points)
+        counts, tests = _points(rows)
+        lows, highs = np.array([row.interval for row in rows]).T
+        panel.axes.fill_between(counts, lows, highs, color=BLUE, alpha=0.1, linewidth=0)
+        (line,) = panel.axes.plot(counts, tests, ".-", color=BLUE, linewidth=0.9, markersize=3.5)
+    return line
+
+
+def _grid_points(panel: Panel, rows: Rows, colour: str, marker: str, depth: int) -> Artist:
     counts, tests = _points(rows)
     # A line says that size is what varies, which is so only if no size comes twice.
     line = "-" if len(set(counts)) == len(counts) > 1 else ""
-    size = 6.5 if len(rows) < 20 else 3.5
-    style: Style = {"marker": marker, "markersize": size, "markeredgewidth": 0, "linewidth": 1}
-    return panel.axes.plot(counts, tests, linestyle=line, color=colour, zorder=3, **style)[0]
+    size = (6.5 if len(rows) < 20 else 3.5) + 3.5 * depth
+    style: Style = {"marker": marker, "markersize": size, "linewidth": 1, "zorder": 3 - depth / 10}
+    style |= {"markeredgewidth": 0.5, "markeredgecolor": "white"}
+    return panel.axes.plot(counts, tests, linestyle=line, color=colour, **style)[0]
 
 
-def _points(rows: Rows) -> tuple[list[int], list[float]]:
+def _points(rows: Rows) -> tuple[list[float], list[float]]:
     rows = sorted(rows, key=size_of)
     return [size_of(row) for row in rows], [row.test or 0.0 for row in rows]

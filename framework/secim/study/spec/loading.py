@@ -86,6 +86,8 @@ def _is_too_deep(value: Any, allowed: int) -> bool:
 def _syntax_message(path: Path, error: tomli.TOMLDecodeError) -> str:
     line = error.doc.split("\n")[error.lineno - 1].strip()
     message = f"{path}: line {error.lineno}, column {error.colno}: {error.msg}\n    {line[:200]}"
+    if path.suffix.lower() != ".toml":
+        return message + "\nIf this is a table, name its target: secim run TABLE --target COL"
     if "\\" in line:
         return message + "\nWrite a path with forward slashes, or between 'single quotes'."
     if set(line) & set("“”‘’"):  # noqa: RUF001

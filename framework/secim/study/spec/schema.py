@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import tomli_w
 from pydantic import (
     Field,
     ValidationInfo,
@@ -15,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from secim.api.component import Component, Model, Reader, Selector
+from secim.api.component import AUTO, Component, Model, Reader, Selector
 from secim.api.metric import Metric
 from secim.api.reading import reader_name
 from secim.api.registry import installed
@@ -83,6 +84,12 @@ class Checks(Options):
         le=MAX_PERMUTATIONS,
         description="Rerun the whole procedure on this many shuffled targets, for a p-value.",
     )
+    curve: bool = Field(
+        True, description="Score other sizes too, for a selector that ranks, such as auto."
+    )
+    other_models: bool = Field(
+        True, description="Try a linear model and boosting, to see if either does far better."
+    )
 
 
 class Spec(Options):
@@ -99,8 +106,12 @@ class Spec(Options):
     )
     data: Data
     split: Splitter = Field("kfold", validate_default=True)
-    model: Model | None = Field(None, description="By default logistic, or ridge for regression.")
-    selectors: dict[str, Selector]
+    model: Model | None = Field(
+        None,
+        description="By default auto beside the selector auto; otherwise logistic, or ridge for "
+        "regression.",
+    )
+    selectors: dict[str, Selector] = Field({AUTO: AUTO}, validate_default=True)
     checks: Checks = Field(default_factory=Checks)
 
     @property
@@ -108,6 +119,13 @@ class Spec(Options):
         """The components that it names."""
         named = (self.data.use, self.model, self.metric, self.split, *self.selectors.values())
         return [each for each in named if each]
+
+    def as_toml(self) -> str:
+        """The spec with every default filled in, and with a path that holds from any folder."""
+        tables = _without_nulls(self.model_dump(mode="json"))
+        if self.data.path:
+            tables["data"]["path"] = self.data.path.resolve().as_posix()
+        return tomli_w.dumps(tables)
 
     @field_serializer("metric")
     def _name_metric(self, metric: Metric | None) -> Any:
@@ -135,4 +153,14 @@ class Spec(Options):
                 selectors[name] = selector
             if len(selectors) > MAX_SELECTORS:
                 raise ValueError(f"there are more than the limit of {MAX_SELECTORS:,} selectors")
+        if (tolerance := info.data.get("tolerance")) is not None:
+            for name, selector in selectors.items():
+                if selector.name == AUTO and dict(selector)["tolerance"] is None:
+                    selectors[name] = selector.model_copy(update={"tolerance": tolerance})
         return selectors
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(each) for key, each in value.items() if each is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value

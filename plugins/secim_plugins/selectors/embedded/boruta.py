@@ -60,7 +60,9 @@ class Boruta(ImportanceSelector):
             playing = np.flatnonzero(confirmed | undecided)
             both = _with_shadows(data, playing, rng)
             forest = {"use": "forest", "max_depth": 5, "column_share": len(both.columns) ** -0.5}
-            model = self.model or secim.Model.named(forest)
+            model = (
+                self.asked(data) if self.model or self.by == "shap" else secim.Model.named(forest)
+            )
             shadows, real = np.split(self.importances(both, model), [-len(playing)])
             hits[playing] += real > shadows.max()
             totals[playing] += real

@@ -1,4 +1,4 @@
-"""How much a model relies on each column: by its own account, or by permutation."""
+"""How much a model relies on each column: by its own account, by permutation or by SHAP."""
 
 from __future__ import annotations
 
@@ -11,18 +11,32 @@ import secim
 
 _ROUNDING = 1e-12
 _MAX_BY_DEFAULT = 20
+_SHAP_ROWS = 2000
 
 
 class ImportanceSelector(secim.Selector):
     """A selector that ranks columns by their importance to a model."""
 
     model: secim.Model | None = Field(None, description="The model to ask; left out, the study's.")
-    by: Literal["model", "permutation"] = Field(
+    by: Literal["model", "permutation", "shap"] = Field(
         "model",
         description="`permutation` takes the score lost on held-out inner folds when a column is "
-        "shuffled. `model` takes the model's own importances, or permutes if it has none.",
+        "shuffled. `shap` takes the mean size of its tree SHAP values, and needs `boosting`, which "
+        "is then the default. `model` takes the model's own importances, or permutes if it has "
+        "none.",
     )
     repeats: PositiveInt = Field(5, description="Shuffles of each column in each inner fold.")
+
+    def check(self, task: secim.Task, columns: tuple[str, ...]) -> None:
+        super().check(task, columns)
+        if self.by == "shap":
+            (model := self.model or secim.Model.named("boosting")).check(task, columns)
+            if not model.gives_shap_values:
+                raise secim.InputError(f"by: {model.name!r} gives no SHAP values. Use boosting")
+
+    def asked(self, data: secim.TrainingData) -> secim.Model:
+        """The model whose importances count."""
+        return self.model or (secim.Model.named("boosting") if self.by == "shap" else data.model)
 
     def importances(
         self, data: secim.TrainingData, model: secim.Model, fitted: secim.FittedModel | None = None
@@ -33,6 +47,10 @@ class ImportanceSelector(secim.Selector):
         """
         if self.by == "model" and (own := (fitted or data.fit(model)).importances()) is not None:
             return own
+        if self.by == "shap":
+            rows = data.sample(_SHAP_ROWS)
+            values = (fitted or data.fit(model)).shap_values(rows.X, rows.missing)
+            return np.asarray(np.abs(values).sum(axis=1).mean(axis=0))
         data.metric.check(data.task, model)
         rng, folds = data.rng(), data.folds()
         losses = [self._losses(model, fold, rng) for fold in folds]
@@ -83,7 +101,7 @@ class Importance(ImportanceSelector):
     )
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
-        importances = self.importances(data, self.model or data.model)
+        importances = self.importances(data, self.asked(data).tuned(data))
         shares = importances / (importances.clip(0).sum() or 1)
         if self.k and self.min_share is None:
             return secim.Selection.ranked(self.k, data, shares)

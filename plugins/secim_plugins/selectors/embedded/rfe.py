@@ -33,7 +33,7 @@ class Rfe(ImportanceSelector):
     )
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
-        model = self.model or data.model
+        model = self.asked(data).tuned(data)
         if self.k is None:
             size, claimed = self._best_size(data, model)
         else:
@@ -43,7 +43,7 @@ class Rfe(ImportanceSelector):
         )
         left = data.keep(kept)
         selection = secim.Selection.ranked(None, left, self.importances(left, model, fitted))
-        return replace(selection, claimed=claimed, model=model)
+        return replace(selection, claimed=claimed, model=self.asked(data))
 
     def _rounds(
         self, data: secim.TrainingData, model: secim.Model, fewest: int

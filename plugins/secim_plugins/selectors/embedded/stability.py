@@ -11,7 +11,6 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 import secim
-from secim_plugins.selectors.embedded.lasso import Lasso
 
 DEFAULT_SHARE = 0.6
 
@@ -31,7 +30,9 @@ class Stability(secim.Selector):
     name = "stability"
 
     selector: secim.Selector | None = Field(
-        None, description="The selector to run; left out, a lasso that picks √(0.8 p) of p columns."
+        None,
+        description="The selector to run; left out, one that picks √(0.8 p) of p columns: `lasso`, "
+        "or `f-test` if columns outnumber rows, where a lasso picks among similar ones at random.",
     )
     halves: PositiveInt = Field(100, description="How many times to run it.")
     k: PositiveInt | None = Field(None, description="Keep at most this many columns.")
@@ -43,7 +44,9 @@ class Stability(secim.Selector):
     )
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
-        selector = self.selector or Lasso(k=round(math.sqrt(0.8 * len(data.columns))))
+        use = "f-test" if len(data.columns) > len(data.y) else "lasso"
+        k = round(math.sqrt(0.8 * len(data.columns)))
+        selector = self.selector or secim.Selector.named({"use": use, "k": k})
         rng, (picks, rank_sums) = data.rng(), np.zeros((2, len(data.columns)))
         for rows in islice(_halves(data, rng), self.halves):
             half = replace(data.take(rows), seed=int(rng.integers(1 << 32)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from abc import abstractmethod
+from collections import defaultdict
 from typing import Literal
 
 import numpy as np
@@ -38,6 +39,14 @@ class SignificanceFilter(secim.Filter):
     @abstractmethod
     def p_values(self, data: secim.TrainingData, scores: secim.FloatArray) -> secim.FloatArray:
         """One p-value for each column, given what `score` made of them."""
+
+    def column_p_values(self, data: secim.TrainingData) -> dict[str, float]:
+        """A column with missing cells has two tests, and twice the lower p-value (Bonferroni)."""
+        marked, tests = data.with_missing_marked(), defaultdict(list)
+        p_values, sources = self.p_values(marked, self.score(marked)), marked.column_info.sources
+        for place in np.flatnonzero(~marked.constant & ~np.isnan(p_values)).tolist():
+            tests[sources[place]].append(float(p_values[place]))
+        return {name: min(len(each) * min(each), 1.0) for name, each in tests.items()}
 
     def passing(self, data: secim.TrainingData, scores: secim.FloatArray) -> secim.BoolArray | None:
         passing = super().passing(data, scores)

@@ -21,6 +21,10 @@ class Chain(secim.Selector):
     name = "chain"
     steps: tuple[secim.Selector, ...] = Field(min_length=1, description="The selectors, in order.")
 
+    def column_p_values(self, data: secim.TrainingData) -> dict[str, float]:
+        """Those of the first step. A later one tests only columns that have been picked."""
+        return self.steps[0].column_p_values(data)
+
     def select(self, data: secim.TrainingData) -> secim.Selection:
         for place, step in enumerate(self.steps[:-1], start=1):
             selection = data.select(step)

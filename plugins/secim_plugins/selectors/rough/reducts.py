@@ -46,7 +46,7 @@ class Reducts(SearchingSelector):
         table = self.discernibility(data, solver=self.solver, effort=self.effort)
         if self.pick == "best":
             scorer = data.scorer(self.model)
-            candidates = list(map(data.positions, self._candidates(table)))
+            candidates = list(map(data.positions, self._candidates(data, table)))
             scorer.score(candidates)
             return scorer.selection(scorer.best(candidates))
         # After a filter in a chain, some columns that have a cost may be gone.
@@ -54,11 +54,15 @@ class Reducts(SearchingSelector):
         wanted = {"costs": costs} if self.pick == "cheapest" else {"shortest": True}
         found = unless_interrupted(table.reducts(limit=self.budget, **wanted))
         if found.cost is None or found.cost != found.lower_bound:
-            secim.note(f"reducts ran out of effort, so its choice is not proved the {self.pick}")
+            _note_cut_short(
+                data, f"reducts ran out of effort, so its choice is not proved the {self.pick}"
+            )
         candidates = list(map(data.positions, list(found) or unless_interrupted(table.greedy())))
         return secim.Selection(data.names(min(candidates, key=lambda each: (len(each), each))))
 
-    def _candidates(self, table: secim.Discernibility) -> list[tuple[str, ...]]:
+    def _candidates(
+        self, data: secim.TrainingData, table: secim.Discernibility
+    ) -> list[tuple[str, ...]]:
         listed = unless_interrupted(table.reducts(limit=self.budget))
         if listed.complete:
             return list(listed)
@@ -68,7 +72,9 @@ class Reducts(SearchingSelector):
             unless_interrupted(table.greedy("quickreduct")),
             unless_interrupted(table.reducts(shortest=True, limit=self.budget)),
         ]
-        secim.note(f"reducts did not score every reduct, within its budget of {self.budget:,}")
+        _note_cut_short(
+            data, f"reducts did not score every reduct, within its budget of {self.budget:,}"
+        )
         everything = [reduct for answer in [*answers, listed] for reduct in answer]
         return list(dict.fromkeys(everything))[: self.budget]
 
@@ -98,10 +104,14 @@ class DynamicReducts(SearchingSelector):
             seed=int(data.rng().integers(2**32)),
         )
         if not unless_interrupted(found):
-            secim.note("dynamic-reducts ran out of effort, and keeps a greedy reduct instead")
+            _note_cut_short(
+                data, "dynamic-reducts ran out of effort, and keeps a greedy reduct instead"
+            )
             return secim.Selection(unless_interrupted(table.greedy())[0])
         if not (sees_all and found.complete):
-            secim.note("dynamic-reducts did not try every reduct, within its budget and effort")
+            _note_cut_short(
+                data, "dynamic-reducts did not try every reduct, within its budget and effort"
+            )
         return secim.Selection(found[0])
 
 
@@ -141,3 +151,8 @@ class QuickReduct(Greedy):
     """
 
     name = "quickreduct"
+
+
+def _note_cut_short(data: secim.TrainingData, message: str) -> None:
+    data.usage.out_of_budget = True
+    secim.note(message)

@@ -1,0 +1,135 @@
+"""Backward elimination under a ridge regression, of the target or of each class's indicator."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+import secim
+
+_ROWS_PER_BLOCK = 500
+_MAX_TERMS = 2000
+_MAX_DEVIATIONS = 10
+_PENALTIES_PER_ROW = np.logspace(-3, 1.5, 19)
+_DEVIANCE_TOLERATED = 4
+
+
+@dataclass(frozen=True, eq=False)
+class RidgeProblem:
+    """Standardised terms, one a row, and targets. A categorical column has several terms."""
+
+    terms: secim.FloatArray
+    sources: secim.IntArray
+    """The position of each term's column, in rising order."""
+    targets: secim.FloatArray
+
+    @classmethod
+    def of(cls, data: secim.TrainingData) -> RidgeProblem:
+        terms = secim.Scaler.fit_transform(data.as_numbers().X)[1]
+        if data.n_classes:
+            targets = np.eye(data.n_classes)[data.y]
+        else:
+            targets = secim.Scaler.fit_transform(data.y[:, np.newaxis])[1].T
+        terms.clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS, out=terms)
+        return cls(terms, data.indicators.sources, targets)
+
+    def take(self, rows: secim.IntArray) -> RidgeProblem:
+        """These rows, centred."""
+        terms, targets = self.terms.take(rows, axis=1), self.targets[rows]
+        terms -= terms.mean(axis=1, keepdims=True)
+        return RidgeProblem(terms, self.sources, targets - targets.mean(axis=0))
+
+    def penalty(self) -> float:
+        """The strongest penalty whose marginal likelihood is close to the highest.
+
+        It is strong among thousands of noisy genes, where similar columns should average out, and
+        weak in a spectrum, where the differences between them carry the signal.
+        """
+        n_rows = len(self.targets)
+        step = math.ceil(n_rows / _ROWS_PER_BLOCK) if len(self.terms) > _ROWS_PER_BLOCK else 1
+        some = self.take(np.arange(0, n_rows, step))
+        terms, targets = some.terms, some.targets
+        is_wide = len(terms) > len(targets)
+        eigenvalues, vectors = np.linalg.eigh(terms.T @ terms if is_wide else terms @ terms.T)
+        used = eigenvalues > 1e-9 * eigenvalues[-1]
+        eigenvalues, vectors = eigenvalues[used], vectors[:, used]
+        projections = vectors.T @ (targets if is_wide else terms @ targets)
+        explained = np.square(projections).sum(axis=1) / (1 if is_wide else eigenvalues)
+        penalties = len(targets) * _PENALTIES_PER_ROW
+        ratios = eigenvalues / penalties[:, np.newaxis]
+        residuals = np.square(targets).sum() - (explained * ratios / (1 + ratios)).sum(axis=1)
+        deviances = (len(targets) - 1) * np.log(residuals.clip(1e-12)) + np.log1p(ratios).sum(1)
+        return float(penalties[deviances <= deviances.min() + _DEVIANCE_TOLERATED].max())
+
+    def ranking(self, penalty: float, n_eliminated: int) -> secim.IntArray:
+        """Every column, best first. The `n_eliminated` with most weight are dropped one by one."""
+        widths = np.bincount(self.sources)
+        order = np.arange(len(widths))
+        if len(widths) > n_eliminated or len(self.terms) > _MAX_TERMS:
+            order = secim.ranking(np.bincount(self.sources, self._squared_weights(penalty)))
+        size = min(n_eliminated, int(widths[order].cumsum().searchsorted(_MAX_TERMS, "right")))
+        used = np.isin(self.sources, order[:size])
+        elimination = _Elimination(self.terms[used], self.sources[used], self.targets, penalty)
+        return np.concatenate([elimination.run()[::-1], order[size:]])
+
+    def _squared_weights(self, penalty: float) -> secim.FloatArray:
+        """Of a fit to each block of rows, added up, so that the work is linear in both sizes."""
+        weights = np.zeros((len(self.terms), self.targets.shape[1]))
+        n_blocks = math.ceil(len(self.targets) / _ROWS_PER_BLOCK)
+        for first in range(n_blocks):
+            block = np.ascontiguousarray(self.terms[:, first::n_blocks])
+            kernel = block.T @ block + penalty * np.eye(block.shape[1])
+            weights += block @ np.linalg.solve(kernel, self.targets[first::n_blocks])
+        return np.asarray(np.square(weights).sum(axis=1))
+
+
+class _Elimination:
+    """Drops the column whose loss costs least, by Mallows' Cp, and updates the fit exactly."""
+
+    def __init__(
+        self,
+        terms: secim.FloatArray,
+        sources: secim.IntArray,
+        targets: secim.FloatArray,
+        penalty: float,
+    ) -> None:
+        moments = terms @ targets
+        self._sources, self._penalty = sources, penalty
+        self._inverse = np.linalg.inv(terms @ terms.T + penalty * np.eye(len(terms)))
+        self._weights = self._inverse @ moments
+        residual = np.square(targets).sum() - np.vdot(self._weights, moments)
+        self._variance = residual / max(len(targets) - 1, 1)
+
+    def run(self) -> list[int]:
+        """The columns in the order in which they go. On a tie the later one goes first."""
+        dropped: list[int] = []
+        while len(self._sources):
+            columns, starts = np.unique(self._sources, return_index=True)
+            spans = list(map(slice, starts, [*starts[1:], len(self._sources)]))
+            costs = np.array(list(map(self._cost, spans)))
+            # A round tries the cheapest. Once one of two copies is gone, the other is not cheap.
+            first, *others = secim.ranking(costs)[::-1][: len(costs) // 6 + 1].tolist()
+            gone = [first]
+            self._drop(spans[first])
+            for place in others:
+                if self._cost(spans[place]) <= costs[others[-1]]:
+                    gone.append(place)
+                    self._drop(spans[place])
+            dropped += columns[gone].tolist()
+            left = np.isin(self._sources, columns[gone], invert=True)
+            self._sources, self._weights = self._sources[left], self._weights[left]
+            self._inverse = self._inverse[left][:, left]
+        return dropped
+
+    def _cost(self, span: slice) -> float:
+        block, weights = self._inverse[span, span], self._weights[span]
+        solved = weights / block if len(block) == 1 else np.linalg.solve(block, weights)
+        degrees = len(block) - self._penalty * block.trace()
+        return float(np.vdot(weights, solved) - 2 * self._variance * degrees)
+
+    def _drop(self, span: slice) -> None:
+        factor = self._inverse[:, span] @ np.linalg.inv(self._inverse[span, span])
+        self._weights -= factor @ self._weights[span]
+        self._inverse -= factor @ self._inverse[span]
