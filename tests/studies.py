@@ -38,6 +38,7 @@ def spec_of(selectors=None, data=None, **tables):
         "split": {"folds": 3, "repeats": 1, "inner_folds": 2},
         "selectors": selectors or {"top": {"use": "f-test", "k": 2}},
         **tables,
+        "checks": {"other_models": False, **tables.get("checks", {})},
     }
 
 

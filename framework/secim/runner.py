@@ -22,6 +22,7 @@ from secim.study.outcome import Outcome
 from secim.study.plan import Plan, SpecSource, make_plan
 from secim.study.result import Result
 from secim.study.run_folder import RunFolder
+from secim.study.spec.schema import ALL
 from secim.study.summary import summarise
 from secim.study.workers import run_locally, run_remotely
 from secim.text import counted
@@ -126,6 +127,8 @@ def _outcomes(
                 counted(len(jobs), "job"),
                 folder.path,
             )
+    # The longest jobs go first, so that workers start early and none is left alone at the end.
+    pending = sorted(pending, key=lambda job: (job.permutation is not None, job.name == ALL))
     if scheduler is None:
         finishing = run_locally(plan, pending, n_processes, registry.files)
     else:

@@ -19,6 +19,7 @@ DATA = 'data.path = "t.csv"\ndata.target = "y"\n'
 LEAST = DATA + 'selectors.a = "f-test"\n'
 
 GOOD = [
+    DATA,
     LEAST,
     LEAST + 'metric = "roc_auc"\nseed = 1\nmodel = "tree"\nsplit = "holdout"\nchecks.leak = true',
     LEAST + 'model = { use = "knn", k = 3 }\nsplit.folds = 3',
@@ -33,7 +34,6 @@ GOOD = [
     DATA + 'selectors.a = { use = "chain", steps = ["jmi", { use = "forward", model = "lda" }] }',
 ]
 BAD = [
-    DATA,
     DATA + "selectors = {}",
     DATA + 'selectors.all = "f-test"',
     DATA + 'selectors.a = "fixed"',

@@ -1,5 +1,6 @@
 """The spec that ``secim init`` writes."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from secim.api.registry import installed
 from secim.authoring.starter import starter_spec
 from secim.io.toml_text import toml_value
 from secim.study.plan import make_plan
+from secim.study.spec.loading import validated
 from tests.studies import mixed_frame
 
 ROWS = np.arange(120)
@@ -39,9 +41,9 @@ def start(tmp_path):
 @pytest.mark.parametrize(
     ("y", "task", "metric"),
     [
-        (ROWS % 2, "classification", "accuracy"),
+        (ROWS % 2, "classification", "roc_auc"),
         (ROWS % 10 == 0, "classification", "roc_auc"),
-        ((ROWS % 10).clip(0, 2), "classification", "balanced_accuracy"),
+        ((ROWS % 10).clip(0, 2), "classification", "roc_auc_ovr"),
         (ROWS.clip(0, 1), "classification", "accuracy"),
         (ROWS / 7, "regression", "r2"),
     ],
@@ -157,11 +159,11 @@ def test_the_path_is_seen_from_the_spec_and_reader_options_carry_over(tmp_path, 
     assert tomli.loads(text)["data"].items() >= {"path": "../table.dump", **reading}.items()
 
 
-def test_a_wide_table_is_filtered_before_the_search(start):
-    frame = pl.DataFrame(np.random.default_rng(0).normal(size=(40, 500)))
-    selectors = start(frame.with_columns(y=ROWS[:40] % 2))[0].selectors
-    assert [step.name for step in selectors["chain"].steps] == ["mrmr", "forward"]
-    assert "forward" not in selectors
+def test_it_writes_auto_and_its_commented_keys_can_be_turned_on(start):
+    spec, text = start(mixed_frame(120))
+    assert (spec.model.name, list(spec.selectors)) == ("auto", ["auto"])
+    turned_on = re.sub(r"^# (?=[\w.]+ =|\[)", "", text, flags=re.MULTILINE)
+    assert len(validated(tomli.loads(turned_on), installed(), "spec").selectors) == 3
 
 
 def test_a_tall_table_is_split_once(start):

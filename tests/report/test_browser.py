@@ -79,7 +79,7 @@ def test_a_legend_keeps_names_that_matplotlib_would_interpret(tab, pages):
 def test_the_sections_come_in_order(tab, pages):
     tab.open(pages["awkward"])
     sections = tab.evaluate('[...document.querySelectorAll("section")].map(s => s.id).join(" ")')
-    assert sections == "verdict scores claims sizes columns paths checks notes repeat"
+    assert sections == "verdict scores claims sizes columns details paths checks notes repeat"
 
 
 def test_optimistic_figures_are_only_in_marked_tables(tab, pages):
@@ -110,6 +110,21 @@ def test_figures_are_legible_on_a_phone(tab, pages):
         ".map(t => parseFloat(getComputedStyle(t).fontSize) * t.ownerSVGElement.getScreenCTM().a)"
     )
     assert min(sizes) >= 10
+
+
+def test_on_a_phone_a_scrolled_table_covers_no_digit(tab, pages):
+    tab.open(pages["wide"], 375)
+    covered = """(() => {
+        const box = document.querySelector("#scores .scroll");
+        box.scrollLeft = 170;
+        const edge = box.getBoundingClientRect().left + 1;
+        const name = box.querySelector("tbody th").getBoundingClientRect().right - 1;
+        return [box.scrollLeft > 0, [...box.querySelectorAll("td")].filter(cell => {
+            const {left, right} = cell.getBoundingClientRect();
+            return left < Math.max(edge, name) - 2 && right > edge + 2;
+        }).length];
+    })()"""
+    assert tab.evaluate(covered) == [True, 0]
 
 
 def test_figures_share_no_ids(tab, pages):

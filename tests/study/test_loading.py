@@ -34,7 +34,6 @@ def load(tmp_path_factory):
         (DATA + "task = 'regresion'\n" + TOP, "data.task: unknown value 'regresion'. Did you"),
         (DATA + "use = 'cvs'\n" + TOP, "data.use: unknown reader 'cvs'. Did you mean 'csv'?"),
         ("[data]\npath = 't.csv'\n" + TOP, "data.target: this key is required"),
-        (DATA, "selectors: this key is required"),
         (DATA + "[selectors]\nuse = 'f-test'", "selectors: give each selector a table"),
         (DATA + "[selectors.a]\nk = 3", "selectors.a.use: name a selector here. Allowed:"),
         (DATA + "[selectors.a]\nuse = 'foward'", "a.use: unknown selector 'foward'. Did you mean"),

@@ -47,4 +47,4 @@ def test_a_suspected_leak(columns, tables, words):
     suspected = verdict(mixed_frame(300).with_columns(**columns), **tables)
     [suspicion] = suspected.suspicions
     assert words in suspicion
-    assert suspected.text.endswith(f"Beware of a leak: {suspicion}.")
+    assert f"Beware of a leak: {suspicion}" in suspected.text

@@ -20,13 +20,15 @@ _MAX_ROWS = 20
 _MAX_SELECTIONS = 12
 _MAX_COLUMNS = 30
 _MAX_PATHS = 6
+_MAX_DETAILED = 100
 
 
 class Report:
     """What the page of a result shows. Its figures are bounded, however large the result is."""
 
-    def __init__(self, result: Result) -> None:
-        self.result = result
+    def __init__(self, result: Result, provenance: Provenance | None = None) -> None:
+        """Without a `provenance`, it is good for its figures alone."""
+        self.result, self.provenance = result, provenance
         everything = result.results[0]
         self.scored = focus.leading(result, _MAX_ROWS)
         self.claiming = focus.leading(result, _MAX_ROWS, lambda row: row.claimed is not None)
@@ -39,19 +41,27 @@ class Report:
         self.charts = self._draw()
         """By the stem of the file that each is saved in."""
 
-    def html(self, provenance: Provenance) -> str:
+    @classmethod
+    def load(cls, folder: Path) -> Report:
+        """Build the report of a run from its folder alone."""
+        return cls(Result.load(folder), Provenance.load(folder))
+
+    def html(self) -> str:
         """The page. The same folder always gives the same text."""
         result, tables = self.result, tables_of(self.result)
+        details = [columns_table(result, row, _MAX_DETAILED) for row in self.selections.rows]
+        detailed = {cells[0] for table in details for cells in table.rows}
+        chosen = dict.fromkeys(name for row in result.results[1:] for name in row.columns or ())
         return render(
             "run.html",
             **vars(self),
-            provenance=provenance,
             tables=tables,
             formats=ScoreFormat(result),
             remarks=_remarks(result),
             excerpt=partial(_excerpt, tables["scores"]),
             steps_table=partial(steps_table, result),
-            columns_table=partial(columns_table, result),
+            details=details,
+            other_columns=[name for name in chosen if name not in detailed],
         )
 
     def _draw(self) -> dict[str, Chart]:
@@ -79,8 +89,8 @@ def write_report(
     folder: Path, *, svg: bool = False, markdown: bool = False, latex: bool = False
 ) -> list[Path]:
     """Write ``report.html`` and the chosen exports in a run folder, and return their paths."""
-    report = Report(Result.load(folder))
-    texts = {REPORT_FILE: report.html(Provenance.load(folder))}
+    report = Report.load(folder)
+    texts = {REPORT_FILE: report.html()}
     if svg:
         texts |= {f"{FIGURES}/{name}.svg": chart.svg for name, chart in report.charts.items()}
     if markdown:

@@ -108,9 +108,9 @@ def tables_of(result: Result) -> dict[str, TextTable]:
     return {key: table for key, table in tables.items() if table.rows}
 
 
-def columns_table(result: Result, row: SelectorResult) -> TextTable:
-    """Every column that a row keeps, best first, with all that is known of it."""
-    records = columns_of_row(result, row)[: len(row.columns or ())]
+def columns_table(result: Result, row: SelectorResult, most: int) -> TextTable:
+    """Up to `most` of the columns that a row keeps, best first, with all that is known of each."""
+    records = columns_of_row(result, row)[: min(len(row.columns or ()), most)]
     score = score_format(record["score"] for record in records)
     cells: dict[str, Callable[[dict[str, Any]], str]] = {
         "Column": lambda record: record["column"],

@@ -54,7 +54,7 @@ class Fingerprints:
 
     def outcome(self, job: Job) -> str:
         """All that decides a job's outcome."""
-        leak = self._leak and job.split is None and job.permutation is None
+        leak = self._leak and job == Job(job.name)
         return _digest(self.selection(job), self._model, leak, job.other_model)
 
     def _component(self, component: Component) -> str:

@@ -24,6 +24,8 @@ _CROSSED, _FORWARD = 1.12, 1.3
 """The least factor on the variance, where test rows also train other splits, and where not."""
 _OVERFITTING, _SELECTION = 1.1, 2.0
 """The most that overfitting adds to that factor, and that a choice among many columns does."""
+_UNSEEN_ROWS = 3
+"""After n trials with no failure, 3 / n is the 95% limit of its chance."""
 
 
 def wilson(share: float, trials: float, z: float) -> Interval:
@@ -83,7 +85,8 @@ class Uncertainty:
         # A loss is taken to be log-normal, but a tiny one may still be missing a few bad rows.
         loss = abs(estimate.test - self.metric.perfect)
         ratio = math.exp(min(z * error / loss, 1)) if loss else 1
-        ends = loss / ratio if ratio < math.e else 0, max(loss * ratio, loss + z * error)
+        most = max(loss * ratio, loss + z * error, _UNSEEN_ROWS * self._span / self.trials)
+        ends = loss / ratio if ratio < math.e else 0, most
         low, high = sorted(self.metric.perfect - self.metric.sign * end for end in ends)
         return low, high
 

@@ -61,7 +61,8 @@ class _Judge:
             return Verdict(beats_baseline=False, best=None, recommended=None, text=text)
         best = min(self._scored, key=lambda row: (-self._merit(row), self._size(row)))
         better_model = self._better_model(best)
-        if not (useful := list(filter(self._is_useful, self._scored))):
+        comparisons = len(self._scored)
+        if not any(self._beats_baseline(row, comparisons) for row in self._scored):
             sentences = [
                 f"Nothing beats the baseline ({self._metric.name} {self._baseline}) by more than "
                 "chance could, so nothing is recommended.",
@@ -75,6 +76,8 @@ class _Judge:
                 text=" ".join(sentences),
                 better_model=better_model and better_model[0],
             )
+        # Once there is a signal, a row need not prove it again against all the others' luck.
+        useful = list(filter(self._beats_baseline, self._scored))
         leader = min(useful, key=lambda row: (-self._merit(row), self._size(row)))
         as_good = [each for row in useful for each in self._as_good(row, leader)]
         choice = min(as_good, key=lambda row: (self._size(row), -self._merit(row)))
@@ -103,7 +106,7 @@ class _Judge:
         larger = (
             each for each in self._evidence.curves[row.name] if self._size(each) > self._size(row)
         )
-        for each in filter(self._is_useful, [row, *larger]):
+        for each in filter(self._beats_baseline, [row, *larger]):
             own, other = self._estimates[each.name], self._estimates[leader.name]
             noise = self._uncertainty.standard_error(own, other)
             if self._loss(each, leader) <= self._tolerance + noise:
@@ -186,8 +189,8 @@ class _Judge:
         noise = self._uncertainty.standard_error(self._estimates[row.name])
         return self._metric.sign * row.inflation > max(2 * noise, self._unit)
 
-    def _is_useful(self, row: SelectorResult) -> bool:
-        return self._uncertainty.beats_baseline(self._estimates[row.name], len(self._scored))
+    def _beats_baseline(self, row: SelectorResult, comparisons: int = 1) -> bool:
+        return self._uncertainty.beats_baseline(self._estimates[row.name], comparisons)
 
     def _loss(self, row: SelectorResult, other: SelectorResult) -> float:
         return self._merit(other) - self._merit(row)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from pydantic import Field, NonNegativeFloat, PositiveInt
+from pydantic import Field, PositiveInt
 
 import secim
 from secim_plugins.models.outputs import from_logits
@@ -50,9 +50,6 @@ class Boosting(secim.Model):
     )
     min_leaf: PositiveInt | None = Field(
         None, description="The fewest rows of a leaf; left out, a twentieth, from 3 to 20."
-    )
-    min_gain: NonNegativeFloat = Field(
-        0, description="The least gain of a split. A numeric target is standardised first."
     )
     column_share: float = Field(
         1, gt=0, le=1, description="The share of the columns that a node searches."
@@ -95,7 +92,6 @@ class Boosting(secim.Model):
             "num_leaves": self.leaves or min(max(math.isqrt(n_rows) // 3, 8), 63),
             "min_data_in_leaf": min_leaf,
             "min_data_per_group": min_leaf,
-            "min_gain_to_split": self.min_gain,
             "feature_fraction_bynode": self.column_share,
             "max_bin": self.bins,
             "min_data_in_bin": 1,

@@ -110,3 +110,12 @@ def test_stability_breaks_ties_by_how_the_selector_ranked():
     stability = Stability(selector={"use": "f-test", "k": 2}, halves=4, k=1)
     data = data_of(X, X[:, 0] + 2 * X[:, 3], 0)
     assert data.select(stability).columns == data.names([3])
+
+
+def test_stability_finds_genes_that_repeat_each_other_at_its_defaults():
+    rng, y = np.random.default_rng(0), np.arange(38) % 3 == 0
+    X = rng.normal(size=(38, 3000))
+    X[:, :25] += 2 * y[:, np.newaxis]
+    kept = np.flatnonzero(secim.Select("stability").fit(X, y).support_)
+    assert (kept < 25).sum() >= 20
+    assert (kept >= 25).sum() <= 4

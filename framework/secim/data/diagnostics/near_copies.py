@@ -13,7 +13,6 @@ from secim.data.table import Features
 
 _MIN_CORRELATION = 0.9
 _MAX_LISTED, _MIN_ROWS = 10, 20
-_MAX_DEVIATIONS = 3
 _MAX_CELLS, _MAX_PAIRS = 4_000_000, 20_000_000
 
 
@@ -36,7 +35,8 @@ def near_copies(features: Features, columns: Sequence[str]) -> dict[str, tuple[s
     )
     X[:, has_levels] = X[:, has_levels] == np.roll(X[:, has_levels], 1, axis=0)
     # One outlier that two columns share must not make them alike.
-    X = _standardised(_standardised(X).clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS))
+    ordered, trimmed = np.sort(X := _standardised(X), axis=0), 1 + len(X) // 200
+    X = _standardised(X.clip(ordered[trimmed], ordered[-1 - trimmed]))
     positions, found = list(positions_of(columns[: _MAX_PAIRS // width], features.columns)), {}
     for position, products in zip(positions, X[:, positions].T @ X / len(X), strict=True):
         # Agreement on pairs of rows is on the scale of a squared correlation.

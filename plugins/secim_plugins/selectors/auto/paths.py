@@ -107,7 +107,7 @@ class TreePath(Path):
     def __init__(self, linear: LinearPath, sizes: list[int], model: secim.Model | None) -> None:
         criterion, data = linear.criterion, linear.criterion.data
         shape = _TREES_OF_FEW_ROWS if len(data.y) < _FEW_ROWS else _TREES
-        shape = shape | {"min_gain": int(data.n_classes > 0), "column_share": 0.6, "bins": 31}
+        shape = shape | {"column_share": 0.6, "bins": 31}
         super().__init__(criterion, secim.Model.named({"use": "boosting", **shape}), model)
         self._linear, self._sizes = linear, sizes
         self._width = max(_MIN_TREE_COLUMNS, _TREE_COLUMNS_PER_ROW * len(data.y), sizes[-1])

@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 import secim
-from secim_plugins.selectors.auto.paths import Criterion, LinearPath, Path, TreePath
+from secim_plugins.selectors.auto.paths import Criterion, LinearPath, TreePath
 from secim_plugins.selectors.auto.size import SizeRule, ladder
 
 _MAX_COLUMNS = 316
 _MAX_ROWS, _MAX_CELLS, _MIN_SAMPLE = 20_000, 10_000_000, 3000
-_MANY_ROWS, _FOLDS_OF_MANY_ROWS = 750, 3
+_FEW_ROWS, _MANY_ROWS, _FOLDS_OF_MANY_ROWS = 750, 5000, 3
 _F_TEST = {"use": "f-test", "fdr": 0.1}
 
 
@@ -70,13 +70,16 @@ class Auto(secim.Selector):
     def _among(self, data: secim.TrainingData) -> secim.Selection:
         """Choose among columns that all vary."""
         most = min(self.k or self.max_columns or _MAX_COLUMNS, len(data.columns))
-        paths = _paths(
-            data, sorted({*ladder(min(max(most, _MAX_COLUMNS), len(data.columns))), most})
-        )
+        sizes = sorted({*ladder(min(max(most, _MAX_COLUMNS), len(data.columns))), most})
+        criterion = Criterion(data, _folds(data))
+        model = None if data.model.name == "auto" else data.model
+        linear = LinearPath(criterion, sizes, model)
         tested = data.select(secim.Selector.named(_F_TEST))
         significant = np.isin(np.arange(len(data.columns)), data.positions(tested.columns))
-        rule = SizeRule(paths[0].criterion, int(significant.sum()), self.tolerance)
-        path, size = rule.choice(paths, most if self.k else 1, most)
+        rule = SizeRule(criterion, int(significant.sum()), self.tolerance)
+        path, size = rule.choice(
+            linear, TreePath(linear, sizes, model), most if self.k else 1, most
+        )
         needed, rest = np.split(path.ranking(), [rule.needed(path, size)])
         ranking = np.concatenate([needed, rest[significant[rest]], rest[~significant[rest]]])
         if not self.k:
@@ -87,9 +90,10 @@ class Auto(secim.Selector):
         return replace(chosen, ranking=data.names(ranking.tolist()))
 
 
-def _paths(data: secim.TrainingData, sizes: list[int]) -> list[Path]:
+def _folds(data: secim.TrainingData) -> list[secim.Fold]:
+    """The inner folds: fewer of many rows, and dealt twice for few."""
     if len(data.y) >= _MANY_ROWS:
-        data = replace(data, inner_folds=min(data.inner_folds, _FOLDS_OF_MANY_ROWS))
-    model = None if data.model.name == "auto" else data.model
-    linear = LinearPath(Criterion(data, data.folds()), sizes, model)
-    return [linear, TreePath(linear, sizes, model)]
+        return replace(data, inner_folds=min(data.inner_folds, _FOLDS_OF_MANY_ROWS)).folds()
+    if len(data.y) >= _FEW_ROWS or data.validation or data.row_info.times is not None:
+        return data.folds()
+    return data.folds() + replace(data, seed=(data.seed + 1) % 2**32).folds()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,10 +13,11 @@ from secim_plugins.selectors.auto.paths import Criterion, Path
 
 _PRICE_OF_DOUBLING = 0.01
 """As a share of the way from the baseline to the best score."""
-_BANDWIDTH = 6.0
+_BANDWIDTH = 9.0
 """Of the smoothing over the logarithm of the size, times the root of the number of rows."""
 # These are in units of the scores' noise.
-_LUCK_OF_ONE_COLUMN, _PRICE_OF_A_COLUMN, _UNCLEAR_GAIN = 0.9, 0.005, 0.4
+_LUCK_OF_ONE_COLUMN, _PRICE_OF_A_COLUMN, _UNCLEAR_GAIN = 0.55, 0.005, 0.3
+_HEAD_START_OF_TREES = 0.25
 
 
 def ladder(most: int) -> list[int]:
@@ -45,16 +45,19 @@ class SizeRule:
     n_significant: int
     tolerance: float | None
 
-    def choice(self, paths: Sequence[Path], fewest: int, most: int) -> tuple[Path, int]:
+    def choice(self, linear: Path, trees: Path, fewest: int, most: int) -> tuple[Path, int]:
         """The path to follow, and how many of its columns to keep."""
         sizes = np.arange(fewest, most + 1)
-        gain = abs(max(max(path.scores.values()) for path in paths) - self.criterion.baseline)
+        gain = abs(max(*linear.scores.values(), *trees.scores.values()) - self.criterion.baseline)
         luck = _LUCK_OF_ONE_COLUMN / sizes.clip(max=max(self.n_significant, 1))
         charges = self._noise * (luck + _PRICE_OF_A_COLUMN * sizes)
         if self.tolerance is None:
             charges += _PRICE_OF_DOUBLING * gain * np.log2(sizes)
-        merits = [(self._curve(path, sizes) - charges).max() for path in paths]
-        path = paths[secim.ranking(merits, 1)[0]]
+        of_linear, of_trees = (
+            (self._curve(each, sizes) - charges).max() for each in (linear, trees)
+        )
+        # What trees choose mostly serves a linear model too. The reverse is less often so.
+        path = trees if of_trees + _HEAD_START_OF_TREES * self._noise > of_linear else linear
         while True:
             net = self._curve(path, sizes) - charges
             size = int(sizes[np.argmax(net >= net.max() - (self.tolerance or 0))])
