@@ -144,7 +144,8 @@ class Uncertainty:
         rate, train = 1.0, estimate.train
         if train is not None and self.metric.sign * (train - self.baseline.test) > 0:
             rate = min(max((train - estimate.test) / (train - self.baseline.test), 0), 1)
-        return self._least_factor + _OVERFITTING * rate + luck
+        # Where the test rows score almost as the training rows do, the choice was not luck.
+        return self._least_factor + _OVERFITTING * rate + luck * min(5 * rate, 1)
 
     @property
     def _least_factor(self) -> float:

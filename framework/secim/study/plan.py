@@ -31,6 +31,7 @@ from secim.study.study import Study
 MAX_JOBS = 1_000_000
 _BLOCKS = 30
 _CURVE_SIZES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100, 200, 500)
+_MANY_ROWS = 100_000
 _LARGEST_TARGET = 1e120
 
 SpecSource = str | PathLike[str] | Mapping[str, Any]
@@ -70,7 +71,8 @@ class Plan:
         """The numbers of columns at which a ranking is scored."""
         wanted = self.spec.checks.curve and not self.is_permuted
         n_columns = len(self.study.table.features.columns)
-        return [size for size in _CURVE_SIZES if wanted and size < n_columns]
+        sizes = _CURVE_SIZES[:: 1 if len(self.study.table) < _MANY_ROWS else 2]
+        return [size for size in sizes if wanted and size < n_columns]
 
     @property
     def design(self) -> str:

@@ -46,9 +46,8 @@ def baseline_mark(panel: Panel, result: Result, axis: Literal["x", "y"]) -> tupl
     if not result.greater_is_better:
         getattr(axes, f"{axis}axis").set_inverted(True)
     if max(low - result.baseline, result.baseline - high) > _FAR * (high - low) > 0:
-        return Line2D(
-            [], [], linestyle=""
-        ), f"baseline {ScoreFormat(result).score(result.baseline)}"
+        label = f"(baseline: {ScoreFormat(result).score(result.baseline)})"
+        return Line2D([], [], linestyle=""), label
     return (axes.axvline if axis == "x" else axes.axhline)(result.baseline, **DOTTED), "baseline"
 
 

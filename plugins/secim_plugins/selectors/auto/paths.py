@@ -14,7 +14,7 @@ from secim_plugins.selectors.auto.ridge import RidgeProblem
 
 _FEW_ROWS = 600
 _TREES = {"trees": 25, "rate": 0.25, "leaves": 12}
-_TREES_OF_FEW_ROWS = {"trees": 40, "rate": 0.15, "leaves": 8}
+_TREES_OF_FEW_ROWS = {"trees": 30, "rate": 0.18, "leaves": 8}
 _MIN_TREE_COLUMNS, _TREE_COLUMNS_PER_ROW = 1000, 3
 
 

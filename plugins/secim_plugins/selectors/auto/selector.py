@@ -9,11 +9,11 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 
 import secim
 from secim_plugins.selectors.auto.paths import Criterion, LinearPath, TreePath
-from secim_plugins.selectors.auto.size import SizeRule, ladder
+from secim_plugins.selectors.auto.size import SizeRule, effective_rows, ladder
 
-_MAX_COLUMNS = 316
+_MAX_COLUMNS = 300
 _MAX_ROWS, _MAX_CELLS, _MIN_SAMPLE = 20_000, 10_000_000, 3000
-_FEW_ROWS, _MANY_ROWS, _FOLDS_OF_MANY_ROWS = 750, 5000, 3
+_FEW_ROWS, _MANY_ROWS, _FOLDS_OF_MANY_ROWS = 750, 1000, 3
 _F_TEST = {"use": "f-test", "fdr": 0.1}
 
 
@@ -92,7 +92,7 @@ class Auto(secim.Selector):
 
 def _folds(data: secim.TrainingData) -> list[secim.Fold]:
     """The inner folds: fewer of many rows, and dealt twice for few."""
-    if len(data.y) >= _MANY_ROWS:
+    if effective_rows(data) >= _MANY_ROWS:
         return replace(data, inner_folds=min(data.inner_folds, _FOLDS_OF_MANY_ROWS)).folds()
     if len(data.y) >= _FEW_ROWS or data.validation or data.row_info.times is not None:
         return data.folds()

@@ -20,15 +20,23 @@ _LUCK_OF_ONE_COLUMN, _PRICE_OF_A_COLUMN, _UNCLEAR_GAIN = 0.55, 0.005, 0.3
 _HEAD_START_OF_TREES = 0.25
 
 
+def effective_rows(data: secim.TrainingData) -> int:
+    """As many rows as would tell as much, if the classes were balanced."""
+    if not data.n_classes:
+        return len(data.y)
+    return min(len(data.y), 2 * (len(data.y) - int(np.bincount(data.y).max())) + 1)
+
+
 def ladder(most: int) -> list[int]:
-    """Sizes from 1 to `most`, each about half as large again as the last.
+    """Sizes from 1 to `most`, each about half as large again as the last, and past 60 twice.
 
     >>> ladder(30)
     [1, 2, 3, 4, 6, 9, 13, 19, 30]
     """
-    sizes = [1]
-    while (size := max(sizes[-1] + 1, sizes[-1] * 3 // 2)) < 0.85 * most:
+    sizes, size = [1], 2
+    while size < 0.85 * most:
         sizes.append(size)
+        size = max(size + 1, int(size * (1.5 if size < 60 else 2.25)))
     return [*sizes, most]
 
 
@@ -66,7 +74,7 @@ class SizeRule:
             # Where the curve bends sharply, a line between two sizes would miss the bend.
             if (
                 min(above - below, len(sizes)) == 1
-                or path.scores[above] - path.scores[below] <= 4 * _PRICE_OF_DOUBLING * gain
+                or path.scores[above] - path.scores[below] <= 2 * _PRICE_OF_DOUBLING * gain
             ):
                 return path, size
             path.measure((below + above) // 2)
@@ -88,11 +96,7 @@ class SizeRule:
 
     @cached_property
     def _n_rows(self) -> int:
-        """As many rows as would tell as much, if the classes were balanced."""
-        y = self.criterion.data.y
-        if not self.criterion.data.n_classes:
-            return len(y)
-        return min(len(y), 2 * (len(y) - int(np.bincount(y).max())) + 1)
+        return effective_rows(self.criterion.data)
 
     @property
     def _noise(self) -> float:
