@@ -27,7 +27,7 @@ def auto(trial):
 
 def verdict(trial):
     """What the one-step study recommends; all columns if it recommends nothing."""
-    frame = trial.X.assign(target=trial.y).iloc[trial.train]
+    frame = pd.concat([trial.X, trial.y.rename("target")], axis=1).iloc[trial.train]
     task = "classification" if trial.has_classes else "regression"
     row = secim.run(frame, target="target", task=task, jobs=1).recommended
     return trial.X.columns.get_indexer(row.columns if row else trial.X.columns)
@@ -153,7 +153,7 @@ def study_rows(options):
     ratios = []
     for name in suite.table_names(options.tables):
         trial = prepared(name, options.seeds[0], options.tables)[0]
-        frame = trial.X.assign(target=trial.y)
+        frame = pd.concat([trial.X, trial.y.rename("target")], axis=1)
         task = "classification" if trial.has_classes else "regression"
         nested = pipeline.make_pipeline(selector := rfecv_of(trial), trial.boosting())
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -76,3 +77,8 @@ def test_select_can_be_tuned_in_a_pipeline():
     search = GridSearchCV(pipeline, {"select__k": [1, 2]}, error_score="raise")
     search.fit(frame.select(pl.col("noise", "signal")), frame["y"].to_numpy())
     assert "signal" in search.best_estimator_[0].get_feature_names_out()
+
+
+def test_the_default_selector_finds_an_interaction():
+    X = np.random.default_rng(0).normal(size=(400, 5))
+    assert secim.Select(k=2).fit(X, X[:, 1] * X[:, 3] > 0).support_.nonzero()[0].tolist() == [1, 3]

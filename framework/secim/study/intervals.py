@@ -24,6 +24,8 @@ _CROSSED, _FORWARD = 1.12, 1.3
 """The least factor on the variance, where test rows also train other splits, and where not."""
 _OVERFITTING, _SELECTION = 1.1, 2.0
 """The most that overfitting adds to that factor, and that a choice among many columns does."""
+_MAX_DESIGN_EFFECT = 4
+"""With independent rows, a score is never noisier than this many times a binomial share."""
 _UNSEEN_ROWS = 3
 """After n trials with no failure, 3 / n is the 95% limit of its chance."""
 
@@ -49,6 +51,7 @@ class Uncertainty:
     is_crossed: bool
     """Whether two rows each help to predict the other, so that their luck counts twice."""
     is_timed: bool
+    is_grouped: bool = False
 
     @classmethod
     def of(cls, plan: Plan, baseline: Estimate) -> Uncertainty:
@@ -66,6 +69,7 @@ class Uncertainty:
             repeats=plan.test_sizes.sum() / len(tested),
             is_crossed=rows.times is None and len(plan.splits) > 1,
             is_timed=rows.times is not None,
+            is_grouped=rows.groups is not None,
         )
 
     @property
@@ -80,7 +84,11 @@ class Uncertainty:
             least, span = self.metric.bounds[0], self._span
             share = (estimate.test - least) / span
             trials = max(share * (1 - share), 0.5 / self.trials) / (error / span) ** 2
-            low, high = wilson(share, min(trials, self.trials), z)
+            fewest = 0 if self.is_timed or self.is_grouped else self.trials / _MAX_DESIGN_EFFECT
+            # With a few rows in a class, the jackknife is itself too noisy to show their luck.
+            luck = 0 if self._is_by_row or not self.is_crossed else self._overfitting(estimate)
+            most = self.trials / (1 + 0.6 * luck)
+            low, high = wilson(share, min(max(trials, fewest), most), z)
             return max(least + span * low, least), least + span * min(high, 1)
         # A loss is taken to be log-normal, but a tiny one may still be missing a few bad rows.
         loss = abs(estimate.test - self.metric.perfect)
@@ -104,15 +112,14 @@ class Uncertainty:
         if estimate.chance is not None:
             baseline = max(baseline, estimate.chance)
         # A model that has learned only noise loses to the baseline row by row, and luck is rare.
-        is_by_row = self.metric.averages_over in ("rows", "spread")
-        factor = self._least_factor if is_by_row else self._factor(estimate, selection=False)
+        factor = self._least_factor if self._is_by_row else self._factor(estimate, selection=False)
         error = self._error(estimate, self.baseline, factor)
         if sign * (mean - baseline) <= self._quantile(estimate, alpha) * error:
             return False
-        if is_by_row or not self._is_bounded:
+        if self._is_by_row or not self._is_bounded:
             return True
         # A score by class looks steadier when it is lucky, so it must also beat pure noise.
-        trials = self.trials / (2 + 1.5 / self.repeats if self.is_crossed else 1)
+        trials = self.trials / (1.5 + 1.3 / self.repeats if self.is_crossed else 1)
         least, z = self.metric.bounds[0], NormalDist().inv_cdf(1 - alpha / 2)
         ends = wilson((mean - least) / self._span, trials, z)
         return all(sign * (least + self._span * end - baseline) > 0 for end in ends)
@@ -140,12 +147,20 @@ class Uncertainty:
         luck = _SELECTION * min(2 * nats / self.trials, 1) ** 2 * selection
         if not self.is_crossed:
             return self._least_factor + luck / 2
-        # This is the relative overfitting rate of Efron and Tibshirani (1997).
-        rate, train = 1.0, estimate.train
-        if train is not None and self.metric.sign * (train - self.baseline.test) > 0:
-            rate = min(max((train - estimate.test) / (train - self.baseline.test), 0), 1)
+        rate = self._overfitting(estimate)
         # Where the test rows score almost as the training rows do, the choice was not luck.
         return self._least_factor + _OVERFITTING * rate + luck * min(5 * rate, 1)
+
+    def _overfitting(self, estimate: Estimate) -> float:
+        """The relative overfitting rate of Efron and Tibshirani (1997), from 0 to 1."""
+        train, baseline = estimate.train, self.baseline.test
+        if train is None or self.metric.sign * (train - baseline) <= 0:
+            return 1.0
+        return min(max((train - estimate.test) / (train - baseline), 0), 1)
+
+    @property
+    def _is_by_row(self) -> bool:
+        return self.metric.averages_over in ("rows", "spread")
 
     @property
     def _least_factor(self) -> float:

@@ -67,7 +67,10 @@ class _Judge:
                 f"Nothing beats the baseline ({self._metric.name} {self._baseline}) by more than "
                 "chance could, so nothing is recommended.",
                 f"Report that the best score was that of {best.name}, {self._with_interval(best)}.",
-                _beware(list(self._cautions(None, better_model)), "that more rows may show more"),
+                _beware(
+                    list(self._cautions(None, better_model)),
+                    "that a weak signal may need more rows",
+                ),
             ]
             return Verdict(
                 beats_baseline=False,
