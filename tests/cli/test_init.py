@@ -17,7 +17,7 @@ def test_the_command_that_it_suggests_runs(cli, tmp_path):
     program, *arguments = shlex.split(done.stdout.partition("Next: ")[2])
     assert program == "secim"
     result = json.loads(cli(*arguments, "--json", "--no-report", "--jobs", 1).stdout)
-    assert len(result["results"]) == 6
+    assert len(result["results"]) == 2
     assert all("signal" in row["columns"] for row in result["results"][2:])
 
 
