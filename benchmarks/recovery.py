@@ -43,7 +43,7 @@ COMPOSED = {
     "best-of": {"selectors": ["mrmr", "relieff", "importance"]},
 }
 TOO_SLOW = {("backward", "madelon")}
-NOT_METHODS = {"fixed", "sklearn"}
+NOT_METHODS = {"fixed", "sklearn", "auto"}  # benchmarks.quality measures auto.
 
 
 def made(X, y, signals, model):
