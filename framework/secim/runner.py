@@ -128,7 +128,10 @@ def _outcomes(
                 folder.path,
             )
     # The longest jobs go first, so that workers start early and none is left alone at the end.
-    pending = sorted(pending, key=lambda job: (job.permutation is not None, job.name == ALL))
+    pending = sorted(
+        pending,
+        key=lambda job: (-1 if job.permutation is None else job.permutation, job.name == ALL),
+    )
     if scheduler is None:
         finishing = run_locally(plan, pending, n_processes, registry.files)
     else:

@@ -49,5 +49,5 @@ def test_bad_input_gives_status_2_and_writes_nothing(cli, spec, tmp_path):
 def test_check_shows_the_plan_and_the_work_without_writing(cli, spec, tmp_path):
     done = cli("check", spec(checks={"leak": True, "permutations": 10}))
     assert "3 splits of 60 training and 30 test rows" in done.stdout
-    assert "34 selections and 69 model fits" in done.stdout
+    assert "34 selections and at least 69 model fits" in done.stdout
     assert not (tmp_path / "runs").exists()

@@ -6,7 +6,7 @@ import pytest
 
 import secim
 from secim.api.registry import installed
-from secim.study.plan import make_plan, permuted
+from secim.study.plan import make_plan
 from secim.testing import training_data
 from tests.studies import mixed_frame, spec_of
 
@@ -86,7 +86,7 @@ def test_copies_do_not_narrow_an_interval_and_are_shuffled_as_one():
     assert secim.run(spec, thrice)["it"].interval == pytest.approx(
         secim.run(spec, once)["it"].interval
     )
-    y = permuted(make_plan(spec, thrice, installed()), 0).study.rows.y.reshape(3, -1)
+    y = make_plan(spec, thrice, installed()).permuted(0).study.rows.y.reshape(3, -1)
     assert (y == y[0]).all()
     assert (y[0] != once["y"].to_numpy()).any()
 

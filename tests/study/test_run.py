@@ -11,7 +11,7 @@ import tomli_w
 
 import secim
 from secim.api.registry import installed
-from secim.study.plan import make_plan, permuted
+from secim.study.plan import make_plan
 from tests.studies import mixed_frame, spec_of, timeless
 
 
@@ -90,7 +90,7 @@ def test_permutations_respect_groups(uniform):
     groups = np.random.default_rng(0).permutation(90) // 3
     frame = mixed_frame().with_columns(g=groups, **({"y": groups % 2} if uniform else {}))
     plan = make_plan(spec_of(data={"group": "g"}), frame, installed())
-    before, after = plan.study.rows.y, permuted(plan, 0).study.rows.y
+    before, after = plan.study.rows.y, plan.permuted(0).study.rows.y
     assert (before != after).any()
     sums = [np.bincount(groups, weights=y).tolist() for y in (before, after)]
     assert sorted(sums[0]) == sorted(sums[1])

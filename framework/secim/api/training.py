@@ -161,10 +161,7 @@ class TrainingData(ReadOnly):
         """
         if len(self.y) <= n_rows:
             return self
-        chances = np.full(len(self.y), n_rows / len(self.y))
-        if self.n_classes:
-            chances = np.maximum(chances, n_rows / 4 / self.n_classes / np.bincount(self.y)[self.y])
-        sample = self.take(np.flatnonzero(self.rng().random(len(self.y)) < chances))
+        sample = self.take(self.row_info.sample(n_rows, self.seed))
         return replace(sample, validation=self.validation and self.validation.sample(n_rows))
 
     @cached_property
@@ -246,6 +243,8 @@ class TrainingData(ReadOnly):
 
         `Filter.cut` maps each indicator back to its source, which is one of the present columns.
         """
+        if self.missing is None and self.column_info.sources is self.columns:
+            return self
         data = replace(self, column_info=replace(self.column_info, sources=self.columns))
         no_levels = np.zeros_like(self.levels)
         return data.expanded(Indicators.fit(self.X, no_levels, self.partly_missing))

@@ -36,7 +36,7 @@ def check(
         ("Checks", join_names(extra) or "none"),
         (
             "Work",
-            f"{counted(selections, 'selection')} and {counted(fits, 'model fit')} to score them",
+            f"{counted(selections, 'selection')} and at least {counted(fits, 'model fit')}",
         ),
         *(("Note", message) for message in plan.notes),
     ]

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from secim.arrays import FloatArray, IntArray, take
 from secim.data.column import Column, code_slots, has_huge_integers
@@ -90,7 +91,9 @@ def features_of(X: Any, categorical: Collection[str] = ()) -> Features:
 
 
 def _names_if_all_numbers(X: Any) -> tuple[str, ...]:
-    """The column names of a matrix or a pandas frame of plain numbers; otherwise none."""
+    """The column names of a matrix or a frame of plain numbers; otherwise none."""
+    if isinstance(X, pl.DataFrame):
+        return tuple(X.columns) if set(map(type, X.dtypes)) == {pl.Float64} else ()
     if getattr(X, "ndim", None) != 2:
         return ()
     if isinstance(X, np.ndarray):

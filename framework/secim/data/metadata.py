@@ -86,6 +86,13 @@ class Rows(ReadOnly):
         _, firsts, units = np.unique(self.units, return_index=True, return_inverse=True)
         return firsts if (self.y == self.y[firsts][units]).all() else None
 
+    def sample(self, n_rows: int, seed: int) -> IntArray:
+        """The places of about this many random rows, or of all. A rare class keeps its rows."""
+        chances = np.full(len(self), n_rows / len(self))
+        if self.n_classes:
+            chances = np.maximum(chances, n_rows / 4 / self.n_classes / np.bincount(self.y)[self.y])
+        return np.flatnonzero(np.random.default_rng(seed).random(len(self)) < chances)
+
     def take(self, rows: IntArray) -> Rows:
         """The rows at these positions."""
         fields: dict[str, Any] = {

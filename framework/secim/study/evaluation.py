@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -20,11 +20,18 @@ _LARGEST = 1e130
 
 
 def evaluate(
-    plan: Plan, split: Split, columns: Sequence[str], seed: int, model: Model | None = None
+    plan: Plan,
+    split: Split,
+    columns: Sequence[str],
+    seed: int,
+    model: Model | None = None,
+    *,
+    figures: Literal["test", "train", "interval"] = "interval",
 ) -> tuple[Scores, Model]:
     """Fit a model, by default the study's, on some columns of the training rows, and score it.
 
-    It also gives the model that was fitted, which `auto` chooses.
+    The `figures` are the test score; that and the training score; or those and what an interval
+    needs. It also gives the model that was fitted, which `auto` chooses.
     """
     study, test = plan.study, split.test
     model, metric = model or study.model, study.metric
@@ -43,13 +50,13 @@ def evaluate(
     if split.pooled:
         scores = Scores(test=None, predictions=predictions.tolist())
     else:
-        scores = _scores(plan, test, predictions)
+        scores = _scores(plan, test, predictions, with_jackknife=figures == "interval")
     if np.isnan(predictions).any() or not np.isfinite(scores.test or 0):
         raise SecimError(f"model {model.name!r} made predictions that cannot be scored")
-    figures: dict[str, Any] = {"model": fitted.model.name} if model is not fitted.model else {}
-    if not plan.is_permuted and metric.is_defined(train.y, study.rows.n_classes):
-        figures["train"] = metric.score(train.y, fitted.predict_rows(train))
-    return scores.model_copy(update=figures), fitted.model
+    more: dict[str, Any] = {"model": fitted.model.name} if model is not fitted.model else {}
+    if figures != "test" and metric.is_defined(train.y, study.rows.n_classes):
+        more["train"] = metric.score(train.y, fitted.predict_rows(train))
+    return scores.model_copy(update=more) if more else scores, fitted.model
 
 
 def estimate(plan: Plan, scores: Sequence[Scores]) -> Estimate:
@@ -58,7 +65,8 @@ def estimate(plan: Plan, scores: Sequence[Scores]) -> Estimate:
     chance = split_mean(plan, [each.chance for each in scores])
     if plan.splits[0].pooled:
         rows = np.concatenate([split.test for split in plan.splits])
-        scores = [_scores(plan, rows, np.concatenate([each.predictions for each in scores]))]
+        predictions = np.concatenate([each.predictions for each in scores])
+        scores = [_scores(plan, rows, predictions, with_jackknife=not plan.is_permuted)]
         chance, weights = scores[0].chance, np.ones(1)
     tests = np.array([each.test for each in scores])
     left_out = np.array([each.jackknife for each in scores], dtype=np.float64)
@@ -75,13 +83,13 @@ def split_mean(plan: Plan, values: Sequence[float | None]) -> float | None:
     return float(np.average(np.array(values, np.float64)[known], weights=plan.test_sizes[known]))
 
 
-def _scores(plan: Plan, test: IntArray, predictions: FloatArray) -> Scores:
+def _scores(plan: Plan, test: IntArray, predictions: FloatArray, *, with_jackknife: bool) -> Scores:
     metric, y = plan.study.metric, plan.study.rows.y[test]
     score = metric.score(y, predictions)
-    if plan.is_permuted:
+    if not with_jackknife:
         return Scores(test=score)
     blocks = plan.blocks[test]
-    jackknife: list[float | None] = [score] * (int(plan.blocks.max()) + 1)
+    jackknife: list[float | None] = [score] * plan.n_blocks
     for block in np.unique(blocks).tolist():
         is_defined = metric.is_defined(y[rest := blocks != block], plan.study.rows.n_classes)
         jackknife[block] = metric.score(y[rest], predictions[rest]) if is_defined else None

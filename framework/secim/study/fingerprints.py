@@ -20,6 +20,7 @@ from secim.api.component import Component
 from secim.api.versions import library_versions
 from secim.data.table import Table
 from secim.study.jobs import Job
+from secim.study.other_models import other_models
 from secim.study.plan import Plan
 
 
@@ -42,6 +43,7 @@ class Fingerprints:
         selectors = plan.spec.selectors
         self._study, self._model = study, self._component(plan.study.model)
         self._selectors = {name: self._component(each) for name, each in selectors.items()}
+        self._others = {name: self._component(each) for name, each in other_models(plan).items()}
         asked = plan.spec.model_dump(mode="json", include={"title", "tolerance", "checks"})
         self.experiment = _digest(study, self._model, self._selectors, asked)
 
@@ -55,7 +57,9 @@ class Fingerprints:
     def outcome(self, job: Job) -> str:
         """All that decides a job's outcome."""
         leak = self._leak and job == Job(job.name)
-        return _digest(self.selection(job), self._model, leak, job.other_model)
+        return _digest(
+            self.selection(job), self._model, leak, self._others.get(job.other_model or "")
+        )
 
     def _component(self, component: Component) -> str:
         modules = {module for each in component.with_inner() for module in each.code_modules()}

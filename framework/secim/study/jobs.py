@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +12,14 @@ import numpy as np
 from secim.api.component import Model
 from secim.api.scorer import Checkpoint
 from secim.api.selection import Selection
+from secim.api.training import TrainingData
 from secim.errors import InputError, SecimError
 from secim.kernels.clock import CLOCK
 from secim.notes import collecting_notes
 from secim.study.evaluation import estimate, evaluate
 from secim.study.other_models import other_models, trial_scores
 from secim.study.outcome import Outcome, Scores, Selected
-from secim.study.plan import Plan, permuted
+from secim.study.plan import Plan
 from secim.study.spec.schema import ALL
 
 
@@ -45,11 +46,11 @@ def jobs_of(plan: Plan) -> list[Job]:
         jobs += [Job(name) for name in spec.selectors]
     jobs += [Job(ALL, other_model=name) for name in other_models(plan)]
     shuffles = range(spec.checks.permutations)
-    return jobs + [Job(name, permutation=shuffle) for name in names for shuffle in shuffles]
+    return jobs + [Job(name, permutation=shuffle) for shuffle in shuffles for name in names]
 
 
 def workload(plan: Plan) -> tuple[int, int]:
-    """How many selections a run makes, and how many fits score them. Wrappers fit more inside."""
+    """How many selections a run makes, and the fewest fits that score them."""
     selectors, splits, checks = len(plan.spec.selectors), len(plan.splits), plan.spec.checks
     rounds = splits * (1 + checks.permutations)
     selections = selectors * (rounds + (plan.spec.split.refits or checks.leak))
@@ -84,31 +85,39 @@ def _attempt(plan: Plan, job: Job) -> Outcome:
         return _evaluate(plan, job, job.selected or _select(plan, job, checkpoint))
     with collecting_notes():
         try:
-            plan = permuted(plan, job.permutation)
+            plan = plan.permuted(job.permutation)
         except InputError:
             return Outcome()
-        parts = [Job(job.name, split) for split in range(len(plan.splits))]
-        scores = [
-            _evaluate(plan, part, _select(plan, part, checkpoint)).scores[0] for part in parts
-        ]
+        scores, columns = [], plan.study.table.features.columns
+        for number, split in enumerate(plan.splits):
+            if job.name != ALL:
+                data = _training_data(plan, number, checkpoint)
+                columns = data.select(plan.spec.selectors[job.name]).columns
+            seed = _seed(plan.spec.seed, number)
+            scores.append(evaluate(plan, split, columns, seed, figures="test")[0])
     return Outcome(scores=[Scores(test=estimate(plan, scores).test)])
+
+
+def _training_data(plan: Plan, split: int | None, checkpoint: Checkpoint | None) -> TrainingData:
+    rows = () if split is None else (plan.splits[split].train, plan.splits[split].validation)
+    data = plan.study.training_data(_seed(plan.spec.seed, split), *rows)
+    return replace(data, checkpoint=checkpoint) if checkpoint else data
 
 
 def _select(plan: Plan, job: Job, checkpoint: Checkpoint | None) -> Selected:
     """Choose columns from the job's training rows."""
-    study, split = plan.study, None if job.split is None else plan.splits[job.split]
-    if job.name == ALL and split is not None:
-        return Selected.of(Selection(study.table.features.columns, rows=split.train), study.table)
-    rows = () if split is None else (split.train, split.validation)
-    data = replace(study.training_data(_seed(plan, job.split), *rows), checkpoint=checkpoint)
+    study = plan.study
+    # Only the selection that users get needs its rows, its search and its tests on record.
+    is_final = job.split is None or not plan.spec.split.refits
+    if job.name == ALL and job.split is not None:
+        rows = None if job.split else plan.splits[0].train
+        return Selected.of(Selection(study.table.features.columns, rows=rows), study.table)
+    data, selector = _training_data(plan, job.split, checkpoint), plan.spec.selectors[job.name]
     start = CLOCK.now()
-    selector = plan.spec.selectors[job.name]
     with collecting_notes() as notes:
         selection = data.select(selector)
     seconds, model = CLOCK.now() - start, selection.model
     is_own = selection.claimed is not None and model is not None and model is not study.model
-    # Only the selection that users get needs its rows, its search and its tests on record.
-    is_final = not plan.is_permuted and (split is None or not plan.spec.split.refits)
     if not is_final:
         selection = replace(selection, scores=None, path=(), best_by_size=(), rows=None)
     return Selected.of(
@@ -126,23 +135,20 @@ def _select(plan: Plan, job: Job, checkpoint: Checkpoint | None) -> Selected:
 
 def _evaluate(plan: Plan, job: Job, selected: Selected) -> Outcome:
     """Score a selection on the job's split; or, for the leak check, on every split."""
-
-    def scored(split: int, columns: Sequence[str], model: Model | None) -> tuple[Scores, Model]:
-        return evaluate(plan, plan.splits[split], columns, _seed(plan, split), model)
-
     if job.split is None:
-        leaky = range(len(plan.splits)) if plan.spec.checks.leak else ()
-        return Outcome(
-            selected=selected, scores=[scored(each, selected.columns, None)[0] for each in leaky]
-        )
-    scores, fitted = scored(job.split, selected.columns, None)
-    own = _own_model(plan, job, selected)
-    claims = (
-        [] if own in (None, plan.study.model) else [scored(job.split, selected.columns, own)[0]]
-    )
+        leaky = [
+            evaluate(plan, split, selected.columns, _seed(plan.spec.seed, number), figures="train")
+            for number, split in enumerate(plan.splits if plan.spec.checks.leak else ())
+        ]
+        return Outcome(selected=selected, scores=[scores for scores, _ in leaky])
+    scored = partial(evaluate, plan, plan.splits[job.split], seed=_seed(plan.spec.seed, job.split))
+    scores, fitted = scored(selected.columns)
+    claims = []
+    if (own := _own_model(plan, job, selected)) not in (None, plan.study.model):
+        claims.append(scored(selected.columns, model=own, figures="test")[0])
     # The model that was chosen for the selection serves its other sizes too.
     sizes = plan.curve_sizes if selected.ranking else ()
-    curve = [scored(job.split, selected.ranking[:size], fitted)[0] for size in sizes]
+    curve = [scored(selected.ranking[:size], model=fitted)[0] for size in sizes]
     return Outcome(selected=selected, scores=[scores], claim_scores=claims, curve=curve)
 
 
@@ -156,7 +162,8 @@ def _own_model(plan: Plan, job: Job, selected: Selected) -> Model | None:
     return Model.named(selected.model)
 
 
-def _seed(plan: Plan, split: int | None) -> int:
+@lru_cache(maxsize=1024)
+def _seed(seed: int, split: int | None) -> int:
     if split is None:
-        return plan.spec.seed
-    return int(np.random.SeedSequence([plan.spec.seed, split]).generate_state(1)[0])
+        return seed
+    return int(np.random.SeedSequence([seed, split]).generate_state(1)[0])

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from secim.api.component import AUTO, Model
+from secim.api.splitter import Split
 from secim.errors import SecimError
 from secim.notes import collecting_notes
+from secim.study.evaluation import evaluate
 from secim.study.outcome import Scores
 from secim.study.plan import Plan
 
@@ -17,8 +18,8 @@ _KINDS = [{"logistic", "ridge", "lda"}, {"boosting", "forest"}]
 _QUICK: dict[str, Any] = {"boosting": {"trees": 40, "rate": 0.2, "bins": 31}}
 
 
-def other_models(plan: Plan) -> list[str]:
-    """The names of the models to try."""
+def other_models(plan: Plan) -> dict[str, Model]:
+    """The models to try, by name. One that cannot be loaded, or cannot be scored, is left out."""
     study = plan.study
     if (
         not plan.spec.checks.other_models
@@ -26,19 +27,23 @@ def other_models(plan: Plan) -> list[str]:
         or plan.splits[0].pooled
         or len(study.table.features.columns) > _MAX_COLUMNS
     ):
-        return []
-    names = ["logistic" if study.table.classes else "ridge", "boosting"]
-    return [name for name, kind in zip(names, _KINDS, strict=True) if study.model.name not in kind]
+        return {}
+    names, models = ["logistic" if study.table.classes else "ridge", "boosting"], {}
+    for name, kind in zip(names, _KINDS, strict=True):
+        if study.model.name not in kind:
+            with suppress(SecimError):
+                study.check(model := Model.named({"use": name, **_QUICK.get(name, {})}))
+                models[name] = model
+    return models
 
 
 def trial_scores(plan: Plan, name: str) -> list[Scores]:
-    """A model's scores on all columns, on the first few splits; none if it cannot be loaded."""
-    model, scores = Model.named({"use": name, **_QUICK.get(name, {})}), []
-    with suppress(SecimError), collecting_notes():
+    """A model's test scores on all columns, on the first few splits."""
+    model, rows, seed = other_models(plan)[name], plan.study.rows, plan.spec.seed
+    columns, scores = plan.study.table.features.columns, []
+    with collecting_notes():
         for split in plan.splits[:_MAX_SPLITS]:
-            both = plan.study.training_data(plan.spec.seed, split.train, split.test)
-            test = both.validation
-            assert test is not None
-            fitted = replace(both, validation=None).sample(_MAX_ROWS).fit(model)
-            scores.append(Scores(test=test.metric.score(test.y, fitted.predict_rows(test))))
+            train = split.train[rows.take(split.train).sample(_MAX_ROWS, seed)]
+            smaller = Split.of(len(rows), train, split.test)
+            scores.append(evaluate(plan, smaller, columns, seed, model, figures="test")[0])
     return scores

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from os import PathLike
 from pathlib import Path
@@ -47,11 +47,12 @@ class Plan:
     notes: tuple[str, ...]
     suspects: Suspects
     is_permuted: bool = False
+    _last_permuted: dict[int, Plan] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def test_sizes(self) -> FloatArray:
         """How many test rows each split has."""
-        return np.array([len(split.test) for split in self.splits], dtype=np.float64)
+        return np.array([np.count_nonzero(each.is_test) for each in self.splits], dtype=np.float64)
 
     @cached_property
     def blocks(self) -> IntArray:
@@ -65,6 +66,10 @@ class Plan:
             numbers = np.random.default_rng(0).permutation(units.max() + 1)[units] % _BLOCKS
         blocks[tested] = np.unique(numbers, return_inverse=True)[1]
         return blocks
+
+    @cached_property
+    def n_blocks(self) -> int:
+        return int(self.blocks.max()) + 1
 
     @property
     def curve_sizes(self) -> list[int]:
@@ -87,6 +92,21 @@ class Plan:
         held = [f"{role} {column!r}" for role, column in roles.items() if column]
         held += ["scored together"] * self.splits[0].pooled
         return ", ".join([f"{self.spec.split.name}: {count} of {sizes}", *held])
+
+    def permuted(self, shuffle: int) -> Plan:
+        """Shuffle the target and split again. Raises `InputError` if that cannot be scored.
+
+        The last one is remembered, since the jobs of one shuffle follow each other.
+        """
+        if (plan := self._last_permuted.get(shuffle)) is None:
+            rows, spec = self.study.rows, self.spec
+            order = _permutation(rows, np.random.default_rng([spec.seed, shuffle, 1]))
+            study = self.study.with_rows(target=rows.target.take(order))
+            splits = spec.split.checked_splits(study.rows, study.metric, spec.seed)
+            plan = replace(self, study=study, splits=splits, is_permuted=True)
+            self._last_permuted.clear()
+            self._last_permuted[shuffle] = plan
+        return plan
 
 
 def make_plan(source: SpecSource, frame: Any, registry: Registry) -> Plan:
@@ -176,9 +196,10 @@ def _table(spec: Spec, frame: pl.DataFrame) -> Table:
             raise InputError(f"{key}: {column!r} is the target")
     require_columns("data.ignore", data.ignore, frame.columns)
     require_columns("data.categorical", data.categorical, frame.columns)
-    excluded = {*roles.values(), *data.ignore}
-    candidates = {name: cells for name, cells in frame.to_dict().items() if name not in excluded}
-    if not candidates:
+    candidates = frame.clone()
+    for name in filter(None, {*roles.values(), *data.ignore}):
+        candidates.drop_in_place(name)
+    if not candidates.width:
         raise InputError("data: no column is left to select from")
     return assemble(
         candidates,
@@ -204,15 +225,6 @@ def _check_study(spec: Spec, study: Study) -> None:
     for name, selector in spec.selectors.items():
         with _prefix_errors(f"selectors.{name}: "):
             study.check(selector)
-
-
-def permuted(plan: Plan, shuffle: int) -> Plan:
-    """Shuffle the target and split again. Raises `InputError` if the result cannot be scored."""
-    rng = np.random.default_rng([plan.spec.seed, shuffle, 1])
-    rows, spec = plan.study.rows, plan.spec
-    study = plan.study.with_rows(target=rows.target.take(_permutation(rows, rng)))
-    splits = spec.split.checked_splits(study.rows, study.metric, spec.seed)
-    return replace(plan, study=study, splits=splits, is_permuted=True)
 
 
 def _permutation(rows: Rows, rng: np.random.Generator) -> IntArray:

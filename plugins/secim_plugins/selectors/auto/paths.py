@@ -124,8 +124,9 @@ class TreePath(Path):
                 gains = np.asarray(fitted.importances())
                 ranking[:size] = kept[secim.ranking(gains)]
                 self._gains[size][kept] += gains / len(trains)
-                predictions.append(_predicted(fitted, rows.keep(kept.tolist())))
-            if size in sizes and model is None:
+                if size in sizes and model is None:
+                    predictions.append(_predicted(fitted, rows.keep(kept.tolist())))
+            if predictions:
                 self.scores[size] = criterion.score(predictions)
         for size in sizes if model else ():
             self.measure(size)
