@@ -3,7 +3,9 @@
 import gzip
 
 import polars as pl
+import pyreadstat
 import pytest
+from scipy.io import savemat
 
 from secim.api.registry import HOOKS, installed
 from secim.testing import check_model, check_reader, check_selector, check_solver
@@ -34,7 +36,15 @@ TEXT = "1.5,Iğdır,1\n?,Van,2\n3.25,?,3\n"
 ARFF_HEADER = (
     "@relation r\n@attribute boy real\n@attribute şehir {Iğdır,Van}\n@attribute n integer\n@data\n"
 )
+NUMBERS = pl.DataFrame({"x1": [1.5, 0.0, 0.0], "x2": [0.0, 2.0, 0.0], "label": [1, -1, 1]})
+WORDS = TABLE.with_columns(pl.col("n").cast(float)).rename({"şehir": "city"})
+EXPECTED = {"libsvm": NUMBERS, "matlab": NUMBERS, "spss": WORDS, "stata": WORDS}
+MAT = {"X": NUMBERS[:, :2].to_numpy(), "names": ["x1", "x2"], "label": [1, -1, 1]}
 SAMPLES = {
+    "libsvm": ("t.svm", lambda path: path.write_text("+1 1:1.5\n-1 2:2\n1\n")),
+    "matlab": ("t.mat", lambda path: savemat(path, MAT)),
+    "spss": ("t.sav", lambda path: pyreadstat.write_sav(WORDS, path)),
+    "stata": ("t.dta", lambda path: pyreadstat.write_dta(WORDS, path)),
     "arff": ("t.arff", lambda path: path.write_bytes((ARFF_HEADER + TEXT).encode())),
     "csv": ("t.csv.gz", lambda path: path.write_bytes(gzip.compress(TABLE.write_csv().encode()))),
     "excel": ("t.xlsx", TABLE.write_excel),
@@ -80,4 +90,4 @@ def test_solver(name):
 def test_reader(name, tmp_path):
     file, write = SAMPLES[name]
     write(tmp_path / file)
-    check_reader(name, tmp_path / file, TABLE)
+    check_reader(name, tmp_path / file, EXPECTED.get(name, TABLE))

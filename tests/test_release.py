@@ -68,3 +68,10 @@ def test_it_runs_again_in_its_own_folder(cli, kfold):
         assert (new.leak, new.p_value) == (old.leak, old.p_value)
     assert secim.Result.load(kfold / "earlier/1") == saved
     assert (kfold / "earlier/1/report.html").is_file()
+
+
+def test_it_gives_a_model(cli, kfold):
+    done = cli("fit", "kfold", "--selector=filter", "--out=model.secim")
+    assert "not the table" not in done.stderr
+    model, row = secim.load(kfold.parent / "model.secim"), secim.Result.load(kfold)["filter"]
+    assert (model.columns_, model.honest_score_.test) == (row.columns, row.test)

@@ -34,10 +34,27 @@ def as_pandas(frame):
 
 
 @estimator_checks.parametrize_with_checks(
-    [secim.Select(), secim.Select("forward", k=1, inner_folds=2)]
+    [
+        secim.Select(),
+        secim.Select("forward", k=1, inner_folds=2),
+        secim.Select("f-test", k=2),
+        secim.Classifier("f-test", k=5),
+        secim.Classifier("mrmr", k=5, model="ridge"),
+        secim.Regressor("f-test", k=5),
+    ]
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
+
+
+def test_its_checks_of_weights_and_sparse_input_are_among_them():
+    for estimator in (secim.Select(), secim.Classifier(), secim.Regressor()):
+        checks = estimator_checks.estimator_checks_generator(estimator)
+        names = {getattr(check, "func", check).__name__ for _, check in checks}
+        assert {
+            "check_sample_weight_equivalence_on_sparse_data",
+            "check_estimator_sparse_tag",
+        } <= names
 
 
 @pytest.mark.parametrize(
@@ -111,7 +128,10 @@ def test_a_wrong_option_is_named_at_fit():
     [
         ({"task": "Regresion"}, "task: unknown value 'Regresion'. Did you mean 'regression'"),
         ({"metric": "acuracy"}, "Did you mean 'accuracy'"),
-        ({"metric": len}, "metric: should be a name"),
+        ({"metric": 3}, "metric: should be a name"),
+        ({"metric": len}, "metric: len cannot score this target"),
+        ({"output": "codes"}, "output: unknown value"),
+        ({"cv": [([0, 1], [900])]}, "cv: these splits cannot be used"),
         ({"inner_folds": 1}, "inner_folds: should be greater than or equal to 2"),
         ({"inner_folds": 2.5}, "inner_folds: should be a valid integer"),
         ({"seed": -1}, "seed: should be greater"),
@@ -119,8 +139,8 @@ def test_a_wrong_option_is_named_at_fit():
         ({"group": ["day"]}, "group: should be a valid string"),
         ({"time": ""}, "time: unknown column ''"),
         ({"positive": 7}, "positive: unknown class '7'"),
-        ({"model": LogisticRegression()}, "model: should be a name, or a dict"),
-        ({"selector": 3}, "selector: should be a name, or a dict"),
+        ({"model": LogisticRegression}, "should be a name, or an object"),
+        ({"selector": 3}, "selector: should be a name, a dict"),
         ({"kk": 3}, "Did you mean 'k'"),
     ],
 )

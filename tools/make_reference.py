@@ -9,7 +9,7 @@ from typing import Any
 
 import typer.main
 
-from secim.api.description import Option, options_of, paragraphs_of, tasks_in_words
+from secim.api.description import Option, options_of, paragraphs_of, shared_keys, tasks_in_words
 from secim.api.metric import Metric
 from secim.api.registry import HOOKS, installed
 from secim.cli import app
@@ -52,7 +52,7 @@ def reference() -> str:
 
 def _spec() -> Iterator[str]:
     yield "## The spec"
-    yield "A TOML file, in which only `[data]` and one selector are required."
+    yield "A TOML file, in which only `[data]` is required."
     tables = {"data", "split", "selectors", "checks"}
     yield _options(option for option in options_of(Spec) if option.key not in tables)
     yield from _section("`[data]`", Data)
@@ -81,6 +81,10 @@ def _metrics() -> Iterator[str]:
 def _components() -> Iterator[str]:
     for kind in (kind for kind in HOOKS if kind != "metric"):
         yield f"## {kind.capitalize()}s"
+        first = installed().offers(kind)[0].component
+        if shared := [each for each in options_of(first) if each.key in shared_keys(first)]:
+            yield f"Every {kind} has this option, besides its own."
+            yield _options(shared)
         for offer in installed().offers(kind):
             if offer.plugin in _BUILT_IN:
                 yield from _section(f"`{offer.component.name}`", offer.component)
@@ -90,7 +94,8 @@ def _section(heading: str, table: type[Options]) -> Iterator[str]:
     yield f"### {heading}"
     for paragraph in paragraphs_of(table):
         yield f"```text\n{paragraph}\n```" if "\n" in paragraph else paragraph
-    if options := [each for each in options_of(table) if each.key != "use" or each.description]:
+    own = (each for each in options_of(table) if each.key not in shared_keys(table))
+    if options := [each for each in own if each.key != "use" or each.description]:
         yield _options(options)
 
 

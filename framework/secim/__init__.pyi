@@ -32,11 +32,14 @@ from .arrays import BoolArray as BoolArray
 from .arrays import FloatArray as FloatArray
 from .arrays import IntArray as IntArray
 from .arrays import Masks as Masks
+from .arrays import median as median
 from .arrays import ranking as ranking
+from .data.constraints import Constraints as Constraints
 from .data.discretise import discretise as discretise
 from .data.kinds import Kind as Kind
 from .data.kinds import Task as Task
 from .data.metadata import Rows as Rows
+from .data.positions import matching_columns as matching_columns
 from .data.scaling import Scaler as Scaler
 from .errors import InputError as InputError
 from .errors import SecimError as SecimError
@@ -57,5 +60,9 @@ from .reducts.api import find_reducts as find_reducts
 from .reducts.results import Reducts as Reducts
 from .reducts.solving.reference import reference_reducts as reference_reducts
 from .runner import run as run
-from .sklearn import Select as Select
+from .sklearn.models import Classifier as Classifier
+from .sklearn.models import Regressor as Regressor
+from .sklearn.models import load as load
+from .sklearn.select import Select as Select
 from .study.result import Result as Result
+from .text import comparable as comparable

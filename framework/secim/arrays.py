@@ -47,6 +47,21 @@ def sample_rows(n_rows: int) -> IntArray:
     return np.sort(chosen)
 
 
+def median(values: FloatArray, weights: FloatArray | None = None) -> FloatArray:
+    """The median along the last axis. A whole-number weight counts as so many repeats.
+
+    >>> float(median(np.array([1.0, 2.0, 9.0]), np.array([1.0, 1.0, 2.0])))
+    5.5
+    """
+    if weights is None:
+        return np.asarray(np.median(values, axis=-1))
+    lower, negated_upper = (
+        np.quantile(each, 0.5, axis=-1, weights=weights, method="inverted_cdf")
+        for each in (values, -values)
+    )
+    return np.asarray(lower / 2 - negated_upper / 2)
+
+
 def rounded(scores: ArrayLike) -> FloatArray:
     """Scores to twelve significant digits, so that rounding errors break no tie.
 

@@ -1,6 +1,7 @@
 """The failures that secim reports in words, without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 MAX_NAMES_LISTED = 40
@@ -16,6 +17,15 @@ class InputError(SecimError, ValueError):
     """The spec, the table or an option is at fault."""
 
     exit_status = 2
+
+
+@contextmanager
+def prefixing_errors(prefix: str) -> Iterator[None]:
+    """Put some words, such as a key of the spec, before an `InputError` of the block."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(prefix + str(error)) from None
 
 
 def join_names(names: Iterable[str], most: int = MAX_NAMES_LISTED) -> str:

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import tomli
-
 from secim.api.registry import Registry, installed
-from secim.authoring.starter import starter_spec, starter_spec_of_frame
-from secim.data.frames import as_frame, is_frame
+from secim.authoring.arguments import spec_and_table, with_components
 from secim.data.kinds import TaskName
 from secim.errors import InputError
 from secim.notes import log, note
@@ -34,8 +31,13 @@ def run(
     spec: SpecSource | Any,
     data: Any = None,
     *,
-    target: str | None = None,
+    target: Any = None,
     task: TaskName | None = None,
+    model: Any = None,
+    metric: Any = None,
+    cv: Any = None,
+    sample_weight: Any = None,
+    groups: Any = None,
     out: str | PathLike[str] | None = None,
     report: bool = True,
     jobs: int | None = None,
@@ -47,10 +49,17 @@ def run(
 
     Args:
         spec: The path of a TOML file, or the same tables as a dict. With `target`, it is a table
-            instead: a frame, or a file's path. That gets the study which ``secim init`` writes.
+            instead: a frame, a matrix or a file's path. That gets the study
+            which ``secim init`` writes.
         data: A pandas or Polars frame, in place of the spec's ``data.path``.
-        target: The table's column to predict.
+        target: The table's column to predict, or its values.
         task: With `target`: "classification" or "regression". By default it follows from it.
+        model: In place of the spec's: a name, a dict, an estimator or a pipeline.
+        metric: Likewise: a name, a dict, a scorer, or a function of true and predicted values.
+        cv: In place of the spec's split: a number of folds, a splitter, or a list of training and
+            test positions.
+        sample_weight: Each row's weight, or the name of the column that has it.
+        groups: Each row's group, or the name of the column that has it.
         out: A run folder to write, and to resume from. By default nothing is written.
         report: Whether that folder gets a ``report.html``.
         jobs: How many cores to use; by default all that memory allows.
@@ -65,17 +74,14 @@ def run(
         raise InputError(f"jobs: should be 1 or more, or None for all cores, not {jobs}")
     require_working_polars()
     registry = Registry(plugins) if plugins else installed()
-    if target is not None:
-        if data is not None:
-            raise InputError("data: with `target`, give the table once, as the first argument")
-        spec, data = _study_of(spec, target, task, registry)
-    elif is_frame(spec) or task is not None:
-        raise InputError('target: name the column to predict, as in secim.run(frame, target="y")')
-    plan = make_plan(spec, data, registry)
+    spec_file = None if target is not None or not isinstance(spec, str | PathLike) else Path(spec)
+    roles = {"weight": sample_weight, "group": groups}
+    spec, data = spec_and_table(spec, data, registry, target, task, roles)
+    spec = with_components(spec, model, metric, cv)
+    plan = make_plan(spec, data, registry, str(spec_file or "spec"))
     with ExitStack() as stack:
         folder = None
         if out is not None:
-            spec_file = None if isinstance(spec, Mapping) else Path(spec)
             opened = RunFolder.opened(Path(out), plan, registry.files, spec_file)
             folder = stack.enter_context(opened)
         outcomes = _outcomes(plan, folder, jobs, scheduler, registry, progress)
@@ -92,17 +98,6 @@ def run(
         if row.error is not None:
             log.error("%s failed: %s", row.name, row.error)
     return result
-
-
-def _study_of(
-    table: Any, target: str, task: TaskName | None, registry: Registry
-) -> tuple[dict[str, Any], Any]:
-    """The spec that ``secim init`` would write for a table, and the table unless it is a file."""
-    if isinstance(table, str | PathLike):
-        text = starter_spec(Path(table), target, {}, Path(), registry, task, quietly=True)
-        return tomli.loads(text), None
-    frame = as_frame(table)
-    return tomli.loads(starter_spec_of_frame(frame, target, task)), frame
 
 
 def _outcomes(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from statistics import median
 
 from secim.errors import join_names
@@ -43,6 +44,14 @@ def label_of(level: object) -> str:
     if isinstance(level, bool):
         return str(level).lower()
     return str(int(level) if isinstance(level, float) and level.is_integer() else level)
+
+
+def comparable(label: str) -> float | str:
+    """What a label stands for, so that 1, 1.0 and true are one value, as they are in Python."""
+    with suppress(ValueError):
+        if math.isfinite(value := float({"true": 1, "false": 0}.get(label.lower(), label))):
+            return value if abs(value) < 2**53 else label
+    return label
 
 
 def counted(count: int, noun: str) -> str:

@@ -113,6 +113,7 @@ def test_unusual_options_are_described():
 
     told = {each.key: (each.values_in_words, each.default_in_words) for each in options_of(Odd)}
     assert told == {
+        "max_cost": ("number, at least 0", ""),
         "k": ("integer, above 0", ""),
         "min_score": ("number", ""),
         "colour": ('"red" or "blue"', '"red"'),

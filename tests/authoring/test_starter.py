@@ -193,3 +193,25 @@ def test_a_name_that_only_ends_in_the_letters_of_id_is_no_group(start, name):
 def test_the_coarser_of_two_nested_groups_is_turned_on(start):
     frame = mixed_frame(120).with_columns(trip_id=ROWS // 2, truck_id=ROWS // 4)
     assert start(frame)[0].data.group == "truck_id"
+
+
+def test_dummies_and_a_skewed_target_are_pointed_out(tmp_path):
+    rng = np.random.default_rng(0)
+    frame = pl.DataFrame(
+        {"şehir adı": rng.choice(list("abc"), 200), "has": rng.choice(list("pq"), 200)}
+    )
+    frame = frame.to_dummies().with_columns(
+        has_area=rng.normal(size=200),
+        is_a=rng.integers(2, size=200),
+        is_b=rng.integers(2, size=200),
+    )
+    frame.with_columns(price=rng.lognormal(size=200)).write_csv(tmp_path / "t.csv")
+    text = starter_spec(tmp_path / "t.csv", "price", {}, tmp_path, installed())
+    assert not tomli.loads(text)["data"].keys() & {"families", "transform"}
+    data = tomli.loads(text.replace("# families", "families").replace("# transform", "transform"))[
+        "data"
+    ]
+    assert data["families"] == {"şehir adı": ["şehir adı_*"], "has": ["has_p", "has_q"]}
+    assert data["transform"] == "log"
+    frame.with_columns(price=rng.normal(9, size=200)).write_csv(tmp_path / "t.csv")
+    assert "transform" not in starter_spec(tmp_path / "t.csv", "price", {}, tmp_path, installed())

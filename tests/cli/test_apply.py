@@ -45,7 +45,7 @@ def test_a_thousand_is_never_written_as_a_fraction(cli, tmp_path, other, header)
     ("folder", "selector", "message"),
     [
         ("run", "tp", "unknown selector 'tp'. Did you mean 'top'?"),
-        ("run", "odd", "selector 'odd' failed in run, so it chose nothing: boom"),
+        ("run", "odd", "selector 'odd' failed, so it chose nothing: boom"),
         ("nowhere", "top", "nowhere holds no finished run"),
     ],
 )

@@ -47,7 +47,7 @@ def test_it_shows_the_options_of_a_plugin_file_as_plain_text(cli, plugin):
     shown = cli("plugins", "spread", *plugin("spread")).stdout
     assert "mine.py" in shown
     assert r"Keep what varies \x1b[2J[red]most." in shown
-    assert "share  The share to keep. [number, above 0, at most 1; default 0.5]" in shown
+    assert "share     The share to keep. [number, above 0, at most 1; default 0.5]" in shown
 
 
 def test_a_name_of_two_kinds_shows_both(cli):

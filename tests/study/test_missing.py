@@ -72,15 +72,9 @@ def test_the_run_counts_missing_cells_and_names_empty_columns():
     assert empty.startswith("column 'nothing': empty in every row")
 
 
-def test_a_model_that_handles_missing_values_gets_those_that_only_new_rows_have():
-    class Sees(secim.Model, secim.Predictor):
-        name, handles_missing = "sees", True
-
-        def fit(self, data):
-            return self
-
-        def predict(self, X):
-            return np.isnan(X)
-
-    fitted = training_data(np.eye(2)[[0, 1, 0, 1]], [0, 1, 0, 1]).fit(Sees())
-    assert fitted.predict(np.ones((1, 2)), np.array([[True, False]])).tolist() == [[True, False]]
+def test_a_gap_that_only_new_rows_have_is_filled_for_boosting_too():
+    """LightGBM would take it for 0."""
+    income = np.arange(100.0, 200.0)
+    model = secim.Regressor(None, model="boosting").fit(income[:, None], income)
+    gap, median, zero = model.predict(np.array([[np.nan], [149.5], [0]]))
+    assert gap == median != zero

@@ -128,7 +128,11 @@ def verdict_on(estimates, metric="accuracy", tolerance=None, curve=(), others=No
     curves = {"few": [rows.pop(name) for name in curve]} if curve else {}
     plan = SimpleNamespace(
         study=SimpleNamespace(metric=told.metric, model=secim.Model.named("lda")),
-        spec=SimpleNamespace(tolerance=tolerance, checks=SimpleNamespace(permutations=100)),
+        spec=SimpleNamespace(
+            selectors={"few": secim.Selector.named("f-test")},
+            tolerance=tolerance,
+            checks=SimpleNamespace(permutations=100),
+        ),
         suspects=Suspects([], [], [], None),
     )
     return judge(Evidence(list(rows.values()), curves, estimates, told, others or {}), plan)

@@ -7,14 +7,24 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, cast
 
-from pydantic import ValidationInfo, ValidatorFunctionWrapHandler, model_serializer, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    SerializationInfo,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
+from secim.api.grid import Grid
 from secim.data.kinds import Task
 from secim.errors import InputError
 from secim.notes import collecting_notes
-from secim.options import Options, error_at, validation_errors
+from secim.options import Options, error_at, moved, validation_errors
 
 if TYPE_CHECKING:
     import polars as pl
@@ -26,6 +36,12 @@ if TYPE_CHECKING:
 
 AUTO = "auto"
 """The name of the default selector, and of the model that goes with it."""
+_OBJECT = "<Python object "
+
+
+def described_object(given: object) -> str:
+    """What stands in a saved spec for an object that no spec can hold."""
+    return f"{_OBJECT}{' '.join(repr(given).split())[:1000]}>"
 
 
 class Component(Options):
@@ -54,6 +70,16 @@ class Component(Options):
         classes = filter(inspect.isclass, namespace.values())
         return [each for each in classes if issubclass(each, cls) and hasattr(each, "name")]
 
+    @classmethod
+    def _adapted(cls, given: Any) -> Any:
+        """The component, or its table, that stands for one of scikit-learn's objects."""
+        return given
+
+    @property
+    def python_objects(self) -> tuple[str, ...]:
+        """The keys of the options that no spec can hold. Work that used one is never reused."""
+        return ()
+
     def with_inner(self) -> Iterator[Component]:
         """This component, and every one that its options hold at any depth."""
         yield self
@@ -71,12 +97,16 @@ class Component(Options):
     def _look_up(
         cls, given: Any, validate: ValidatorFunctionWrapHandler, info: ValidationInfo
     ) -> Any:
+        if not (hasattr(cls, "name") or isinstance(given, str | Mapping | Component)):
+            given = cls._adapted(given)
         if hasattr(cls, "name") or not isinstance(given, str | Mapping):
             return validate(given)
         from secim.api.registry import installed
 
         registry = info.context or installed()
         options = {"use": given} if isinstance(given, str) else dict(given)
+        if any(isinstance(each, str) and each.startswith(_OBJECT) for each in options.values()):
+            raise ValueError("this was a Python object, which a spec cannot hold. Pass it again")
         try:
             component = registry.find(cls.kind, options.pop("use", None))
         except InputError as error:
@@ -84,8 +114,10 @@ class Component(Options):
         return component.model_validate(options, context=registry)
 
     @model_serializer
-    def _as_table(self) -> dict[str, Any]:
-        return {"use": self.name, **dict(self)}
+    def _as_table(self, info: SerializationInfo) -> dict[str, Any]:
+        objects = {key: described_object(getattr(self, key)) for key in self.python_objects}
+        options = {key: each for key, each in self if each is not None or not info.exclude_none}
+        return {"use": self.name, **options, **objects}
 
 
 class Learner(Component):
@@ -93,6 +125,13 @@ class Learner(Component):
 
     tasks: ClassVar[frozenset[Task]] = frozenset(Task)
     """The kinds of target that it handles."""
+    takes_weights: ClassVar[bool | Literal["counts"]] = False
+    """Whether it uses ``data.weights``. A selector that takes "counts" gets each row repeated
+    instead, and so needs whole numbers."""
+
+    @classmethod
+    def _adapted(cls, given: Any) -> Any:
+        return {"use": "sklearn", "estimator": given} if hasattr(given, "get_params") else given
 
     def check(self, task: Task, columns: tuple[str, ...]) -> None:
         """Raise `InputError`, before anything is fitted, if this cannot work on such a table."""
@@ -109,14 +148,24 @@ class Selector(Learner):
 
     kind = "selector"
 
-    def check_width(self, n_columns: int) -> None:
-        """Raise `InputError` if this is too many columns to choose from.
+    max_cost: NonNegativeFloat | None = Field(
+        None, description="Keep the total of `costs` within this. A column with none costs 1."
+    )
+
+    @property
+    def size_limit(self) -> int | None:
+        """The most columns that it may choose: by default its option `k` or `max_columns`."""
+        limit = getattr(self, "k", None) or getattr(self, "max_columns", None)
+        return limit if isinstance(limit, int) else None
+
+    def check_width(self, n_columns: int, n_kept: int) -> None:
+        """Raise `InputError` if this is too many columns to choose from, with so many kept.
 
         It is apart from `check`, which sees the whole table even if a filter comes first.
         """
 
     def required_columns(self) -> tuple[str, ...]:
-        """The columns that it must be given. A chain hands them on, whatever comes before it."""
+        """Names or patterns of the columns that it must be given. A chain hands them on."""
         return ()
 
     def column_p_values(self, data: TrainingData) -> dict[str, float]:
@@ -140,13 +189,55 @@ class Model(Learner):
     gives_shap_values: ClassVar[bool] = False
     """Whether its predictors have `shap_values`."""
 
+    tune: dict[str, Any] | None = Field(
+        None,
+        description="Lists of values for the other options, as in `tune.C = [0.1, 1]`. Each fit "
+        "takes the combination that scores best on inner folds of its own rows.",
+    )
+
     @property
     def gives_probabilities(self) -> bool:
         """Whether its class scores are probabilities, as metrics such as log loss need."""
         return True
 
+    def chosen(self, data: TrainingData) -> Model:
+        """For a model that chooses among others, its choice on these rows. By default, itself."""
+        return self
+
     def tuned(self, data: TrainingData) -> Model:
-        """The model to fit, once any choices have been made on these rows. By default, itself."""
+        """The model to fit, after `tune` and `chosen` on these rows. A tie goes to the first."""
+        if not self.tune:
+            return self.chosen(data)
+        import numpy as np
+
+        from secim.arrays import ranking
+
+        cv, models = data.cross_validation(), list(self.candidates().values())
+        scores = cv.scores(np.stack(list(map(fold.predict, models))) for fold in cv.folds)
+        return models[int(ranking(data.metric.sign * scores, 1)[0])].chosen(data)
+
+    def candidates(self) -> dict[str, Model]:
+        """The model with each combination in `tune`, under a name such as ``ridge[alpha=10]``."""
+        if not self.tune:
+            return {}
+        points = Grid.of(self.tune, ("tune",)).points({**dict(self), "tune": None}, overrides=True)
+        try:
+            return {f"{self.name}[{label}]": self.model_validate(each) for label, each in points}
+        except ValidationError as error:
+            raise moved(error, lambda at: ("tune", *at)) from None
+
+    def name_of(self, tuned: Model) -> str:
+        """The name of what `tuned` gave, with the options that `tune` chose."""
+        return next((name for name, each in self.candidates().items() if each == tuned), tuned.name)
+
+    def with_inner(self) -> Iterator[Component]:
+        yield from super().with_inner()
+        for candidate in self.candidates().values():
+            yield from candidate.with_inner()
+
+    @model_validator(mode="after")
+    def _check_candidates(self) -> Self:
+        self.candidates()
         return self
 
     @abstractmethod
@@ -165,6 +256,10 @@ class Reader(Component):
 
     endings: ClassVar[tuple[str, ...]] = ()
     """The file name endings, in lower case, for which it is chosen when ``use`` is left out."""
+
+    transpose: bool = Field(
+        False, description="The file has a column for each sample, and names its rows in the first."
+    )
 
     @abstractmethod
     def read(self, path: Path) -> pl.DataFrame:
@@ -200,3 +295,18 @@ class Reader(Component):
         grid = Grid.of(pl.DataFrame(columns_of(frame, pl.String)))
         grid = replace(grid, declared_text=frozenset(grid.frame.columns))
         return with_replaced(frame, infer_types(grid, categorical=categorical).named().to_dict())
+
+    def read_transposed(
+        self, path: Path, categorical: Collection[str], *, verbatim: bool
+    ) -> pl.DataFrame:
+        """Read the table under `transpose`: as `read_declared` would, or as `read_verbatim`."""
+        from secim.io.cells import Grid
+        from secim.io.cells.transposing import transposed
+        from secim.io.cells.type_inference import infer_types
+
+        cells = transposed(Grid.of(self.read_verbatim(path)))
+        return (cells if verbatim else infer_types(cells, categorical=categorical)).named()
+
+    def completed(self, frame: pl.DataFrame, columns: Collection[str]) -> pl.DataFrame:
+        """The frame with any of these `columns` that the format leaves unwritten."""
+        return frame

@@ -8,7 +8,7 @@ from pydantic import PydanticUndefinedAnnotation, PydanticUserError
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema, to_jsonable_python
 
-from secim.api.component import Component, Learner, Reader
+from secim.api.component import Component, Learner, Model, Reader, Selector
 from secim.api.metric import Metric
 from secim.data.kinds import Task
 from secim.errors import SecimError
@@ -23,6 +23,10 @@ _NOUNS = {
     "string": "text",
     "boolean": "true or false",
     "object": "table",
+}
+_WEIGHTS: dict[object, str] = {
+    False: "It takes no weights.",
+    "counts": "It takes weights only if they are whole numbers, as counts of rows.",
 }
 _LIMITS = {
     "minimum": "at least {}",
@@ -66,6 +70,7 @@ def options_of(table: type[Options]) -> list[Option]:
     except (PydanticUserError, PydanticUndefinedAnnotation) as error:
         raise SecimError(f"the options of {table.__name__} are faulty: {error.message}") from None
     properties = _inlined(schema, schema.pop("$defs", {}))["properties"]
+    shared = shared_keys(table)
     return [
         Option(
             key,
@@ -74,8 +79,14 @@ def options_of(table: type[Options]) -> list[Option]:
             field.is_required(),
             None if field.is_required() or field.default_factory else _plain(field.default),
         )
-        for key, field in table.model_fields.items()
+        for key, field in sorted(table.model_fields.items(), key=lambda each: each[0] in shared)
     ]
+
+
+def shared_keys(table: type[Options]) -> set[str]:
+    """The options that every selector, every model or every reader has, if this is one."""
+    bases = (each for each in (Selector, Model, Reader) if issubclass(table, each))
+    return {key for each in bases for key in each.model_fields}
 
 
 def paragraphs_of(table: type[Options]) -> list[str]:
@@ -87,6 +98,8 @@ def paragraphs_of(table: type[Options]) -> list[str]:
     ]
     if issubclass(table, Learner | Metric) and table.tasks != frozenset(Task):
         paragraphs.append(f"It needs {tasks_in_words(table.tasks)}.")
+    if issubclass(table, Learner | Metric) and table.takes_weights in _WEIGHTS:
+        paragraphs.append(_WEIGHTS[table.takes_weights])
     if issubclass(table, Reader) and table.endings:
         paragraphs.append(f"It is chosen for files that end in {', '.join(table.endings)}.")
     return paragraphs

@@ -60,25 +60,23 @@ class Filter(Selector):
         """Keep the first `k` of the columns that pass. A NaN score counts as 0 and ranks last.
 
         They go by falling score, unless `order` is given. That takes the positions of the passing
-        columns that vary, and yields those to keep, best first. It is read only as far as needed.
+        columns that vary and are not kept anyway, and yields them best first, as far as needed.
         """
         scores = _checked(scores, data)
         unscored = data.constant | np.isnan(scores)
         scores = np.where(unscored, 0.0, scores).clip(-_LARGEST, _LARGEST)
-        passing, sources = self.passing(data, scores), data.column_info.sources
-        n_indicators = len(sources) - len(set(sources))
-        size = Selection.size(self.k, len(scores) - n_indicators)
+        passing, constraints = self.passing(data, scores), data.constraints
+        size = Selection.size(self.k, len(constraints.heads))
         if passing is None:
-            passing, size = np.ones_like(unscored), size if self.k else DEFAULT_K
-        candidates = np.flatnonzero(passing & ~unscored)
-        by_score = candidates[ranking(scores[candidates], size + n_indicators)]
+            passing = np.ones_like(unscored)
+            size = size if self.k else len(constraints.kept_heads) + DEFAULT_K
+        candidates = np.flatnonzero(passing & ~unscored & ~constraints.kept)
+        enough = None if self.max_cost is not None else size + len(scores) - len(constraints.heads)
+        best_first = order(candidates) if order else candidates[ranking(scores[candidates], enough)]
+        rest = np.flatnonzero(passing & unscored)
         kept: dict[str, float] = {}
-        for each in chain(
-            order(candidates) if order else by_score, np.flatnonzero(passing & unscored)
-        ):
-            kept.setdefault(sources[each], scores[each])
-            if len(kept) == size:
-                break
+        for each in constraints.first(chain(best_first, rest), size, self.max_cost):
+            kept.setdefault(data.column_info.sources[each], scores[each])
         reason = f"none passes the threshold, and the highest score is {scores.max():.4g}"
         return Selection(tuple(kept), tuple(kept.values())).if_empty(reason)
 

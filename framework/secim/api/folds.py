@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from secim.api.splitter import Split, scorable, with_copies_together
+from secim.api.splitter import Split, refuse_leaks, scorable, with_copies_together
 from secim.arrays import BoolArray, FloatArray
 from secim.errors import InputError
 from secim.notes import note
@@ -30,13 +30,35 @@ def k_fold(
     If `count` reaches the number of rows or groups, it is leave-one-out. Otherwise there are fewer
     folds, with a note, if the rows cannot fill that many. Folds too small to score are pooled.
     """
-    splits = _leave_one_out(rows, metric, count, inner)
+    if splits := _leave_one_out(rows, metric, count, inner):
+        return _pooled_if_small(rows, metric, splits, _lacks_variety(rows, metric, splits), 30)
+    return _pooled_if_small(
+        rows, metric, _folds(rows, metric, count, repeats, seed, inner), False, 5
+    )
+
+
+def given_folds(rows: Rows, metric: Metric) -> list[Split]:
+    """The splits that the user has made. If each tests one row or one group, they may be pooled."""
+    assert rows.given_parts is not None
+    splits, units = [Split(parts.copy()) for parts in rows.given_parts.T], rows.units
+    for split in splits:
+        refuse_leaks(rows, split)
+    leaves_one_out = all(len(np.unique(units[split.test])) <= 1 for split in splits)
+    lacks_variety = leaves_one_out and _lacks_variety(rows, metric, splits)
+    return _pooled_if_small(rows, metric, splits, lacks_variety, 5)
+
+
+def _lacks_variety(rows: Rows, metric: Metric, splits: list[Split]) -> bool:
     needed = max(rows.n_classes, 2) if metric.needs_variety else 2
-    pooled = any(len(np.unique(rows.y[split.test])) < needed for split in splits)
+    return any(len(np.unique(rows.y[split.test])) < needed for split in splits)
+
+
+def _pooled_if_small(
+    rows: Rows, metric: Metric, splits: list[Split], pooled: bool, fewest: int
+) -> list[Split]:
     # R² compares errors with the spread of the test rows, which a few rows may nearly lack.
-    fewest = (30 if splits else 5) if metric.averages_over == "spread" else 0
-    splits = splits or _folds(rows, metric, count, repeats, seed, inner)
-    pooled |= rows.times is None and any(len(split.test) < fewest for split in splits)
+    if metric.averages_over == "spread" and rows.times is None:
+        pooled |= any(len(split.test) < fewest for split in splits)
     return [replace(split, pooled=pooled) for split in splits]
 
 
@@ -44,6 +66,9 @@ def inner_folds(rows: Rows, metric: Metric, count: int, seed: int, *, pooling: b
     """The folds of some training rows. Without `pooling`, each can be scored by itself."""
 
     def split(rows: Rows) -> list[Split]:
+        if rows.given_parts is not None:
+            splits = given_folds(rows, metric)
+            return splits if pooling else [replace(each, pooled=False) for each in splits]
         if pooling:
             return k_fold(rows, metric, count, 1, seed, inner=True)
         return _folds(rows, metric, count, 1, seed, inner=True)

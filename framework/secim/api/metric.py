@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from secim.api.component import Component, Model
-from secim.arrays import FloatArray, rounded
+from secim.arrays import BoolArray, FloatArray, rounded
 from secim.data.kinds import Task, TaskName
 from secim.errors import InputError
+
+if TYPE_CHECKING:
+    from secim.data.metadata import Rows
 
 Needs: TypeAlias = Literal["labels", "ranks", "probabilities", "values"]
 
@@ -35,6 +38,18 @@ class Metric(Component):
     """Whether blind guesses can outscore the majority class, which never finds the others."""
     error_power: ClassVar[int] = 0
     """1 for an absolute or a root error, 2 for a squared one, and 0 if its scale is fixed."""
+    takes_weights: ClassVar[bool] = False
+    """Whether `score` has a third parameter, which gets the rows' weights if there are any."""
+
+    @classmethod
+    def _adapted(cls, given: Any) -> Any:
+        from secim.api.function_metric import FunctionMetric
+
+        return FunctionMetric(function=given) if callable(given) else given
+
+    def for_rows(self, rows: Rows) -> Metric:
+        """The metric, once it has seen what it is to score. By default, itself."""
+        return self
 
     @property
     def sign(self) -> int:
@@ -51,11 +66,11 @@ class Metric(Component):
         """The score of predictions that are all right."""
         return self.bounds[self.greater_is_better]
 
-    def by_chance(self, y: Any, predictions: FloatArray) -> float:
+    def by_chance(self, rows: Rows, predictions: FloatArray) -> float:
         """What these same predictions score, on average, when they are dealt to rows at random."""
-        rng = np.random.default_rng(0)
-        deals = [rng.permutation(len(y)) for _ in range(np.clip(100_000 // len(y), 4, 50))]
-        return float(self.scores(y, predictions[np.array(deals)]).mean())
+        rng, count = np.random.default_rng(0), np.clip(100_000 // len(rows), 4, 50)
+        deals = np.array([rng.permutation(len(rows)) for _ in range(count)])
+        return float(self.scores_on(rows, predictions[deals]).mean())
 
     def trials(self, y: Any) -> float:
         """The number of yes-or-no trials whose share of successes is as noisy as this score."""
@@ -75,12 +90,26 @@ class Metric(Component):
         With two classes, the second is the positive one.
         """
 
-    def scores(self, y: Any, predictions: FloatArray) -> FloatArray:
+    def scores(self, y: Any, predictions: FloatArray, *weights: FloatArray) -> FloatArray:
         """Score several sets of predictions, of shape (sets, rows, classes or 1).
 
         A wrapper scores thousands of sets, so a faster way than one by one is worth having.
         """
-        return np.array([self.score(y, each) for each in predictions], dtype=np.float64)
+        return np.array([self.score(y, each, *weights) for each in predictions], dtype=np.float64)
+
+    def scores_on(
+        self, rows: Rows, predictions: FloatArray, among: BoolArray | slice = slice(None)
+    ) -> FloatArray:
+        """`scores` of some rows, or those `among` them: with weights, in the target's own units."""
+        y, predictions = map(rows.target.restored, (rows.y[among], predictions[:, among]))
+        weights = () if rows.weights is None else (rows.weights[among],)
+        return self.scores(y, predictions, *weights)
+
+    def score_on(
+        self, rows: Rows, predictions: FloatArray, among: BoolArray | slice = slice(None)
+    ) -> float:
+        """The same for one set of predictions, of shape (rows, classes or 1)."""
+        return float(self.scores_on(rows, predictions[np.newaxis], among)[0])
 
     def signed_score(self, scores: ArrayLike) -> FloatArray:
         """Scores in a form to compare: higher is better, and rounding errors break no tie."""

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from secim.api.weights import require_weights_used
 from secim.arrays import BoolArray, FloatArray
 from secim.data.one_hot import Indicators
 
 if TYPE_CHECKING:
     from secim.api.component import Model
     from secim.api.training import TrainingData
-    from secim.arrays import FloatArray
 
 Subset: TypeAlias = tuple[int, ...]
 """Column positions, in the order in which a model is to get them."""
@@ -23,6 +23,11 @@ Subset: TypeAlias = tuple[int, ...]
 
 class Predictor(ABC):
     """A fitted model. It does not depend on the metric."""
+
+    @property
+    def has_own_labels(self) -> bool:
+        """Whether its label may be another class than the one that `predict` scores highest."""
+        return type(self).predict_for is not Predictor.predict_for
 
     @abstractmethod
     def predict(self, X: FloatArray) -> FloatArray:
@@ -85,6 +90,7 @@ class FittedModel(Predictor):
     @classmethod
     def of(cls, model: Model, data: TrainingData) -> FittedModel:
         """Fit on every column of `data`. With none, or one target value, it is the baseline."""
+        require_weights_used(model, data.weights, len(data.columns))
         is_trivial = not data.columns or (data.y == data.y[0]).all()
         model = model if is_trivial else model.tuned(data)
         indicators = data.indicators_for(model)
@@ -129,8 +135,8 @@ class Baseline(Predictor):
     @classmethod
     def of(cls, data: TrainingData) -> Baseline:
         if not data.n_classes:
-            return cls(data.y.mean(keepdims=True), len(data.columns))
-        return cls(np.bincount(data.y, minlength=data.n_classes) / len(data.y), len(data.columns))
+            return cls(np.average(data.y, weights=data.weights, keepdims=True), len(data.columns))
+        return cls(data.class_sizes / data.row_info.total_weight, len(data.columns))
 
     def predict(self, X: FloatArray) -> FloatArray:
         return np.tile(self.prediction, (len(X), 1))

@@ -20,6 +20,7 @@ from secim.api import hookspecs
 from secim.api.component import Component
 from secim.errors import InputError, join_names, unknown_name_message
 
+FILE_MODULE_PREFIX = "secim_plugin_"
 HOOKS = {
     "selector": "secim_selectors",
     "model": "secim_models",
@@ -151,7 +152,7 @@ def _import_file(file: Path) -> ModuleType:
     # The name follows from the content, so that the same file is the same module in every process
     # and an edited file is loaded anew.
     source = file.read_bytes()
-    name = f"secim_plugin_{zlib.crc32(file.name.encode() + source):08x}"
+    name = f"{FILE_MODULE_PREFIX}{zlib.crc32(file.name.encode() + source):08x}"
     if name not in sys.modules:
         spec = importlib.util.spec_from_file_location(name, file)
         if spec is None:

@@ -38,13 +38,18 @@ class SubsetScorer:
     """Scores subsets by cross-validation on the training rows, and remembers each score.
 
     A higher score is always better here: a loss is negated. Scores that agree to nine digits
-    tie. Get one from `TrainingData.scorer`.
+    tie. A subset is scored together with the kept columns and the rest of its families. One that
+    costs more than `max_cost` is charged so much that it loses to the baseline. Get a scorer from
+    `TrainingData.scorer`.
     """
 
-    def __init__(self, data: TrainingData, model: Model, budget: int | None = None) -> None:
+    def __init__(
+        self, data: TrainingData, model: Model, budget: int | None, max_cost: float | None
+    ) -> None:
         self.data = data
         self.model = model
         self.budget = budget
+        self.max_cost = max_cost
         self.archive: dict[Subset, float] = {}
         """Every subset scored so far, in order."""
 
@@ -63,6 +68,10 @@ class SubsetScorer:
         for batch in self._batches(allowed[len(recalled) :]):
             raise_if_cancelled()
             scores = self._evaluate(batch).tolist()
+            if self.max_cost is not None:
+                scores = [
+                    score - self._charge(each) for each, score in zip(batch, scores, strict=True)
+                ]
             self.archive.update(zip(batch, scores, strict=True))
             if checkpoint:
                 checkpoint.record(batch, scores)
@@ -96,7 +105,24 @@ class SubsetScorer:
         )
 
     def _step(self, subset: Subset) -> Step:
-        return Step(self.data.names(subset), self.data.metric.sign * self.archive[subset])
+        score = self.archive[subset] + self._charge(subset)
+        return Step(self.data.names(self._completed(subset)), self.data.metric.sign * score)
+
+    def _completed(self, subset: Subset) -> Subset:
+        constraints = self.data.column_info.constraints
+        return constraints.first(subset) if constraints and subset else subset
+
+    def _charge(self, subset: Subset) -> float:
+        """It grows with the cost, so that a search is led back within `max_cost`."""
+        constraints = self.data.constraints
+        if self.max_cost is None or constraints.affords(subset, self.max_cost):
+            return 0.0
+        return self._baseline_loss * constraints.cost_of(subset) / (self.max_cost or 1)
+
+    @cached_property
+    def _baseline_loss(self) -> float:
+        metric = self.data.metric
+        return abs(float(self._evaluate([()])[0]) - metric.sign * metric.perfect)
 
     @cached_property
     def _cv(self) -> CrossValidation:
@@ -122,6 +148,8 @@ class SubsetScorer:
             yield from (subsets[start : start + size] for start in range(0, len(subsets), size))
 
     def _evaluate(self, subsets: list[Subset]) -> FloatArray:
+        if self.data.column_info.constraints:
+            subsets = list(map(self._completed, subsets))
         if not self._indicators.changes_nothing:
             subsets = list(map(self._indicators.expanded_positions, subsets))
         scores = self._cv.scores(fold.predict(subsets) for fold in self._folds)

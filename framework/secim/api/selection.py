@@ -13,7 +13,7 @@ from secim.arrays import BoolArray, FloatArray, IntArray, ranking
 from secim.notes import note
 
 if TYPE_CHECKING:
-    from secim.api.component import Model
+    from secim.api.component import Model, Selector
     from secim.api.training import TrainingData
 
 
@@ -31,8 +31,8 @@ class Selection:
 
     columns: tuple[str, ...]
     """Source column names, best first. Models get them in this order."""
-    scores: tuple[float, ...] | None = None
-    """The selector's own score for each of them."""
+    scores: tuple[float | None, ...] | None = None
+    """The selector's own score for each of them; None for one that a constraint added."""
     claimed: float | None = None
     """What the selector believes that they score, in the study's metric."""
     path: tuple[Step, ...] = ()
@@ -52,9 +52,10 @@ class Selection:
     def __post_init__(self) -> None:
         object.__setattr__(self, "columns", tuple(self.columns))
         if self.scores is not None:
-            object.__setattr__(self, "scores", tuple(map(float, self.scores)))
-            if len(self.scores) != len(self.columns):
-                raise ValueError(f"{len(self.scores)} scores for {len(self.columns)} columns")
+            scores = tuple(None if each is None else float(each) for each in self.scores)
+            object.__setattr__(self, "scores", scores)
+            if len(scores) != len(self.columns):
+                raise ValueError(f"{len(scores)} scores for {len(self.columns)} columns")
 
     def if_empty(self, reason: str) -> Selection:
         """The same selection. If it has no column, it now has this `reason`."""
@@ -79,10 +80,38 @@ class Selection:
     def ranked(
         cls, k: int | None, data: TrainingData, scores: FloatArray, passing: BoolArray | None = None
     ) -> Selection:
-        """`top` of the columns of `data`, or of the `passing` ones. Constant columns rank last."""
-        kept = np.arange(len(scores)) if passing is None else np.flatnonzero(passing)
-        k = k if passing is None else k and min(k, len(kept))
-        return cls.top(k, data.names(kept.tolist()), np.where(data.constant, np.nan, scores)[kept])
+        """`top` of the columns of `data`, or of the `passing` ones. Constant columns rank last.
+
+        Kept columns come first. A family ranks as its best column does, and counts as one.
+        """
+        among = np.arange(len(scores)) if passing is None else np.flatnonzero(passing)
+        size = cls.size(k, len(data.constraints.heads)) if passing is None else k
+        values = np.where(data.constant, np.nan, scores)
+        chosen = data.constraints.first(among[ranking(values[among])], size)
+        return cls(data.names(chosen), tuple(np.nan_to_num(values[list(chosen)])))
+
+    def constrained(self, data: TrainingData, selector: Selector) -> Selection:
+        """The selection with its kept columns and whole families, within the selector's limits.
+
+        Where kept columns take the room, the last of the others go.
+        """
+        constraints, own, limit = (
+            data.constraints,
+            data.positions(self.columns),
+            selector.size_limit,
+        )
+        is_within = limit is not None and len(set(constraints.families[list(own)])) <= limit
+        chosen = constraints.first(own, limit if is_within else None, selector.max_cost)
+        order = constraints.first(data.positions(self.ranking), max_cost=selector.max_cost)
+        scores = dict(zip(own, self.scores or (), strict=False))
+        selection = replace(
+            self,
+            columns=data.names(chosen),
+            scores=None if self.scores is None else tuple(map(scores.get, chosen)),
+            claimed=self.claimed if set(chosen) == set(own) else None,
+            ranking=data.names(order) if self.ranking else (),
+        )
+        return selection.if_empty("none that it chose fits max_cost") if own else selection
 
     @staticmethod
     def size(k: int | None, n_columns: int) -> int:

@@ -20,6 +20,7 @@ from secim.notes import note
 if TYPE_CHECKING:
     from secim.api.metric import Metric
     from secim.data.metadata import Rows
+    from secim.data.table import Table
 
 MAX_SPLITS = 10_000
 _UNUSED, _TRAIN, _VALIDATION, _TEST = range(4)
@@ -79,6 +80,16 @@ class Splitter(Component):
         "test rows, in inner folds too. It is in the column's units, or in days for dates.",
     )
 
+    @classmethod
+    def _adapted(cls, given: Any) -> Any:
+        from secim.api.given_splits import GivenSplits, are_splits
+
+        return GivenSplits(splits=given) if are_splits(given) else given
+
+    def for_table(self, table: Table) -> Splitter:
+        """The split, once it has seen which rows there are. By default, itself."""
+        return self
+
     @property
     def label_column(self) -> str | None:
         """The column that it reads as ``rows.split_labels``, which is then no candidate."""
@@ -95,7 +106,7 @@ class Splitter(Component):
             for number, split in enumerate(self.split(rows, metric, seed)):
                 if number == MAX_SPLITS:
                     raise InputError(f"split: there are more than the limit of {MAX_SPLITS:,}")
-                _refuse_leaks(rows, split)
+                refuse_leaks(rows, split)
                 yield split
 
         return scorable(rows, metric, with_copies_together(rows, checked), "splits")
@@ -104,9 +115,10 @@ class Splitter(Component):
 def with_copies_together(rows: Rows, split: Callable[[Rows], Iterable[Split]]) -> list[Split]:
     """Split the rows so that each copy follows the first row like it.
 
-    Where a group, a time or a label decides a row's part, a copy in another part is left out.
+    Where a group, a time or the user decides a row's part, a copy in another part is left out.
     """
-    if any(role is not None for role in (rows.groups, rows.times, rows.split_labels)):
+    roles = rows.groups, rows.times, rows.split_labels, rows.given_parts
+    if any(role is not None for role in roles):
         return [_purged(rows, each) for each in split(rows)]
     if rows.copies is None:
         return list(split(rows))
@@ -130,7 +142,8 @@ def _purged(rows: Rows, split: Split) -> Split:
     return replace(split, parts=parts)
 
 
-def _refuse_leaks(rows: Rows, split: Split) -> None:
+def refuse_leaks(rows: Rows, split: Split) -> None:
+    """Raise `InputError` if a split parts a group, or is out of order in time."""
     if rows.groups is None and rows.times is None:
         return
     parts = {key: getattr(split, key) for key in ("train", "validation", "test")}

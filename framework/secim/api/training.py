@@ -16,7 +16,9 @@ from secim.api.folds import inner_folds
 from secim.api.model import FittedModel
 from secim.api.scorer import SubsetScorer
 from secim.api.selection import Selection
+from secim.api.weights import require_weights_used
 from secim.arrays import BoolArray, FloatArray, IntArray, ReadOnly, take
+from secim.data.constraints import Constraints
 from secim.data.kinds import Kind, Task
 from secim.data.metadata import Columns, Rows
 from secim.data.one_hot import Indicators
@@ -72,6 +74,16 @@ class TrainingData(ReadOnly):
         return self.row_info.y
 
     @property
+    def weights(self) -> FloatArray | None:
+        """How much each row counts; None if all count alike."""
+        return self.row_info.weights
+
+    @property
+    def class_sizes(self) -> NDArray[Any]:
+        """The number of rows of each class, or their weight."""
+        return np.bincount(self.y, self.weights, self.n_classes)
+
+    @property
     def task(self) -> Task:
         """What the target holds."""
         return self.row_info.target.task
@@ -105,6 +117,11 @@ class TrainingData(ReadOnly):
     def categorical(self) -> BoolArray:
         """Which columns hold codes."""
         return self.levels > 0
+
+    @cached_property
+    def constraints(self) -> Constraints:
+        """The kept columns, families and costs. `select` holds every selection to them."""
+        return self.column_info.constraints or Constraints.none(len(self.columns))
 
     @cached_property
     def partly_missing(self) -> BoolArray:
@@ -154,6 +171,20 @@ class TrainingData(ReadOnly):
             validation=None,
         )
 
+    def with_weights(self, weights: FloatArray | None) -> TrainingData:
+        """The same rows with other weights."""
+        return replace(self, row_info=replace(self.row_info, weights=weights))
+
+    def repeated(self) -> TrainingData:
+        """Each row as many times as its whole-number weight says. The repeats are copies."""
+        if self.weights is None:
+            return self
+        rows = np.repeat(np.arange(len(self.y)), self.weights.astype(np.int64))
+        data = self.take(rows)
+        copies = rows if data.row_info.copies is None else data.row_info.copies
+        row_info = replace(data.row_info, weights=None, copies=copies)
+        return replace(data, row_info=row_info, validation=self.validation)
+
     def sample(self, n_rows: int) -> TrainingData:
         """About this many random rows, or all if there are no more. A rare class keeps its rows.
 
@@ -171,10 +202,12 @@ class TrainingData(ReadOnly):
 
     def indicators_for(self, model: Model) -> Indicators:
         """How the columns expand into the form that a model needs."""
-        levels, numeric = self.levels * model.needs_numbers, ~self.categorical
+        levels, gaps = self.levels * model.needs_numbers, self.partly_missing
         if model.handles_missing:
-            return Indicators.fit(self.X, levels, np.zeros_like(numeric), as_nan=numeric)
-        return Indicators.fit(self.X, levels, self.partly_missing)
+            # A model that has seen no NaN in a column cannot know what one means there.
+            as_nan = gaps if gaps.any() else None
+            return Indicators.fit(self.X, levels, np.zeros_like(gaps), as_nan)
+        return Indicators.fit(self.X, levels, gaps)
 
     def as_numbers(self) -> TrainingData:
         """The same rows with 0/1 indicators for each level, and for each column's missing cells."""
@@ -209,14 +242,18 @@ class TrainingData(ReadOnly):
         """Fit a model, by default the study's, on these columns in the form that it needs."""
         return FittedModel.of(model or self.model, self)
 
-    def scorer(self, model: Model | None = None, budget: int | None = None) -> SubsetScorer:
+    def scorer(
+        self, model: Model | None = None, budget: int | None = None, max_cost: float | None = None
+    ) -> SubsetScorer:
         """A scorer of column subsets on `folds`, which tries at most `budget` of them."""
-        return SubsetScorer(self, model or self.model, budget)
+        return SubsetScorer(self, model or self.model, budget, max_cost)
 
     def select(self, selector: Selector) -> Selection:
-        """Run a selector on these rows, check its answer and record what it learned from."""
-        selector.check_width(len(self.columns))
-        given = self.with_missing_marked() if isinstance(selector, Filter) else self
+        """Run a selector on these rows, check its answer and hold that to the constraints."""
+        selector.check_width(len(self.constraints.heads), len(self.constraints.kept_heads))
+        require_weights_used(selector, self.weights, len(self.columns))
+        given = self.repeated() if selector.takes_weights == "counts" else self
+        given = given.with_missing_marked() if isinstance(selector, Filter) else given
         selection = selector.select(given) if self.columns else Selection(())
         if not isinstance(selection, Selection):
             raise SecimError(
@@ -228,6 +265,8 @@ class TrainingData(ReadOnly):
             )
         if len(set(selection.columns)) < len(selection.columns):
             raise SecimError(f"{selector.name} chose a column twice")
+        if self.column_info.constraints or selector.max_cost is not None:
+            selection = selection.constrained(self, selector)
         if not selection.columns and selection.reason is None:
             constant = self.constant.all()
             selection = selection.if_empty(
@@ -245,7 +284,9 @@ class TrainingData(ReadOnly):
         """
         if self.missing is None and self.column_info.sources is self.columns:
             return self
-        data = replace(self, column_info=replace(self.column_info, sources=self.columns))
+        # An indicator is of its column's family, so that the two count as one.
+        columns = replace(self.column_info, sources=self.columns, constraints=self.constraints)
+        data = replace(self, column_info=columns)
         no_levels = np.zeros_like(self.levels)
         return data.expanded(Indicators.fit(self.X, no_levels, self.partly_missing))
 
@@ -283,6 +324,11 @@ class Fold:
         """The target of the rows to score on."""
         return (self.data.validation or self.data).y[self.validation_rows]
 
+    @property
+    def scored_rows(self) -> Rows:
+        """All that is known of the rows to score on, for `Metric.scores_on`."""
+        return (self.data.validation or self.data).row_info.take(self.validation_rows)
+
     def keep(self, subset: Sequence[int]) -> Fold:
         """The same fold with the columns at these positions."""
         return replace(self, data=self.data.keep(subset))
@@ -303,19 +349,22 @@ class CrossValidation:
     @property
     def rows_at_once(self) -> int:
         """The most rows whose predictions are scored together."""
-        return max(map(len, self._y_true))
+        return max(map(len, self._scored_rows))
 
     def scores(self, predictions: Iterable[FloatArray]) -> FloatArray:
-        """One score for each set of predictions, in which every row counts equally.
+        """One score for each set of predictions, in which every row counts by its weight.
 
         `predictions` has an array for each fold, of shape (sets, rows, classes or 1).
         """
         if self.pooled:
             predictions = [np.concatenate(list(predictions), axis=1)]
-        scores = map(self.folds[0].data.metric.scores, self._y_true, predictions)
-        return np.asarray(np.average(list(scores), axis=0, weights=list(map(len, self._y_true))))
+        scores = map(self.folds[0].data.metric.scores_on, self._scored_rows, predictions)
+        sizes = [rows.total_weight for rows in self._scored_rows]
+        return np.asarray(np.average(list(scores), axis=0, weights=sizes))
 
     @cached_property
-    def _y_true(self) -> list[NDArray[Any]]:
-        parts = [fold.y_true for fold in self.folds]
-        return [np.concatenate(parts)] if self.pooled else parts
+    def _scored_rows(self) -> list[Rows]:
+        if not self.pooled:
+            return [fold.scored_rows for fold in self.folds]
+        rows = np.concatenate([fold.validation_rows for fold in self.folds])
+        return [self.folds[0].data.row_info.take(rows)]

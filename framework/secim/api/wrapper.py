@@ -10,15 +10,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveInt
 
+from secim.api.cheapest import cheapest
 from secim.api.component import Model, Selector
 from secim.api.model import Subset
 from secim.api.scorer import BudgetSpentError, SubsetScorer
 from secim.api.selection import Selection
 from secim.arrays import BoolArray, FloatArray, IntArray, ranking
 from secim.data.kinds import Task
-from secim.errors import InputError, SecimError, require_columns
+from secim.data.positions import matching_columns
+from secim.errors import InputError, SecimError
 
 if TYPE_CHECKING:
     from secim.api.training import TrainingData
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 class Wrapper(Selector):
     """A selector that needs only `search`, which proposes subsets for a model to score."""
 
+    takes_weights = True
     grows: ClassVar[bool] = True
     """Whether it starts from few columns, so that `start` must fit within the answer's size."""
 
@@ -43,15 +46,23 @@ class Wrapper(Selector):
     )
     start: tuple[str, ...] = Field((), description="Columns to start the search from.")
     keep: tuple[str, ...] = Field((), description="Columns that every subset must hold.")
+    tolerance: NonNegativeFloat | None = Field(
+        None,
+        description="Go on to the cheapest subset that loses no more than this to the best. "
+        "Without `costs`, that is the smallest.",
+    )
 
     @abstractmethod
     def search(self, search: Search) -> Subset:
         """Score subsets, record the steps taken, and return the choice."""
 
-    def max_size(self, n_columns: int) -> int:
-        """The size that the answer may reach when `k` is not given."""
-        by_default = max(len(set(self.required_columns())), len(set(self.keep)) + 20)
-        return self.max_columns or (by_default if self.grows else n_columns)
+    def sizes(self, n_columns: int, n_kept: int, n_started: int = 0) -> range:
+        """How many columns the answer may have."""
+        if self.k is not None:
+            size = min(max(self.k, n_kept), n_columns)
+            return range(size, size + 1)
+        most = self.max_columns or (max(n_started, n_kept + 20) if self.grows else n_columns)
+        return range(max(n_kept, 1), min(max(most, n_kept), n_columns) + 1)
 
     def ordered(self, search: Search, subset: Subset) -> Subset:
         """The chosen columns, best first."""
@@ -62,55 +73,63 @@ class Wrapper(Selector):
 
     def check(self, task: Task, columns: tuple[str, ...]) -> None:
         super().check(task, columns)
-        require_columns("start", self.start, columns)
-        require_columns("keep", self.keep, columns)
+        start = matching_columns(self.start, columns, "start")
+        keep = matching_columns(self.keep, columns, "keep")
         if self.k is not None and self.max_columns is not None:
             raise InputError("give k (exactly) or max_columns (at most), not both")
+        if self.k is not None and self._seeks_low_cost:
+            raise InputError("max_cost and tolerance decide the size, so give max_columns, not k")
         option, most = ("k", self.k) if self.k else ("max_columns", self.max_columns or math.inf)
-        if (kept := len(set(self.keep))) > most:
-            raise InputError(f"keep: {kept} columns do not fit {option} = {most}")
-        if self.grows and (given := len(set(self.required_columns()))) > most:
+        if len(keep) > most:
+            raise InputError(f"keep: {len(keep)} columns do not fit {option} = {most}")
+        if self.grows and (given := len({*keep, *start})) > most:
             raise InputError(
                 f"start and keep name {given} columns, which is more than {option} = {most}"
             )
 
     def select(self, data: TrainingData) -> Selection:
         self.check(data.task, data.columns)
-        keep = _distinct(data.positions(self.keep))
-        start = _distinct(keep + data.positions(self.start))
+        constraints = data.constraints
+        keep, start = (
+            constraints.heads_of(data.positions(matching_columns(names, data.columns)))
+            for names in (self.keep, self.required_columns())
+        )
+        if not constraints.affords(keep, self.max_cost):
+            raise InputError(f"keep: these columns cost more than max_cost = {self.max_cost:g}")
         # A constant column would beat any that does harm, so it only makes up the number to k.
-        constant = _without(data.constant.nonzero()[0].tolist(), start)
-        free = _without(range(len(data.columns)), keep + constant)
+        families, varying = constraints.heads.tolist(), constraints.families[~data.constant]
+        constant = _without(families, [*varying.tolist(), *start])
+        free = _without(families, keep + constant)
         n_searched = len(keep) + len(free)
-        n_wanted = Selection.size(self.k, len(data.columns)) if self.k else 0
+        n_wanted = Selection.size(self.k, len(families)) if self.k else 0
         padding = constant[: max(n_wanted - n_searched, 0)]
-        sizes = self._sizes(len(keep), n_searched)
-        search = Search(data.scorer(self.model, self.budget), keep, start, free, sizes)
+        sizes = self.sizes(n_searched, len(keep), len(start))
+        scorer = data.scorer(self.model, self.budget, self.max_cost)
+        search = Search(scorer, keep, start, free, sizes)
         try:
-            chosen = keep
-            if free and len(keep) < sizes[-1]:
-                chosen = tuple(self.search(search))
-                if len(chosen) not in sizes or not set(chosen).issuperset(keep):
-                    raise SecimError(
-                        f"{self.name} chose {len(chosen)} columns that do not include search.keep, "
-                        "or whose number is not in search.sizes"
-                    )
+            chosen = self._searched(search) if free and len(keep) < sizes[-1] else keep
         except BudgetSpentError:
             chosen = search.best_so_far()
             search.move_to(chosen)
-        return search.scorer.selection(self.ordered(search, chosen) + padding, search.path)
+        return scorer.selection(self.ordered(search, chosen) + padding, search.path)
 
-    def _sizes(self, n_kept: int, n_columns: int) -> range:
-        if self.k is not None:
-            size = min(self.k, n_columns)
-            return range(size, size + 1)
-        most = min(max(self.max_size(n_columns), n_kept), n_columns)
-        return range(max(n_kept, 1), most + 1)
+    def _searched(self, search: Search) -> Subset:
+        chosen = tuple(self.search(search))
+        if len(chosen) not in search.sizes or not set(chosen).issuperset(search.keep):
+            raise SecimError(
+                f"{self.name} chose {len(chosen)} columns that do not include search.keep, "
+                "or whose number is not in search.sizes"
+            )
+        return cheapest(search, self.tolerance or 0) if self._seeks_low_cost else chosen
+
+    @property
+    def _seeks_low_cost(self) -> bool:
+        return self.max_cost is not None or self.tolerance is not None
 
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """One run of a wrapper. Columns are positions in the data."""
+    """One run of a wrapper. Columns are positions in the data; a family is its first column."""
 
     scorer: SubsetScorer
     keep: Subset
@@ -236,7 +255,3 @@ def _without(columns: Iterable[int], dropped: Sequence[int]) -> Subset:
     """The columns that are not dropped, in their order."""
     unwanted = set(dropped)
     return tuple(column for column in columns if column not in unwanted)
-
-
-def _distinct(columns: Subset) -> Subset:
-    return tuple(dict.fromkeys(columns))

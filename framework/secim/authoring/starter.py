@@ -1,6 +1,7 @@
 """A first spec for a table."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import starmap
 from pathlib import Path, PureWindowsPath
@@ -14,8 +15,9 @@ from secim.api.registry import Registry
 from secim.authoring.survey import Survey
 from secim.data.frames import summary
 from secim.data.kinds import TaskName
+from secim.data.positions import matching_columns
 from secim.data.table import Table
-from secim.errors import InputError, join_names, require_columns, unknown_name_message
+from secim.errors import InputError, join_names, unknown_name_message
 from secim.io.toml_text import toml_value
 from secim.notes import collecting_notes, log, note
 
@@ -67,7 +69,7 @@ def _survey(
 ) -> Survey:
     if task is not None and task not in get_args(TaskName):
         raise InputError(f"--task: {unknown_name_message('value', task, get_args(TaskName))}")
-    require_columns("--categorical", categorical, frame.columns)
+    categorical = matching_columns(categorical, frame.columns, "--categorical")
     return Survey.of(frame, target, cast("TaskName | None", task), categorical)
 
 
@@ -78,6 +80,14 @@ def _text(survey: Survey, source: list[str], target: str, categorical: Sequence[
         note(f"the spec keeps rows that share {survey.group!r} together, and scores on new ones")
     for column in survey.possible_groups[:1]:
         note(f"if rows that share {column!r} belong together, turn on `group` in the spec")
+    if survey.dummies:
+        names = join_names(map(repr, survey.dummies), 5)
+        note(
+            f"there are ready-made dummies of {names}. To keep each set whole, "
+            "turn on `families` in the spec"
+        )
+    if survey.suited_transform:
+        note(f"{target!r} is skewed. To learn from its logarithm, turn on `transform` in the spec")
     lines = [
         "# Every selector and model, with its options: secim plugins [NAME]",
         _line("metric", *_metric(survey.table)),
@@ -130,6 +140,11 @@ def _roles(survey: Survey, target: str) -> Iterator[str]:
         yield _line("# group", column, "if rows that share it belong together; else scores leak")
     for column in survey.dates[:1]:
         yield _line("# time", column, "if the model is to predict later rows from earlier ones")
+    if transform := survey.suited_transform:
+        yield _line("# transform", transform, "the target is skewed; scores stay in its units")
+    for name, columns in survey.dummies.items():
+        key = name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else toml_value(name)
+        yield _line(f"# families.{key}", columns, "dummies of one column, to keep or drop whole")
 
 
 def _split(n_rows: int) -> str:

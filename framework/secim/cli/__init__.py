@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from secim.cli import apply, check, init, plugins, reducts, report, run
+from secim.cli import apply, check, fit, init, plugins, predict, reducts, report, run
 from secim.cli.console import NoteHandler, say, standard_output_reserved
 from secim.errors import SecimError
 from secim.notes import log
@@ -26,6 +26,8 @@ for command in (
     run.run,
     report.report,
     apply.apply,
+    fit.fit,
+    predict.predict,
     reducts.reducts,
     plugins.plugins,
     plugins.schema,

@@ -32,6 +32,7 @@ def check(
         ("Metric", plan.study.metric.name),
         ("Model", plan.study.model.name),
         ("Split", plan.design),
+        *([("Cohort", counted(len(plan.cohort), "row"))] if plan.cohort else []),
         ("Selectors", join_names(plan.spec.selectors)),
         ("Checks", join_names(extra) or "none"),
         (

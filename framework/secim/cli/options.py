@@ -24,6 +24,18 @@ Categorical = Annotated[
     list[str] | None,
     typer.Option(metavar="COL", help="A column whose values are only labels. Repeatable."),
 ]
+Selector = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="A row of the run's result, or a point of its curve such as auto@10. By default, the "
+        "recommended one.",
+    ),
+]
+Keep = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COL", help="Copy this column too, such as an id. Repeatable."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 Jobs = Annotated[
     int | None, typer.Option(min=1, help="Cores to use. By default, all that memory allows.")
@@ -49,6 +61,9 @@ _OPTIONS = {
         list[str], "A spelling of a missing cell, instead of the usual ones. Repeatable."
     ),
     "sheet": _option(str, "A workbook's sheet: its name, or its number from 1."),
+    "transpose": _option(
+        bool, "The file has a column for each sample.", "--transpose/--no-transpose"
+    ),
     "reader_option": _option(list[str], "Any key of the reader. Repeatable.", metavar="KEY=VALUE"),
 }
 

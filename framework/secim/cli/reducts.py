@@ -14,6 +14,7 @@ import typer
 
 from secim.cli.console import output_path, results_only, say, search_progress
 from secim.cli.options import Jobs, Json, Plugins, Scheduler, reads_table
+from secim.data.positions import matching_columns
 from secim.errors import InputError, require_columns
 from secim.io.files import require_writable
 
@@ -198,7 +199,8 @@ def reducts(
             if keys and target is not None:
                 raise InputError("--target does not go with --keys")
             frame = _read(file, reading, registry, categorical or [])
-            categorical = _columns(categorical or [], frame.columns)
+            named = _columns(categorical or [], frame.columns)
+            categorical = list(matching_columns(named, frame.columns, "categorical"))
             source, target = _decision_columns(file, frame, target, keys, ignore or [])
         elif for_tables := [*_given(keys=keys, ignore=ignore), *reading]:
             raise InputError(f"--{for_tables[0]} is for a table, but {file} holds clauses")
@@ -253,8 +255,7 @@ def _decision_columns(
 
     from secim.data.frames import kind_of, summary
 
-    ignored = _columns(ignore, frame.columns)
-    require_columns("--ignore", ignored, frame.columns)
+    ignored = matching_columns(_columns(ignore, frame.columns), frame.columns, "--ignore")
     kept = {column.name: column for column in frame if column.name not in ignored}
     if not kept or target in ignored:
         raise InputError(f"--ignore leaves out {'the target' if kept else 'every column'}")

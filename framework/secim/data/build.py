@@ -9,19 +9,21 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from secim.arrays import FloatArray, IntArray, take
+from secim.arrays import BoolArray, FloatArray, IntArray, take
 from secim.data.column import Column, code_slots, has_huge_integers
 from secim.data.frames import (
     array_column_names,
+    dense,
     holds_numbers,
+    is_pandas_category,
     named_column,
     named_columns,
     with_typed_text,
 )
-from secim.data.kinds import Kind, TaskName
+from secim.data.kinds import Kind, TaskName, Transform
 from secim.data.metadata import Rows
 from secim.data.table import Features, Table
-from secim.data.target import encode_target, rows_with_target
+from secim.data.target import encode_target, rows_with_target, transformed
 from secim.errors import InputError
 from secim.notes import note
 
@@ -37,22 +39,31 @@ def assemble(
     groups: Any = None,
     times: Any = None,
     split_labels: Any = None,
+    weights: Any = None,
+    transform: Transform | None = None,
 ) -> Table:
-    """Encode columns and their target, matched by position. Rows with no target are left out.
+    """Encode columns and their target, matched by position.
 
+    Rows with no target, or with a weight of 0, are left out.
     Columns of text are typed as in a file. `categorical` may name the target too. Whole
     numbers that could be classes or a quantity are refused, unless `if_ambiguous` says which.
     """
-    features = features_of(X, categorical)
+    features = X if isinstance(X, Features) else features_of(X, categorical)
     n_rows = len(features.values)
     target = _aligned_column(n_rows, y, "y", spelled=categorical)
     present = rows_with_target(target)
+    if weights is not None:
+        weights = _weights(_aligned_column(n_rows, weights, "sample_weight"), present)
+        present = present & (weights > 0)
+        weights = weights[present]
     rows = np.flatnonzero(present)
     declared = target.name in categorical
-    task = task or ("classification" if declared else None)
+    task = task or ("classification" if declared else "regression" if transform else None)
     encoded = encode_target(
         target, rows, task, positive, declared=declared, if_ambiguous=if_ambiguous
     )
+    if transform is not None:
+        encoded = transformed(encoded, transform, target.name)
     if len(rows) < n_rows:
         features = replace(features, values=take(features.values, rows))
     if groups is not None:
@@ -62,32 +73,45 @@ def assemble(
     if split_labels is not None:
         column = _aligned_column(n_rows, split_labels, "split.column", categorical=True)
         split_labels = np.array([*column.labels(), ""])[code_slots(column.values[rows])]
-    return Table(
-        features,
-        Rows(encoded, np.arange(len(rows)), groups, times, split_labels=split_labels),
-        present,
+    row_info = Rows(
+        encoded, np.arange(len(rows)), groups, times, split_labels=split_labels, weights=weights
     )
+    return Table(features, row_info, present)
 
 
 def features_of(X: Any, categorical: Collection[str] = ()) -> Features:
     """Encode the columns of a frame, a dict or a matrix."""
+    X = dense(X)
     if not categorical and (names := _names_if_all_numbers(X)):
         # Contiguous float64 is used as it is, with no copy.
         values = np.asarray(X, dtype=np.float64)
         values = values if values.flags.forc else np.ascontiguousarray(values)
         return Features(values, names, (Kind.NUMERIC,) * len(names))
-    columns = with_typed_text(named_columns(X), categorical)
+    given = named_columns(X)
+    columns = with_typed_text(given, categorical)
     if not columns:
         raise InputError("the table has no column to select from")
     values = np.empty((len(next(iter(columns.values()))), len(columns)), order="F")
-    kinds, labels = [], {}
+    kinds, labels, origins = [], {}, {}
     for position, (name, cells) in enumerate(columns.items()):
         column = Column.of(cells, name, name in categorical)
         values[:, position] = column.values
         kinds.append(column.kind)
         if column.kind in (Kind.CATEGORICAL, Kind.ORDINAL):
             labels[name] = column.labels()
-    return Features(values, tuple(columns), tuple(kinds), labels)
+        if column.origin:
+            origins[name] = column.origin
+    categories = frozenset(name for name in labels if _has_categorical_type(given[name]))
+    return Features(values, tuple(columns), tuple(kinds), labels, origins, categories)
+
+
+def _has_categorical_type(cells: Any) -> bool:
+    is_polars = isinstance(cells, pl.Series)
+    return (
+        isinstance(cells.dtype, pl.Categorical | pl.Enum)
+        if is_polars
+        else is_pandas_category(cells)
+    )
 
 
 def _names_if_all_numbers(X: Any) -> tuple[str, ...]:
@@ -118,6 +142,23 @@ def _aligned_column(
     if len(column.values) != n_rows:
         raise InputError(f"X has {n_rows:,} rows, but {role} has {len(column.values):,}")
     return column
+
+
+def _weights(column: Column, needed: BoolArray) -> FloatArray:
+    if column.kind not in (Kind.NUMERIC, Kind.BOOLEAN):
+        raise InputError(f"weights are numbers, but {column.name!r} is {column.kind}")
+    weights = np.where(needed, column.values + float(column.origin), 0)
+    if len(rows := np.flatnonzero(~((weights >= 0) & (weights < np.inf)))):
+        found = "none" if np.isnan(weights[rows[0]]) else f"{weights[rows[0]]:g}"
+        raise InputError(
+            f"every row needs a weight of 0 or more, but data row {rows[0] + 1} has {found} in "
+            f"{column.name!r}"
+        )
+    if not weights.any():
+        raise InputError(f"every weight in {column.name!r} is zero")
+    if zeros := np.count_nonzero(needed & (weights == 0)):
+        note(f"{zeros:,} of {len(weights):,} rows have a weight of 0 and are left out")
+    return weights
 
 
 def _group_codes(column: Column, rows: IntArray) -> IntArray:

@@ -31,6 +31,8 @@ class Column:
     values: NDArray[Any]
     cells: Any
     """The cells as they came, by position."""
+    origin: int = 0
+    """What has been taken off integers that are too large for floats."""
 
     @classmethod
     def of(cls, cells: Any, name: str, categorical: bool = False) -> Column:
@@ -49,7 +51,13 @@ class Column:
         kind = kind_of(name, series.dtype)
         kind = Kind.CATEGORICAL if categorical else kind
         if kind is Kind.NUMERIC and series.dtype.is_integer() and _is_huge(series):
-            return cls(name, *_kept_apart(series), series)
+            # They are counted from the smallest. If floats would still merge two, they are levels.
+            wide = series.cast(pl.Int128)
+            least = wide.sort(nulls_last=True).head(1)
+            offsets = (wide - least).cast(pl.Float64)
+            if offsets.n_unique() == series.n_unique():
+                return cls(name, kind, offsets.to_numpy(), series, least.item())
+            kind = Kind.CATEGORICAL
         return cls(name, kind, _as_numbers(series, kind), series)
 
     def cell(self, row: int) -> Any:
@@ -86,15 +94,6 @@ def has_huge_integers(array: NDArray[Any]) -> bool:
 def _is_huge(integers: pl.Series) -> bool:
     ends: list[Any] = [integers.min(), integers.max()]
     return any(abs(end or 0) >= EXACT_INTEGERS for end in ends)
-
-
-def _kept_apart(integers: pl.Series) -> tuple[Kind, NDArray[Any]]:
-    """Count from the smallest. If floats would still merge two integers, they are levels."""
-    wide = integers.cast(pl.Int128)
-    offsets = (wide - wide.sort(nulls_last=True).head(1)).cast(pl.Float64)
-    if offsets.n_unique() == integers.n_unique():
-        return Kind.NUMERIC, offsets.to_numpy()
-    return Kind.CATEGORICAL, _as_numbers(integers, Kind.CATEGORICAL)
 
 
 def _as_numbers(series: pl.Series, kind: Kind) -> NDArray[Any]:

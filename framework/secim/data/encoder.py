@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from secim.arrays import BoolArray, Codes, FloatArray, IntArray, take
+from secim.arrays import BoolArray, Codes, FloatArray, IntArray, median, take
 from secim.data.column import Column, code_slots
 from secim.data.kinds import Kind
 from secim.data.metadata import Columns
@@ -36,18 +36,30 @@ class Encoder:
     medians: dict[str, float] = field(default_factory=dict)
     cuts: dict[str, list[float]] = field(default_factory=dict)
     """A number's code is how many of its column's cuts lie below it."""
+    origins: dict[str, int] = field(default_factory=dict)
+    """What has been taken off each column of huge integers."""
 
     @classmethod
-    def fit(cls, features: Features, rows: IntArray, names: Sequence[str] | None = None) -> Encoder:
-        """Learn some columns, by default all, from these rows alone.
+    def fit(
+        cls,
+        features: Features,
+        rows: IntArray,
+        names: Sequence[str] | None = None,
+        weights: FloatArray | None = None,
+        *,
+        for_new_rows: bool = False,
+    ) -> Encoder:
+        """Learn some columns, by default all, from these rows alone, which may have `weights`.
 
-        Codes are in order of first appearance, so renaming levels changes nothing.
+        Codes are in order of first appearance, so renaming levels changes nothing. `for_new_rows`
+        also learns the medians of columns in which this table has no missing cell.
         """
         names, kinds = features.columns if names is None else tuple(names), features.kinds
-        learned = features.has_missing | features.has_labels
+        learned = features.has_missing | features.has_labels | for_new_rows
         if (subset := features.subset(names)) is not None:
             kinds, learned = tuple(kinds[each] for each in subset), learned[subset]
-        encoder = cls(names, kinds, {})
+        origins = {name: origin for name, origin in features.origins.items() if name in names}
+        encoder = cls(names, kinds, {}, origins=origins)
         for place in np.flatnonzero(learned).tolist():
             name, cells = names[place], features.values[rows, subset[place] if subset else place]
             labels = [*features.labels.get(name, ()), None]
@@ -56,8 +68,9 @@ class Encoder:
                 continue
             if kinds[place] is Kind.ORDINAL:
                 encoder.levels[name] = labels[:-1]
-            present = cells[~np.isnan(cells)]
-            encoder.medians[name] = float(np.median(present)) if len(present) else 0.0
+            present = ~np.isnan(cells)
+            counted = cells[present], None if weights is None else weights[present]
+            encoder.medians[name] = float(median(*counted)) if present.any() else 0.0
         return encoder
 
     @classmethod
@@ -85,7 +98,7 @@ class Encoder:
         for name, place in self._places.items():
             if self.kinds[place] is Kind.CATEGORICAL:
                 levels[place] = len(self.levels[name])
-        return Columns(self.names, self.kinds, levels, self.names)
+        return Columns(self.names, self.kinds, levels, self.names, labels=self.levels)
 
     def transform(self, features: Features, rows: IntArray) -> tuple[FloatArray, BoolArray | None]:
         """Some rows, filled and coded; and which of their cells were missing, if any were.

@@ -17,6 +17,7 @@ from secim import cells
 from secim.data.kinds import Kind
 from secim.errors import InputError, join_names
 from secim.io.cells.type_inference import infer_types
+from secim.io.limits import require_size
 from secim.text import counted, label_of
 
 
@@ -83,6 +84,14 @@ def named_column(values: Any, role: str) -> tuple[str, Any]:
     return name if name and isinstance(name, str) else role, values
 
 
+def dense(table: Any) -> Any:
+    """A SciPy sparse matrix as an array, if it is within the limits. Anything else as it is."""
+    if not hasattr(type(table), "toarray"):
+        return table
+    require_size(*table.shape)
+    return table.toarray()
+
+
 def is_arrow(table: Any) -> bool:
     """Whether this is a pyarrow table."""
     return hasattr(type(table), "column_names")
@@ -104,6 +113,7 @@ def named_columns(table: Any) -> dict[str, Any]:
     elif isinstance(table, Mapping) or (hasattr(table, "iloc") and table.ndim == 2):
         columns = [(str(name), values) for name, values in table.items()]
     else:
+        table = dense(table)
         array = table if isinstance(table, np.ndarray) else np.asarray(table, dtype=object)
         if array.ndim != 2:
             raise InputError(f"a table has two dimensions, but this one has shape {array.shape}")

@@ -5,6 +5,8 @@ from typing import Literal, TypeAlias
 
 TaskName: TypeAlias = Literal["classification", "regression"]
 """What a user may declare a target to be."""
+Transform: TypeAlias = Literal["log", "log1p"]
+Label: TypeAlias = bool | int | float | str
 
 
 class Kind(StrEnum):

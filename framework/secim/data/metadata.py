@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from secim.arrays import FloatArray, IntArray, ReadOnly
-from secim.data.kinds import Kind, Task
+from secim.data.constraints import Constraints
+from secim.data.kinds import Kind, Label, Task, Transform
+
+_LARGEST_LOG = 290
+"""Of a prediction, so that its error can be squared."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +25,10 @@ class Target(ReadOnly):
     """Class positions (int64), or numbers (float64)."""
     classes: tuple[str, ...] = ()
     """The label of each class position: sorted, but with a chosen positive one last."""
+    labels: tuple[Label, ...] = ()
+    """The same classes as the user's own values, such as numbers or booleans."""
+    transform: Transform | None = None
+    """What has been done to numbers. Selectors and models learn from the result."""
 
     @property
     def task(self) -> Task:
@@ -34,11 +42,20 @@ class Target(ReadOnly):
         """How it was understood, in words."""
         if len(self.classes) == 2:
             return f"2 classes, {self.classes[1]!r} positive"
-        return f"{len(self.classes):,} classes" if self.classes else "regression"
+        if self.classes:
+            return f"{len(self.classes):,} classes"
+        return f"regression of its {self.transform}" if self.transform else "regression"
+
+    def restored(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Values or predictions in the target's own units."""
+        if self.transform is None:
+            return values
+        inverse = np.exp if self.transform == "log" else np.expm1
+        return np.asarray(inverse(np.minimum(values, _LARGEST_LOG)))
 
     def take(self, rows: IntArray) -> Target:
         """The target of the rows at these positions. It keeps all its classes."""
-        return Target(self.values[rows], self.classes)
+        return Target(self.values[rows], self.classes, self.labels, self.transform)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +76,10 @@ class Rows(ReadOnly):
     """Each row's value in the column that the split reads; empty if it is missing."""
     time_gap: float = 0.0
     """How long before a test row every training row must be."""
+    weights: FloatArray | None = None
+    """How much each row counts. All are above 0."""
+    given_parts: NDArray[np.int8] | None = None
+    """Shape (rows, splits): each row's part in splits that the user has made."""
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -72,6 +93,18 @@ class Rows(ReadOnly):
     def n_classes(self) -> int:
         """How many classes the table has; 0 for regression."""
         return len(self.target.classes)
+
+    @property
+    def total_weight(self) -> float:
+        """The sum of the weights, or else the number of rows."""
+        return len(self) if self.weights is None else float(self.weights.sum())
+
+    @property
+    def design_effect(self) -> float:
+        """How many times fewer rows of equal weight would tell as much (Kish, 1965)."""
+        if self.weights is None:
+            return 1.0
+        return float(np.square(self.weights / self.weights.mean()).mean())
 
     @property
     def units(self) -> IntArray:
@@ -96,9 +129,10 @@ class Rows(ReadOnly):
     def take(self, rows: IntArray) -> Rows:
         """The rows at these positions."""
         fields: dict[str, Any] = {
-            key: each.take(rows) if isinstance(each, np.ndarray | Target) else each
+            key: each[rows] if isinstance(each, np.ndarray) else each
             for key, each in vars(self).items()
         }
+        fields["target"] = self.target.take(rows)
         return Rows(**fields)
 
 
@@ -112,13 +146,21 @@ class Columns(ReadOnly):
     """How many codes each categorical column has; 0 for the other columns."""
     sources: tuple[str, ...]
     """For an indicator, the name of the column that it belongs to; otherwise the column's own."""
+    constraints: Constraints | None = None
+    labels: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
+    """By name, the label of each code of a categorical or an ordinal column. None is missing."""
+    categories: frozenset[str] = frozenset()
+    """The names of the categorical columns that came with a categorical type, and not as text."""
 
     def take(self, positions: Sequence[int]) -> Columns:
         """The columns at these positions, in this order."""
-        fields: dict[str, Any] = {
-            key: tuple(map(each.__getitem__, positions))
-            if isinstance(each, tuple)
-            else each[np.array(positions, dtype=np.int64)]
-            for key, each in vars(self).items()
-        }
-        return Columns(**fields)
+        names = tuple(map(self.names.__getitem__, positions))
+        are_own = self.sources is self.names
+        return replace(
+            self,
+            names=names,
+            kinds=tuple(map(self.kinds.__getitem__, positions)),
+            levels=self.levels[np.array(positions, dtype=np.int64)],
+            sources=names if are_own else tuple(map(self.sources.__getitem__, positions)),
+            constraints=self.constraints and self.constraints.take(positions),
+        )

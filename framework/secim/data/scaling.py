@@ -30,11 +30,20 @@ class Scaler:
     """What each centred column is multiplied by."""
 
     @classmethod
-    def fit_transform(cls, X: FloatArray, scale: bool = True) -> tuple[Scaler, FloatArray]:
-        """Learn from training rows, and give their columns as `transform` would."""
+    def fit_transform(
+        cls, X: FloatArray, scale: bool = True, weights: FloatArray | None = None
+    ) -> tuple[Scaler, FloatArray]:
+        """Learn from training rows, which may have `weights`, and give their columns."""
         columns = np.array(X.T, dtype=np.float64, order="C")
         means, deviations, factors = np.zeros((3, len(columns)))
         _fit(columns, scale, means, deviations, factors)
+        if weights is not None:
+            varying, shares = factors > 0, weights / weights.sum()
+            standard = (columns[varying] - means[varying, None]) / deviations[varying, None]
+            shifts = standard @ shares
+            means[varying] += shifts * deviations[varying]
+            deviations[varying] *= np.sqrt(np.square(standard - shifts[:, None]) @ shares)
+            factors[varying] = 1 / deviations[varying] if scale else 1
         _transform(columns, means, factors)
         return cls(means, deviations, factors), columns
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from secim.arrays import BoolArray, FloatArray
+from secim.data.constraints import Constraints
 from secim.data.kinds import Kind
 from secim.data.metadata import Rows
 from secim.data.one_hot import MAX_INDICATORS
@@ -30,12 +31,16 @@ class Features:
     kinds: tuple[Kind, ...]
     labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The label of each code of the categorical and ordinal columns."""
+    origins: Mapping[str, int] = field(default_factory=dict)
+    """What has been taken off each column of huge integers."""
+    categories: frozenset[str] = frozenset()
+    """The columns that came with a categorical type."""
     has_missing: BoolArray = field(init=False)
 
     @cached_property
     def has_labels(self) -> BoolArray:
         """Which columns are categorical or ordinal."""
-        return np.array([name in self.labels for name in self.columns])
+        return np.array([name in self.labels for name in self.columns], dtype=np.bool_)
 
     @property
     def bytes_as_numbers(self) -> int:
@@ -64,7 +69,8 @@ class Table:
     features: Features
     rows: Rows
     kept: BoolArray
-    """Which rows of the source are here: those that have a target."""
+    """Which rows of the source are here: those that have a target, and no weight of 0."""
+    constraints: Constraints | None = None
 
     def __len__(self) -> int:
         return len(self.rows)

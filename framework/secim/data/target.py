@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from secim.arrays import BoolArray, IntArray
 from secim.data.column import Column
-from secim.data.kinds import Kind, TaskName
+from secim.data.kinds import Kind, Label, TaskName, Transform
 from secim.data.metadata import Target
 from secim.data.table import require_finite
 from secim.errors import InputError, join_names, unknown_name_message
@@ -58,7 +59,8 @@ def encode_target(
         return Target(values.astype(np.float64))
     examples = np.empty(len(levels), dtype=np.int64)
     examples[codes] = rows
-    labels = [label_of(target.cell(row)) for row in examples.tolist()]
+    cells = [target.cell(row) for row in examples.tolist()]
+    labels = list(map(label_of, cells))
     if task == "regression":
         word = next((label for label in labels if not is_value(label)), labels[codes[0]])
         raise InputError(f"regression needs numbers, but {target.name!r} holds {word!r}")
@@ -73,10 +75,29 @@ def encode_target(
         )
     keys = _numbers_or_text(labels) if target.kind is Kind.CATEGORICAL else range(len(labels))
     order = np.lexsort((labels, keys))
-    y, labels = order.argsort()[codes], [labels[each] for each in order]
-    if positive is not None and _position_of(label_of(positive), labels) == 0:
-        return Target(1 - y, tuple(reversed(labels)))
-    return Target(y, tuple(labels))
+    if (
+        positive is not None
+        and _position_of(label_of(positive), [labels[each] for each in order]) == 0
+    ):
+        order = order[::-1]
+    own = [cell if isinstance(cell, Label) else label_of(cell) for cell in cells]
+    classes = tuple(labels[each] for each in order)
+    return Target(order.argsort()[codes], classes, tuple(own[each] for each in order))
+
+
+def transformed(target: Target, transform: Transform, name: str) -> Target:
+    """The target as its logarithm."""
+    if target.classes:
+        raise InputError(f"transform: it is for a numeric target, but {name!r} holds classes")
+    least, bound = target.values.min(), 0 if transform == "log" else -1
+    if least <= bound:
+        advice = '. With zeros, use "log1p"' * bool(least > -1)
+        raise InputError(
+            f"transform: {transform} needs values above {bound}, "
+            f"but {name!r} holds {least:g}{advice}"
+        )
+    function = np.log if transform == "log" else np.log1p
+    return replace(target, values=function(target.values), transform=transform)
 
 
 def _numbers_or_text(labels: list[str]) -> list[Any]:

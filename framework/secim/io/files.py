@@ -152,4 +152,9 @@ def locked(path: Path, refusal: str) -> Iterator[None]:
 
 def table_name(path: Path) -> str:
     """A table's file name without its ending: ``loans`` for ``loans.csv.gz``."""
-    return Path(path.name.removesuffix(".gz")).stem
+    return Path(path.name.removesuffix(".gz").removesuffix(".zip")).stem
+
+
+def table_ending(path: Path) -> str:
+    """The ending that names a table's format: ``.csv`` for ``loans.CSV.gz``."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix

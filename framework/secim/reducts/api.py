@@ -14,6 +14,7 @@ import numpy as np
 from secim.api.clauses import masks_of
 from secim.api.solver import Query, ReductSolver
 from secim.arrays import BoolArray
+from secim.data.positions import matching_columns, positions_of
 from secim.errors import InputError, unknown_name_message
 from secim.io.files import require_writable
 from secim.notes import note
@@ -193,7 +194,12 @@ class Discernibility:
             return ReductCheck.of(source, runner.budget, **evidence)
 
     def greedy(
-        self, heuristic: Heuristic = "johnson", *, approximate: float = 0.0, out: File = None
+        self,
+        heuristic: Heuristic = "johnson",
+        *,
+        approximate: float = 0.0,
+        start: Iterable[str] = (),
+        out: File = None,
     ) -> Reducts:
         """One reduct of a table of any width, often short but not proved shortest.
 
@@ -202,14 +208,18 @@ class Discernibility:
         rows into the positive region, and of equals the one that tells apart the most pairs. The
         earlier column wins a tie. Columns that turn out to be needless are then dropped, the last
         first. With `approximate`, that share of the pairs, or of the rows, may stay undiscerned.
+        The columns to `start` from stay, needed or not.
         """
+        first = positions_of(matching_columns(start, self.columns, "start"), self.columns)
         given = {"heuristic": heuristic, "approximate": approximate}
         options = validated_options(GreedyOptions, given)
         with self._turn() as runner:
             source, budget, path, chosen = self._source, runner.budget, self._output(out), None
             with budget.catching_stops():
                 coverage = coverage_of(source, runner, options)
-                chosen = greedy_reduct(coverage, options.heuristic, budget, options.approximate)
+                chosen = greedy_reduct(
+                    coverage, options.heuristic, budget, options.approximate, start=first
+                )
             sink = Sink(self.columns, budget, "reducts")
             sink.keep([masks_of([] if chosen is None else [chosen], len(self.columns))], path)
             order = None if chosen is None else source.names(chosen)

@@ -74,6 +74,8 @@ class Report:
             charts["claims"] = scores.claims(result, self.claiming.rows)
         if self.selections:
             charts["sizes"] = selections.sizes(result)
+            if result.results[0].cost is not None:
+                charts["costs"] = selections.sizes(result, by_cost=True)
         if self.columns:
             charts["frequencies"] = selections.frequencies(self.selections.rows, self.columns)
         for number, row in enumerate(self.searches.rows, start=1):

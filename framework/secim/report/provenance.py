@@ -12,6 +12,7 @@ import tomli
 from secim.errors import InputError
 from secim.study.outcome import Record
 from secim.study.result import RUN_FILE, SPEC_FILE
+from secim.study.run_files import RUN_OUTPUTS
 
 
 class Provenance(Record):
@@ -61,3 +62,8 @@ def recorded_inputs(folder: Path) -> list[Path]:
         record = json.loads((folder / RUN_FILE).read_bytes())
         files += [folder / file for file in (*record["plugins"], *record.get("inputs", ()))]
     return files
+
+
+def files_of_run(folder: Path) -> list[Path]:
+    """What a run read and what it wrote, none of which a later command may replace."""
+    return [*recorded_inputs(folder), *(folder / name for name in RUN_OUTPUTS)]

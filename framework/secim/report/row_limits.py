@@ -32,6 +32,11 @@ def size_of(row: SelectorResult) -> float:
     return fmean(row.sizes or [0])
 
 
+def mean_cost(row: SelectorResult) -> float:
+    """What the columns that earned a row's score cost: the mean over its splits."""
+    return fmean([split.cost or 0 for split in row.splits] or [0])
+
+
 def ranked(result: Result) -> list[SelectorResult]:
     """The rows that have a score, best first; on a tie the smaller, then the earlier."""
     scored = [row for row in result.results if row.test is not None]

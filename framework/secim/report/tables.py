@@ -8,6 +8,7 @@ from itertools import compress
 from statistics import fmean
 from typing import Any
 
+from secim.report.row_limits import mean_cost
 from secim.study.records import columns_of_row
 from secim.study.result import Interval, Result, SelectorResult
 from secim.text import counted, score_format
@@ -65,7 +66,7 @@ def size_text(row: SelectorResult) -> str:
 
 
 def tables_of(result: Result) -> dict[str, TextTable]:
-    """The honest ``scores``; then, if there are any, the ``curve``, ``claims`` and ``leaks``."""
+    """The honest ``scores``; then any of ``cohort``, ``curve``, ``claims`` and ``leaks``."""
     formats = ScoreFormat(result)
     score, change = formats.score, formats.change
     tested: Cells = {
@@ -74,12 +75,20 @@ def tables_of(result: Result) -> dict[str, TextTable]:
         "Gain": lambda row: change(row.gain),
         _GAIN_INTERVAL: lambda row: formats.changes(row.gain_interval),
     }
+    cost = score_format(row.cost for row in result.results)
+    priced: Cells = {"Cost": lambda row: "" if row.cost is None else cost(mean_cost(row))}
     honest: Cells = {
         "Columns": size_text,
+        **priced,
         "Train": lambda row: score(row.train),
         **tested,
         "Stability": lambda row: "" if row.stability is None else f"{row.stability:z.2f}",
         "p-value": lambda row: "" if row.p_value is None else f"{row.p_value:.4f}",
+    }
+    cohort: Cells = {
+        "Cross-validated": lambda row: score(row.test),
+        "Cohort": lambda row: score(row.cohort),
+        _INTERVAL: lambda row: formats.interval(row.cohort_interval),
     }
     claims: Cells = {
         "Claimed": lambda row: score(row.claimed),
@@ -96,12 +105,21 @@ def tables_of(result: Result) -> dict[str, TextTable]:
     scores = _table(f"Honest scores ({result.metric}{lower})", honest, result.results)
     baseline = {"Selector": "baseline", "Test": score(result.baseline)}
     scores.rows.insert(0, [baseline.get(heading, "") for heading in scores.header])
+    title = f"Outside cohort ({counted(result.cohort_rows or 0, 'row')}; no part in the verdict)"
+    outside = _table(title, cohort, (row for row in result.results if row.cohort is not None))
+    if outside.rows:
+        outside.rows.insert(
+            0, ["baseline", *map(score, (result.baseline, result.cohort_baseline)), ""]
+        )
     claiming = [row for row in result.results if row.claimed is not None]
     leaking = [row for row in result.results if row.leak is not None]
     warning = "(optimistic: do not report)"
     tables = {
         "scores": scores,
-        "curve": _table("Other sizes: the first columns of the ranking", tested, result.curve),
+        "cohort": outside,
+        "curve": _table(
+            "Other sizes: the first columns of the ranking", priced | tested, result.curve
+        ),
         "claims": _table(f"What the searches claimed {warning}", claims, claiming, True),
         "leaks": _table("Leak check (selected on all rows: do not report)", leaks, leaking, True),
     }

@@ -13,8 +13,8 @@ from secim.data.diagnostics.identifiers import groupings, id_like
 from secim.data.diagnostics.target_leaks import target_leaks, terms_of_target
 from secim.data.table import Features
 from secim.errors import join_names
+from secim.fitting.study import Study
 from secim.notes import note
-from secim.study.study import Study
 from secim.text import column_names, counted
 
 _RARE_ROWS, _RARE_SHARE = 10, 0.01

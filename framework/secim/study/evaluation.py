@@ -43,30 +43,27 @@ def evaluate(
     train, tested = replace(both, validation=None), both.validation
     assert tested is not None
     fitted = train.fit(model)
-    predictions = np.clip(fitted.predict_rows(tested), -_LARGEST, _LARGEST)
-    expected = (len(test), max(study.rows.n_classes, 1))
+    predictions, expected = fitted.predict_rows(tested), (len(test), max(study.rows.n_classes, 1))
     if predictions.shape != expected:
         raise SecimError(f"model {model.name!r} predicted {predictions.shape}, not {expected}")
     if split.pooled:
-        scores = Scores(test=None, predictions=predictions.tolist())
+        scores = Scores(test=None, predictions=_checked(predictions, model).tolist())
     else:
-        scores = _scores(plan, test, predictions, with_jackknife=figures == "interval")
-    if np.isnan(predictions).any() or not np.isfinite(scores.test or 0):
-        raise SecimError(f"model {model.name!r} made predictions that cannot be scored")
-    more: dict[str, Any] = {"model": fitted.model.name} if model is not fitted.model else {}
+        scores = scores_of(plan, test, predictions, model, with_jackknife=figures == "interval")
+    more: dict[str, Any] = {} if model is fitted.model else {"model": model.name_of(fitted.model)}
     if figures != "test" and metric.is_defined(train.y, study.rows.n_classes):
-        more["train"] = metric.score(train.y, fitted.predict_rows(train))
+        more["train"] = metric.score_on(train.row_info, fitted.predict_rows(train))
     return scores.model_copy(update=more) if more else scores, fitted.model
 
 
 def estimate(plan: Plan, scores: Sequence[Scores]) -> Estimate:
-    """Combine the scores of all splits, so that every test row counts equally."""
+    """Combine the scores of all splits, so that every test row counts by its weight."""
     train, weights = split_mean(plan, [each.train for each in scores]), plan.test_sizes
     chance = split_mean(plan, [each.chance for each in scores])
     if plan.splits[0].pooled:
         rows = np.concatenate([split.test for split in plan.splits])
         predictions = np.concatenate([each.predictions for each in scores])
-        scores = [_scores(plan, rows, predictions, with_jackknife=not plan.is_permuted)]
+        scores = [scores_of(plan, rows, predictions, with_jackknife=not plan.is_permuted)]
         chance, weights = scores[0].chance, np.ones(1)
     tests = np.array([each.test for each in scores])
     left_out = np.array([each.jackknife for each in scores], dtype=np.float64)
@@ -83,15 +80,35 @@ def split_mean(plan: Plan, values: Sequence[float | None]) -> float | None:
     return float(np.average(np.array(values, np.float64)[known], weights=plan.test_sizes[known]))
 
 
-def _scores(plan: Plan, test: IntArray, predictions: FloatArray, *, with_jackknife: bool) -> Scores:
-    metric, y = plan.study.metric, plan.study.rows.y[test]
-    score = metric.score(y, predictions)
+def scores_of(
+    plan: Plan,
+    test: IntArray,
+    predictions: FloatArray,
+    model: Model | None = None,
+    *,
+    with_jackknife: bool = True,
+) -> Scores:
+    """Score what a model, by default the study's, has predicted for some rows."""
+    metric, rows, model = plan.study.metric, plan.study.rows.take(test), model or plan.study.model
+    predictions = _checked(predictions, model)
+    if not np.isfinite(score := metric.score_on(rows, predictions)):
+        raise _unscorable(model)
     if not with_jackknife:
         return Scores(test=score)
     blocks = plan.blocks[test]
     jackknife: list[float | None] = [score] * plan.n_blocks
     for block in np.unique(blocks).tolist():
-        is_defined = metric.is_defined(y[rest := blocks != block], plan.study.rows.n_classes)
-        jackknife[block] = metric.score(y[rest], predictions[rest]) if is_defined else None
-    chance = metric.by_chance(y, predictions) if metric.rewards_guessing else None
+        is_defined = metric.is_defined(rows.y[rest := blocks != block], rows.n_classes)
+        jackknife[block] = metric.score_on(rows, predictions, rest) if is_defined else None
+    chance = metric.by_chance(rows, predictions) if metric.rewards_guessing else None
     return Scores(test=score, chance=chance, jackknife=jackknife)
+
+
+def _checked(predictions: FloatArray, model: Model) -> FloatArray:
+    if np.isnan(predictions).any():
+        raise _unscorable(model)
+    return predictions.clip(-_LARGEST, _LARGEST)
+
+
+def _unscorable(model: Model) -> SecimError:
+    return SecimError(f"model {model.name!r} made predictions that cannot be scored")

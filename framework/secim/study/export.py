@@ -8,12 +8,12 @@ import polars as pl
 import tomli
 
 from secim.api.component import Reader
-from secim.api.reading import read_frame, reader_for
+from secim.api.reading import read_frame, reader_like
 from secim.api.registry import Registry
+from secim.data.positions import matching_columns
 from secim.errors import InputError, join_names, unknown_name_message
 from secim.io.cells.grid import cast_all
 from secim.io.files import require_writable
-from secim.io.toml_text import toml_value
 from secim.io.writing import TYPED_ENDINGS, require_known_ending, write_frame
 from secim.notes import collecting_notes, note
 from secim.study.result import SPEC_FILE
@@ -21,29 +21,12 @@ from secim.text import counted
 
 
 def reader_of_run(run: Path, table: Path, given: Mapping[str, Any], registry: Registry) -> Reader:
-    """The run's reader and options, if `table` has the ending of the run's own table.
-
-    The `given` options replace the run's one by one, and ``use`` replaces them all.
-    """
+    """The reader for a table that may be like the run's own."""
     try:
         data = tomli.loads((run / SPEC_FILE).read_text(encoding="utf-8"))["data"]
-        use, is_alike = data["use"], _ending(data["path"]) == _ending(table.name)
-    except (OSError, ValueError, KeyError, TypeError):  # Such as a run on a frame.
-        is_alike = False
-    if not is_alike or "use" in given:
-        return reader_for(table, given, registry)
-    try:
-        keys = registry.find("reader", use).model_fields
-    except InputError as error:
-        raise InputError(f"{run}: {error}\nLoad it with --plugin, or give --reader") from None
-    saved = {key: data[key] for key in keys if key in data and key not in given}
-    if saved:
-        note(f"{table} is read as in the run, with {toml_value(saved)}. --reader turns that off")
-    return reader_for(table, {"use": use, **saved, **given}, registry)
-
-
-def _ending(name: str) -> str:
-    return Path(name.lower().removesuffix(".gz")).suffix
+    except (OSError, ValueError, KeyError):
+        data = {}
+    return reader_like(data, table, given, registry)
 
 
 def copy_columns(
@@ -61,10 +44,11 @@ def copy_columns(
     """
     require_writable([out], [source])
     require_known_ending(out)
-    frame = read_frame(source, reader, verbatim=True)
+    frame = reader.completed(read_frame(source, reader, verbatim=True), chosen)
     columns = {column.name: column for column in frame.get_columns()}
     targets = [target] if target in columns else []
-    names = list(dict.fromkeys([*keep, *chosen, *targets]))
+    kept_too = [each for name in keep for each in matching_columns([name], frame.columns) or [name]]
+    names = list(dict.fromkeys([*kept_too, *chosen, *targets]))
     if absent := [name for name in names if name not in columns]:
         raise InputError(
             f"{source} lacks {len(absent):,} of the columns to keep: "
@@ -73,9 +57,7 @@ def copy_columns(
         )
     if not names:
         raise InputError(f"the selector chose no column, and {source} has no target to keep")
-    kept = [columns[name] for name in names]
-    if out.suffix.lower() in TYPED_ENDINGS and any(each.dtype == pl.String for each in kept):
-        kept = _typed_where_exact(kept, source, reader)
+    kept = _for_format([columns[name] for name in names], source, reader, out)
     semicolons = out.suffix.lower() == ".csv" and _dots_group_thousands(kept, source, reader)
     if semicolons:
         note(f"{out} has semicolons between cells: between commas, 1.234 would read as a fraction")
@@ -85,6 +67,27 @@ def copy_columns(
         f"Read {counted(frame.height, 'row')}, {counted(frame.width, 'column')}, {about_target}. "
         f"Wrote {len(names):,} of the columns to {out}"
     )
+
+
+def with_copied(
+    frame: pl.DataFrame, source: Path, reader: Reader, names: Sequence[str], out: Path
+) -> pl.DataFrame:
+    """Put some of the source's columns, as they are spelled, before a frame of the same rows."""
+    if taken := set(names).intersection(frame.columns):
+        raise InputError(f"--keep: the output has a column {min(taken)!r} of its own")
+    with collecting_notes():  # The first reading has made them.
+        cells = read_frame(source, reader, verbatim=True)
+    return pl.DataFrame(
+        [*_for_format([cells[name] for name in names], source, reader, out), *frame]
+    )
+
+
+def _for_format(
+    columns: list[pl.Series], source: Path, reader: Reader, out: Path
+) -> list[pl.Series]:
+    is_typed = out.suffix.lower() in TYPED_ENDINGS
+    has_text = any(each.dtype == pl.String for each in columns)
+    return _typed_where_exact(columns, source, reader) if is_typed and has_text else columns
 
 
 def _typed(source: Path, reader: Reader) -> pl.DataFrame:

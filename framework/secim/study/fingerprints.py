@@ -8,6 +8,7 @@ import json
 import sys
 import sysconfig
 from collections.abc import Iterator
+from dataclasses import astuple
 from importlib.util import find_spec
 from itertools import chain
 from pathlib import Path
@@ -35,6 +36,8 @@ class Fingerprints:
         study = _digest(
             self.versions,
             self.data,
+            plan.study.rows.target.transform,
+            *(astuple(constraints) if (constraints := plan.study.table.constraints) else ()),
             *map(self._component, (plan.study.metric, plan.spec.split)),
             plan.spec.seed,
             plan.curve_sizes,
@@ -45,7 +48,8 @@ class Fingerprints:
         self._selectors = {name: self._component(each) for name, each in selectors.items()}
         self._others = {name: self._component(each) for name, each in other_models(plan).items()}
         asked = plan.spec.model_dump(mode="json", include={"title", "tolerance", "checks"})
-        self.experiment = _digest(study, self._model, self._selectors, asked)
+        cohort = plan.cohort and table_digest(plan.cohort)
+        self.experiment = _digest(study, self._model, self._selectors, asked, cohort)
 
     def selection(self, job: Job) -> str:
         """All that decides a job's selection, but for the study's model.
@@ -62,6 +66,8 @@ class Fingerprints:
         )
 
     def _component(self, component: Component) -> str:
+        if any(each.python_objects for each in component.with_inner()):
+            return uuid4().hex
         modules = {module for each in component.with_inner() for module in each.code_modules()}
         packages = sorted({module.partition(".")[0] for module in modules})
         for package in packages:
@@ -80,10 +86,10 @@ def paths_named_by(component: Component) -> list[Path]:
 
 def table_digest(table: Table) -> str:
     """A digest of the values that a study uses, whatever file they came from."""
-    features = table.features
-    roles = [each for each in vars(table.rows).values() if isinstance(each, np.ndarray)]
-    arrays = [features.values.T, table.y, table.kept, *roles]
-    return _digest(features.columns, features.kinds, table.classes, *arrays)
+    features, rows = table.features, table.rows
+    arrays = [features.values.T, table.y, table.kept, rows.groups, rows.times]
+    weights = [] if rows.weights is None else [rows.weights]
+    return _digest(features.columns, features.kinds, table.classes, *arrays, *weights)
 
 
 def _code_digest(package: str) -> str:

@@ -8,12 +8,13 @@ that allow for it are set by simulation: see benchmarks/calibration.py.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
 
 from secim.api.metric import Metric
+from secim.data.metadata import Rows
 from secim.study.outcome import Estimate
 from secim.study.plan import Plan
 from secim.study.result import Interval
@@ -52,6 +53,8 @@ class Uncertainty:
     """Whether two rows each help to predict the other, so that their luck counts twice."""
     is_timed: bool
     is_grouped: bool = False
+    is_fixed: bool = False
+    """Whether the score is that of one fitted model, so that only the test rows add luck."""
 
     @classmethod
     def of(cls, plan: Plan, baseline: Estimate) -> Uncertainty:
@@ -61,12 +64,13 @@ class Uncertainty:
         if rows.copies is not None:
             rows = rows.take(np.unique(rows.copies, return_index=True)[1])
         firsts = None if rows.groups is None else rows.one_of_each_unit()
+        trials = study.metric.trials(rows.y if firsts is None else rows.y[firsts])
         return cls(
             study.metric,
             baseline,
             n_columns=len(study.table.features.columns),
-            trials=study.metric.trials(rows.y if firsts is None else rows.y[firsts]),
-            repeats=plan.test_sizes.sum() / len(tested),
+            trials=trials / _design_effect(rows, study.metric),
+            repeats=plan.test_sizes.sum() / study.rows.take(tested).total_weight,
             is_crossed=rows.times is None and len(plan.splits) > 1,
             is_timed=rows.times is not None,
             is_grouped=rows.groups is not None,
@@ -164,7 +168,7 @@ class Uncertainty:
 
     @property
     def _least_factor(self) -> float:
-        return _CROSSED if self.is_crossed else _FORWARD
+        return 1 if self.is_fixed else _CROSSED if self.is_crossed else _FORWARD
 
     @staticmethod
     def _quantile(estimate: Estimate, alpha: float) -> float:
@@ -183,3 +187,11 @@ class Uncertainty:
         if self._is_bounded:
             return high - low
         return self.baseline_loss or 1.0
+
+
+def _design_effect(rows: Rows, metric: Metric) -> float:
+    """What unequal weights cost. A score by class does not feel the weights between classes."""
+    if rows.weights is not None and metric.needs_variety and rows.n_classes:
+        means = np.bincount(rows.y, rows.weights)[rows.y] / np.bincount(rows.y)[rows.y]
+        rows = replace(rows, weights=rows.weights / means)
+    return rows.design_effect

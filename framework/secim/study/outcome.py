@@ -81,6 +81,8 @@ class Estimate:
     chance: float | None = None
     size: float = 0.0
     """The mean number of columns that the splits chose."""
+    cost: float | None = None
+    """What those cost. By default a column, or a family, costs 1."""
 
 
 class Outcome(Record):

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from os import PathLike
@@ -11,22 +10,22 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import polars as pl
 
-from secim.api.reading import read_frame
 from secim.api.registry import Registry
 from secim.api.splitter import Split
 from secim.arrays import FloatArray, IntArray
-from secim.data.build import assemble
 from secim.data.frames import as_frame, is_frame, summary
 from secim.data.metadata import Rows
+from secim.data.positions import positions_of
 from secim.data.table import Table
-from secim.errors import InputError, require_columns
+from secim.errors import InputError, prefixing_errors
+from secim.fitting.study import Study
 from secim.notes import collecting_notes, log
+from secim.study.cohort import read_cohort
 from secim.study.diagnostics import Suspects, diagnose
+from secim.study.roles import ignored_columns, read_table, table_of
 from secim.study.spec.loading import read_toml, validated
-from secim.study.spec.schema import Spec
-from secim.study.study import Study
+from secim.study.spec.schema import FILE_KEYS, Spec
 
 MAX_JOBS = 1_000_000
 _BLOCKS = 30
@@ -46,13 +45,19 @@ class Plan:
     splits: list[Split]
     notes: tuple[str, ...]
     suspects: Suspects
+    cohort: Table | None = None
     is_permuted: bool = False
     _last_permuted: dict[int, Plan] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def test_sizes(self) -> FloatArray:
-        """How many test rows each split has."""
-        return np.array([np.count_nonzero(each.is_test) for each in self.splits], dtype=np.float64)
+        """How many test rows each split has, or their weight."""
+        weights = self.study.rows.weights
+        sizes = [
+            each.is_test.sum() if weights is None else weights @ each.is_test
+            for each in self.splits
+        ]
+        return np.array(sizes, dtype=np.float64)
 
     @cached_property
     def blocks(self) -> IntArray:
@@ -71,13 +76,29 @@ class Plan:
     def n_blocks(self) -> int:
         return int(self.blocks.max()) + 1
 
-    @property
+    @cached_property
     def curve_sizes(self) -> list[int]:
-        """The numbers of columns at which a ranking is scored."""
-        wanted = self.spec.checks.curve and not self.is_permuted
-        n_columns = len(self.study.table.features.columns)
-        sizes = _CURVE_SIZES[:: 1 if len(self.study.table) < _MANY_ROWS else 2]
-        return [size for size in sizes if wanted and size < n_columns]
+        """The numbers of columns at which a ranking is scored. A family counts as one."""
+        table, constraints = self.study.table, self.study.table.constraints
+        fewest = len(constraints.kept_heads) if constraints else 0
+        n_columns = len(constraints.heads if constraints else table.features.columns)
+        sizes = {max(size, fewest) for size in _CURVE_SIZES[:: 1 if len(table) < _MANY_ROWS else 2]}
+        return [size for size in sorted(sizes) if self.spec.checks.curve and size < n_columns]
+
+    def first(self, ranking: Sequence[str], size: int) -> tuple[str, ...]:
+        """The first so many columns of a ranking, with a family as one."""
+        table, columns = self.study.table, self.study.table.features.columns
+        if table.constraints is None or not ranking:
+            return tuple(ranking[:size])
+        chosen = table.constraints.first(positions_of(ranking, columns), size)
+        return tuple(columns[position] for position in chosen)
+
+    def cost_of(self, columns: Sequence[str]) -> float:
+        """What a selection costs. Without costs, that is its size, with a family as one."""
+        table = self.study.table
+        if table.constraints is None:
+            return len(columns)
+        return table.constraints.cost_of(positions_of(columns, table.features.columns))
 
     @property
     def design(self) -> str:
@@ -88,7 +109,8 @@ class Plan:
         )
         count = f"{len(self.splits):,} {'splits' if self.splits[1:] else 'split'}"
         sizes = f"{train:,} training and {test:,} test rows"
-        roles = {"grouped by": self.spec.data.group, "in order of": self.spec.data.time}
+        data = self.spec.data
+        roles = {"grouped by": data.group, "in order of": data.time, "weighted by": data.weight}
         held = [f"{role} {column!r}" for role, column in roles.items() if column]
         held += ["scored together"] * self.splits[0].pooled
         return ", ".join([f"{self.spec.split.name}: {count} of {sizes}", *held])
@@ -101,7 +123,9 @@ class Plan:
         if (plan := self._last_permuted.get(shuffle)) is None:
             rows, spec = self.study.rows, self.spec
             order = _permutation(rows, np.random.default_rng([spec.seed, shuffle, 1]))
-            study = self.study.with_rows(target=rows.target.take(order))
+            # A weight often follows from the target, as in a case-control study.
+            shuffled = rows.take(order)
+            study = self.study.with_rows(target=shuffled.target, weights=shuffled.weights)
             splits = spec.split.checked_splits(study.rows, study.metric, spec.seed)
             plan = replace(self, study=study, splits=splits, is_permuted=True)
             self._last_permuted.clear()
@@ -109,55 +133,54 @@ class Plan:
         return plan
 
 
-def make_plan(source: SpecSource, frame: Any, registry: Registry) -> Plan:
-    """Load a spec and its table (or `frame`), and refuse whatever could not be run."""
-    name = "spec" if isinstance(source, Mapping) else str(source)
+def make_plan(source: SpecSource, frame: Any, registry: Registry, name: str = "") -> Plan:
+    """Load a spec and its table (or `frame`), and refuse, under `name`, whatever cannot be run."""
+    name = name or ("spec" if isinstance(source, Mapping) else str(source))
     with collecting_notes(pass_on=True) as notes:
-        spec, frame = _spec_and_frame(source, name, frame, registry)
-        with _prefix_errors(f"{name}: "):
+        spec, frames = _spec_and_frames(source, name, frame, registry)
+        with prefixing_errors(f"{name}: "):
             _check_time(spec)
-            frame = _read(spec) if frame is None else as_frame(frame)
-            table, inner_folds = _table(spec, frame), spec.split.inner_folds
+            frame = as_frame(frames["path"]) if "path" in frames else read_table(spec.data)
+            table, inner_folds = table_of(spec, frame), spec.split.inner_folds
             selectors = spec.selectors.values()
             study = Study.of(table, spec.model, spec.metric, inner_folds, registry, selectors)
-            features = study.table.features
-            read = summary(len(study.table), features.kinds, spec.data.target)
-            log.info(
-                "%s: %s (%s)", spec.data.path or "frame", read, study.table.rows.target.described
-            )
+            read = summary(len(table), table.features.kinds, spec.data.target)
+            log.info("%s: %s (%s)", spec.data.path or "frame", read, table.rows.target.described)
             _check_study(spec, study)
             study = study.with_copies().with_rows(time_gap=spec.split.gap)
-            splits = spec.split.checked_splits(study.rows, study.metric, spec.seed)
+            splitter = spec.split.for_table(table)
+            splits = splitter.checked_splits(study.rows, study.metric, spec.seed)
             _check_size(spec, len(splits))
-        suspects = diagnose(study, splits, [frame[name] for name in spec.data.ignore])
-    resolved = spec.model_copy(update={"model": study.model, "metric": study.metric})
-    return Plan(resolved, study, splits, tuple(notes), suspects)
+            cohort = None
+            if "test" in frames or spec.data.test:
+                with prefixing_errors("data.test: "):
+                    cohort = read_cohort(spec.data, frames.get("test"), study, registry)
+        suspects = diagnose(
+            study, splits, [frame[name] for name in ignored_columns(spec.data, frame)]
+        )
+    resolved = spec.model_copy(
+        update={"model": study.model, "metric": study.metric, "split": splitter}
+    )
+    return Plan(resolved, study, splits, tuple(notes), suspects, cohort)
 
 
-@contextmanager
-def _prefix_errors(prefix: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(prefix + str(error)) from None
-
-
-def _spec_and_frame(
+def _spec_and_frames(
     source: SpecSource, name: str, frame: Any, registry: Registry
-) -> tuple[Spec, Any]:
-    """The spec, and the frame that stands in for its file, given beside it or as its path."""
+) -> tuple[Spec, dict[str, Any]]:
+    """The spec, and by key the frames that stand in for its files."""
     tables = source if isinstance(source, Mapping) else read_toml(Path(source))
-    data = tables.get("data")
     if isinstance(frame, str | PathLike):
         raise InputError("data: this is for a frame. Give a file as the spec's data.path")
-    if isinstance(data, Mapping) and is_frame(data.get("path")):
-        frame = data["path"] if frame is None else frame
-        tables = {**tables, "data": {**data, "path": None}}
+    frames = {}
+    if isinstance(data := tables.get("data"), Mapping):
+        frames = {key: data[key] for key in FILE_KEYS if is_frame(data.get(key))}
+        tables = {**tables, "data": {**data, **dict.fromkeys(frames)}}
     spec = validated(tables, registry, name)
     if frame is not None:
+        frames["path"] = frame
         no_file = spec.data.model_copy(update={"path": None, "use": None})
         spec = spec.model_copy(update={"data": no_file})
-    return spec, frame
+    return spec, frames
 
 
 def _check_size(spec: Spec, n_splits: int) -> None:
@@ -175,55 +198,17 @@ def _check_time(spec: Spec) -> None:
         )
 
 
-def _read(spec: Spec) -> pl.DataFrame:
-    if spec.data.path is None or spec.data.use is None:
-        raise InputError("data.path: this key is required")
-    with _prefix_errors("data.path: "):
-        return read_frame(spec.data.path, spec.data.use, categorical=spec.data.categorical)
-
-
-def _table(spec: Spec, frame: pl.DataFrame) -> Table:
-    data = spec.data
-    roles = {
-        "data.target": data.target,
-        "data.group": data.group,
-        "data.time": data.time,
-        "split.column": (labels := spec.split.label_column),
-    }
-    for key, column in roles.items():
-        require_columns(key, [] if column is None else [column], frame.columns)
-        if column == data.target and key != "data.target":
-            raise InputError(f"{key}: {column!r} is the target")
-    require_columns("data.ignore", data.ignore, frame.columns)
-    require_columns("data.categorical", data.categorical, frame.columns)
-    candidates = frame.clone()
-    for name in filter(None, {*roles.values(), *data.ignore}):
-        candidates.drop_in_place(name)
-    if not candidates.width:
-        raise InputError("data: no column is left to select from")
-    return assemble(
-        candidates,
-        frame[data.target],
-        task=data.task,
-        if_ambiguous=spec.metric.implied_task if spec.metric else None,
-        positive=data.positive,
-        categorical=data.categorical,
-        groups=None if data.group is None else frame[data.group],
-        times=None if data.time is None else frame[data.time],
-        split_labels=None if labels is None else frame[labels],
-    )
-
-
 def _check_study(spec: Spec, study: Study) -> None:
     if (study.rows.y == study.rows.y[0]).all():
         raise InputError(f"data.target: every row has the same {spec.data.target!r}")
-    if abs(extreme := study.rows.y[np.abs(study.rows.y).argmax()]) > _LARGEST_TARGET:
+    y = study.rows.target.restored(study.rows.y)
+    if abs(extreme := y[np.abs(y).argmax()]) > _LARGEST_TARGET:
         raise InputError(
             f"data.target: {spec.data.target!r} holds {extreme:g}, and errors of that size cannot "
             "be squared. If it stands for a missing value, add it to data.na_values"
         )
     for name, selector in spec.selectors.items():
-        with _prefix_errors(f"selectors.{name}: "):
+        with prefixing_errors(f"selectors.{name}: "):
             study.check(selector)
 
 

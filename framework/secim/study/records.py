@@ -32,6 +32,9 @@ def score_records(result: Result) -> Records:
             "mean_columns": fmean(row.sizes) if row.splits else None,
             "min_columns": min(row.sizes, default=None),
             "max_columns": max(row.sizes, default=None),
+            "cost": row.cost,
+            "cohort": row.cohort,
+            **_ends("cohort", row.cohort_interval),
         }
         for row in result.results
     ]
@@ -73,6 +76,7 @@ def curve_records(result: Result) -> Records:
             "gain": row.gain,
             **_ends("gain", row.gain_interval),
             "columns": "; ".join(row.columns or ()),
+            "cost": row.cost,
         }
         for row in result.curve
     ]

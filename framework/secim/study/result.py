@@ -6,18 +6,23 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from pydantic import Field, JsonValue, ValidationError, ValidationInfo, field_validator
+from pydantic import Field, JsonValue, PrivateAttr, ValidationError, ValidationInfo, field_validator
 
 from secim.api.selection import Step
 from secim.data.kinds import Task
-from secim.errors import InputError, unknown_name_message
+from secim.errors import InputError, join_names, unknown_name_message
 from secim.study.outcome import Record
 from secim.study.spec.grid import without_grid
+
+if TYPE_CHECKING:
+    from secim.sklearn.models import Classifier, Regressor
+    from secim.study.plan import Plan
 
 FORMAT = 1
 RESULT_FILE = "result.json"
@@ -36,7 +41,9 @@ class SplitResult(Record):
     """None under leave-one-out, where all splits are scored together."""
     claimed: float | None
     model: str | None = None
-    """The model that the study's model chose here, if it is one that chooses, such as `auto`."""
+    """The model that the study's model chose here, if it is one that chooses, such as `auto`.
+    Under `tune` it has the chosen options, as in ``logistic[C=0.1]``."""
+    cost: float | None = None
 
 
 def counts_of(splits: Iterable[SplitResult]) -> dict[str, int]:
@@ -57,10 +64,15 @@ class SelectorResult(Record):
     """`use` and every option of the selector, as it ran."""
     columns: tuple[str, ...] | None = None
     """The selection to use, best first. Under k-fold it is made anew on all rows."""
+    cost: float | None = None
+    """That of `columns`, if the spec has costs."""
     train: float | None = None
     test: float | None = None
-    """The honest score: on rows that selection never saw, each of which counts equally."""
+    """The honest score: on rows that selection never saw, each of which counts by its weight."""
     interval: Interval | None = None
+    cohort: float | None = None
+    """The score of `columns`, fitted on all rows, on the outside cohort."""
+    cohort_interval: Interval | None = None
     gain: float | None = None
     """`test` less that of ``all``."""
     gain_interval: Interval | None = None
@@ -130,6 +142,14 @@ class Verdict(Record):
     """Another model that scored far better than any row."""
 
 
+@dataclass(frozen=True)
+class Source:
+    """Where a result's table is to be had. It is no part of what the result says."""
+
+    plan: Plan | None = field(default=None, compare=False)
+    folder: Path | None = field(default=None, compare=False)
+
+
 class Result(Record):
     """Honest scores for each selector of a spec. ``result["name"]`` gives one row."""
 
@@ -154,8 +174,11 @@ class Result(Record):
     """The first so many columns of a selector's ranking, as rows named like ``auto@10``."""
     near_copies: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """For a chosen column, others that could stand in for it."""
+    cohort_rows: int | None = None
+    cohort_baseline: float | None = None
     spec: str | None = Field(None, exclude=True)
     """The spec as it ran, in TOML. It is no part of the JSON."""
+    _source: Source = PrivateAttr(Source())
 
     @field_validator("results")
     @classmethod
@@ -181,6 +204,7 @@ class Result(Record):
             raise InputError(f"{folder} holds no finished run: {path}: {error.strerror}") from None
         except (ValidationError, json.JSONDecodeError, UnicodeDecodeError):
             raise InputError(f"{path} is damaged, or is not a result of secim") from None
+        result._source = Source(folder=Path(folder))
         with suppress(OSError, UnicodeDecodeError):
             spec = path.with_name(SPEC_FILE).read_text(encoding="utf-8")
             return result.model_copy(update={"spec": spec})
@@ -201,6 +225,33 @@ class Result(Record):
     def failed(self) -> list[SelectorResult]:
         """The rows whose selector, or whose model, raised an error."""
         return [row for row in self.results if row.error is not None]
+
+    def chosen(self, name: str | None = None) -> SelectorResult:
+        """The row of this name, by default the recommended one. Raises unless it has columns."""
+        if (row := self.recommended if name is None else self[name]) is None:
+            names = join_names(each.name for each in self.results)
+            raise InputError(f"the run recommends nothing. Name a row with --selector: {names}")
+        if row.error is not None or row.columns is None:
+            raise InputError(f"selector {name!r} failed, so it chose nothing: {row.error}")
+        return row
+
+    def fit(
+        self, selector: str | None = None, data: Any = None, *, plugins: Iterable[str | Path] = ()
+    ) -> Classifier | Regressor:
+        """Fit the study's model on all rows and the chosen columns, as a scikit-learn estimator.
+
+        Args:
+            selector: A row's name, or a point of the curve. By default, the recommended one.
+            data: A frame or a file to fit on. By default it is the run's own table, which a result
+                of `secim.run` holds, and a loaded one reads again.
+            plugins: For a loaded result, the Python files of components that are not installed.
+        """
+        from secim.api.registry import Registry, installed
+        from secim.sklearn.models import as_estimator
+        from secim.study.final import final_model
+
+        registry = Registry(plugins) if plugins else installed()
+        return as_estimator(*final_model(self, self.chosen(selector), data, registry))
 
     def to_json(self) -> str:
         """The whole result, on one line."""

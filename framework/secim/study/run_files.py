@@ -26,7 +26,7 @@ _RESULTS = (RESULT_FILE, SPEC_FILE, RUN_FILE, *TABLE_FILES)
 RUN_OUTPUTS = (*_RESULTS, REPORT_FILE, MANIFEST_FILE)
 """What a run writes. The other files come from ``secim report``."""
 
-_CHARTS = ("scores", "gains", "claims", "sizes", "frequencies", "leaks", "permutations")
+_CHARTS = ("scores", "gains", "claims", "sizes", "costs", "frequencies", "leaks", "permutations")
 _VIEWS = (
     *(REPORT_FILE, MARKDOWN_FILE, LATEX_FILE),
     *(f"{FIGURES}/{chart}.svg" for chart in (*_CHARTS, "path-[0-9]")),

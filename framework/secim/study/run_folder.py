@@ -133,7 +133,9 @@ class RunFolder:
 def inputs_of(spec: Spec, spec_file: Path | None, plugins: Sequence[Path]) -> list[Path]:
     """The files that a run reads, those that its components' options name included."""
     named = (path for each in spec.components for path in paths_named_by(each))
-    return list(dict.fromkeys(filter(None, (spec_file, spec.data.path, *plugins, *named))))
+    return list(
+        dict.fromkeys(filter(None, (spec_file, spec.data.path, spec.data.test, *plugins, *named)))
+    )
 
 
 def require_usable(path: Path, inputs: Sequence[Path]) -> None:

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 from secim.data.diagnostics.near_copies import near_copies
 from secim.io.files import table_name
+from secim.study.cohort_scores import with_cohort_scores
 from secim.study.evaluation import estimate, split_mean
 from secim.study.intervals import Uncertainty
 from secim.study.outcome import Estimate, Outcome, Scores, Selected
-from secim.study.result import Result, SelectorResult, SplitResult, counts_of
+from secim.study.result import Result, SelectorResult, Source, SplitResult, counts_of
 from secim.study.spec.grid import without_grid
 from secim.study.spec.schema import ALL
 from secim.study.stability import stability
@@ -46,7 +47,7 @@ def summarise(plan: Plan, outcomes: Mapping[Job, Outcome], baseline: Sequence[Sc
     rows += [point for point in curve if point.name == verdict.recommended]
     chosen = dict.fromkeys(column for row in rows[1:] for column in row.columns or ())
     chosen |= dict.fromkeys(column for row in rows[1:] for column in row.counts)
-    return Result(
+    result = Result(
         title=spec.title,
         metric=study.metric.name,
         greater_is_better=study.metric.greater_is_better,
@@ -64,6 +65,8 @@ def summarise(plan: Plan, outcomes: Mapping[Job, Outcome], baseline: Sequence[Sc
         near_copies=near_copies(study.table.features, list(chosen)),
         spec=spec.as_toml(),
     )
+    result._source = Source(plan)
+    return with_cohort_scores(result, plan)
 
 
 def p_value(score: float, shuffled: Sequence[float], n_shuffles: int, metric: Metric) -> float:
@@ -113,6 +116,7 @@ class _RowBuilder:
             **figures,
             **_tests(final, {*final.columns, *figures["counts"]}),
             columns=final.columns,
+            cost=self._cost(final.columns),
             seconds=sum(each.seconds for each in selected),
             scores=final.scores,
             rows=final.rows,
@@ -137,12 +141,14 @@ class _RowBuilder:
     ) -> dict[str, Any]:
         """The figures that follow from each split's columns and honest scores."""
         selections = [each.columns for each in selected]
-        own = replace(estimate(self._plan, scores), size=fmean(map(len, selections)))
+        size, cost = fmean(map(len, selections)), fmean(map(self._plan.cost_of, selections))
+        own = replace(estimate(self._plan, scores), size=size, cost=cost)
         self.estimates[name] = own
         splits = tuple(
             SplitResult(
                 columns=chosen.columns,
                 claimed=chosen.claimed,
+                cost=self._cost(chosen.columns),
                 **each.model_dump(include={"train", "test", "model"}),
             )
             for chosen, each in zip(selected, scores, strict=True)
@@ -166,14 +172,21 @@ class _RowBuilder:
     def _curve(
         self, name: str, final: Selected, selected: Sequence[Selected], honest: Sequence[Outcome]
     ) -> Iterator[SelectorResult]:
-        for place, size in enumerate(self._plan.curve_sizes):
-            if size <= len(final.ranking):
-                point, columns = f"{name}@{size}", final.ranking[:size]
-                firsts = [Selected(columns=each.ranking[:size]) for each in selected]
-                figures = self._scored(point, firsts, [each.curve[place] for each in honest], 1)
-                keys = self._keys(name) | {"name": point}
-                tests = _tests(final, set(columns))
-                yield SelectorResult(**keys, **figures, **tests, columns=columns, rows=final.rows)
+        plan = self._plan
+        for place, size in enumerate(plan.curve_sizes):
+            columns = plan.first(final.ranking, size)
+            if place and columns == plan.first(final.ranking, size - 1):
+                return
+            point = f"{name}@{size}"
+            firsts = [Selected(columns=plan.first(each.ranking, size)) for each in selected]
+            figures = self._scored(point, firsts, [each.curve[place] for each in honest], 1)
+            figures |= self._keys(name) | {"name": point} | _tests(final, set(columns))
+            yield SelectorResult(
+                **figures, columns=columns, cost=self._cost(columns), rows=final.rows
+            )
+
+    def _cost(self, columns: Sequence[str]) -> float | None:
+        return self._plan.cost_of(columns) if self._plan.spec.data.costs else None
 
     def _claim(self, honest: Sequence[Outcome]) -> dict[str, Any]:
         claims = [each.selected.claimed for each in honest if each.selected]

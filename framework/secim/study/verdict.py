@@ -42,7 +42,7 @@ class Evidence:
 
 
 def judge(evidence: Evidence, plan: Plan) -> Verdict:
-    """Recommend the smallest selection that beats the baseline and loses little to the best."""
+    """Recommend the cheapest selection that beats the baseline and loses little to the best."""
     return _Judge(evidence, plan).verdict()
 
 
@@ -56,13 +56,13 @@ class _Judge:
         self._tolerance = self._unit if plan.spec.tolerance is None else plan.spec.tolerance
 
     def verdict(self) -> Verdict:
-        if not self._scored:
+        if not (candidates := list(filter(self._is_affordable, self._scored))):
             text = "Nothing could be scored, so nothing is recommended."
             return Verdict(beats_baseline=False, best=None, recommended=None, text=text)
-        best = min(self._scored, key=lambda row: (-self._merit(row), self._size(row)))
+        best = min(candidates, key=lambda row: (-self._merit(row), self._size(row)))
         better_model = self._better_model(best)
         comparisons = len(self._scored)
-        if not any(self._beats_baseline(row, comparisons) for row in self._scored):
+        if not any(self._beats_baseline(row, comparisons) for row in candidates):
             sentences = [
                 f"Nothing beats the baseline ({self._metric.name} {self._baseline}) by more than "
                 "chance could, so nothing is recommended.",
@@ -80,7 +80,7 @@ class _Judge:
                 better_model=better_model and better_model[0],
             )
         # Once there is a signal, a row need not prove it again against all the others' luck.
-        useful = list(filter(self._beats_baseline, self._scored))
+        useful = list(filter(self._beats_baseline, candidates))
         leader = min(useful, key=lambda row: (-self._merit(row), self._size(row)))
         as_good = [each for row in useful for each in self._as_good(row, leader)]
         choice = min(as_good, key=lambda row: (self._size(row), -self._merit(row)))
@@ -120,7 +120,9 @@ class _Judge:
         n_columns = self._uncertainty.n_columns
         if choice.name == ALL:
             keep = f"Keep all {counted(n_columns, 'column')}"
-            if not (others := [row for row in self._scored if self._size(row) < n_columns]):
+            if not (
+                others := [row for row in self._scored if self._size(row) < self._size(choice)]
+            ):
                 return f"{keep}."
             second = max(others, key=self._merit)
             if (loss := self._loss(second, choice)) <= self._tolerance:
@@ -131,6 +133,9 @@ class _Judge:
             )
         share = f"{len(choice.columns or ()):,} of {counted(n_columns, 'column')}"
         keep = f"Keep the {share} that {choice.name} chose"
+        if choice.cost is not None:
+            whole = self._plan.cost_of(self._plan.study.table.features.columns)
+            keep += f", at a cost of {choice.cost:,g} out of {whole:,g}"
         rival = leader if leader is not choice else self._scored[0]
         if rival is choice or (rival is not leader and rival.name != ALL):
             return f"{keep}."
@@ -202,7 +207,13 @@ class _Judge:
         return float(self._metric.signed_score(self._estimates[row.name].test))
 
     def _size(self, row: SelectorResult) -> float:
-        return self._estimates[row.name].size
+        estimate = self._estimates[row.name]
+        return estimate.size if estimate.cost is None else estimate.cost
+
+    def _is_affordable(self, row: SelectorResult) -> bool:
+        """If every selector has a budget, `all` is no choice unless it is within one too."""
+        budgets = [each.max_cost for each in self._plan.spec.selectors.values()]
+        return row.name != ALL or any(each is None or self._size(row) <= each for each in budgets)
 
     def _with_interval(self, row: SelectorResult) -> str:
         ends = " to ".join(map(self._format, row.interval or ()))
@@ -210,8 +221,10 @@ class _Judge:
 
     def _model_of(self, row: SelectorResult) -> str:
         chosen = Counter(split.model for split in row.splits if split.model)
-        kinds = " or ".join(name for name, _ in chosen.most_common())
-        return f"the model {self._plan.study.model.name}" + f" ({kinds})" * bool(kinds)
+        kinds = " or ".join(name for name, _ in chosen.most_common(_NAMES_SHOWN))
+        if (name := self._plan.study.model.name) in kinds:  # Tuned, as in ridge[alpha=10].
+            return f"the model {kinds}"
+        return f"the model {name}" + f" ({kinds})" * bool(kinds)
 
     @property
     def _least_p_value(self) -> float:

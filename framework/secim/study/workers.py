@@ -25,7 +25,7 @@ def run_locally(
 ) -> Generator[tuple[Job, Outcome]]:
     """Yield each job with its outcome, as they finish."""
     return map_in_processes(
-        partial(perform, plan),
+        partial(perform, replace(plan, cohort=None)),
         jobs,
         n_processes,
         bytes_per_call=_TABLE_COPIES_PER_JOB * plan.study.table.features.bytes_as_numbers,
@@ -40,7 +40,7 @@ def run_remotely(
     """Yield each job with its outcome, as they finish. Dask redoes those of a lost worker."""
     # The table is read already, so the workers do not need its reader.
     data = plan.spec.data.model_copy(update={"use": None})
-    plan = replace(plan, spec=plan.spec.model_copy(update={"data": data}))
+    plan = replace(plan, spec=plan.spec.model_copy(update={"data": data}), cohort=None)
     packages = plugin_versions(plan.spec.components)
     with connect(address, registry.files, Registry) as client, Cluster(client, packages) as cluster:
         yield from cluster.map(_perform_on_one_thread, jobs, cluster.share(plan))

@@ -17,7 +17,7 @@ def check_metric(metric: Given[Metric]) -> None:
     """Raise `ContractError` unless a metric's scores agree with what it declares.
 
     They must be finite, within its bounds, independent of the rows' order and the same in a batch.
-    Perfect predictions must get the better bound.
+    Perfect predictions must get the better bound. Whole-number weights must equal repeats.
 
     >>> check_metric("cohen_kappa")
     """
@@ -51,3 +51,13 @@ def check_metric(metric: Given[Metric]) -> None:
                 np.isclose(metric.score(y[::-1], batch[1, ::-1]), scores[1]),
                 "its score depends on the order of the rows",
             )
+            if metric.takes_weights:
+                weights = rng.integers(1, 5, _N_ROWS)
+                rows = np.repeat(np.arange(_N_ROWS), weights)
+                require(
+                    np.allclose(
+                        metric.scores(y, batch, weights.astype(np.float64)),
+                        metric.scores(y[rows], batch[:, rows]),
+                    ),
+                    "weights that are whole numbers do not score as repeated rows do",
+                )

@@ -21,8 +21,9 @@ def check_model(model: Given[Model], *, tolerance: float = 1e-6) -> None:
     """Raise `ContractError` unless a model keeps its contract on many small, awkward tables.
 
     It must predict finite scores of the right shape, each row by itself, leave the rows unchanged
-    and repeat itself exactly, whatever the metric. If it has a subset predictor, that must give
-    what refitting gives, within `tolerance`, whatever it was asked before.
+    and repeat itself exactly, whatever the metric. If it takes weights, they must count. If it has
+    a subset predictor, that must give what refitting gives, within `tolerance`, whatever it was
+    asked before.
 
     >>> check_model({"use": "tree", "max_depth": 3})
     """
@@ -37,8 +38,11 @@ def check_model(model: Given[Model], *, tolerance: float = 1e-6) -> None:
             situation = f"{sample.situation} and {data.metric.name}"
             with case(model, situation, may_refuse=sample.may_refuse), left_unchanged(data):
                 _check_fit(data, tolerance)
-                fold = data.expanded(data.indicators_for(model)).folds()[-1]
-                _check_subsets(model, fold, tolerance)
+                _check_weights_count(data)
+                tuned = model.tuned(data) if model.tune else model
+                _check_subsets(
+                    tuned, data.expanded(data.indicators_for(tuned)).folds()[-1], tolerance
+                )
 
 
 def _check_fit(data: TrainingData, tolerance: float) -> None:
@@ -57,7 +61,8 @@ def _check_fit(data: TrainingData, tolerance: float) -> None:
         np.array_equal(predictions, data.fit().predict_for(rows, needs)),
         f"two fits predict differently. {NOT_REPEATABLE}",
     )
-    if data.metric != (default := Metric.named("accuracy" if data.n_classes else "r2")):
+    default = Metric.named("accuracy" if data.n_classes else "r2")
+    if data.metric != default and not data.model.tune:
         require(
             np.array_equal(plain, replace(data, metric=default).fit().predict(rows)),
             "what it predicts depends on data.metric. Ignore it in fit, and override predict_for",
@@ -69,6 +74,16 @@ def _check_fit(data: TrainingData, tolerance: float) -> None:
     if (importances := predictor.importances()) is not None:
         _check_shape(importances, (len(data.columns),), "one importance for each column")
         require((importances >= 0).all(), f"an importance is negative or NaN: {importances}")
+
+
+def _check_weights_count(data: TrainingData) -> None:
+    if data.weights is not None:
+        uneven = data.with_weights(np.where(np.arange(len(data.y)) % 3, 1.0, 50.0))
+        plain, weighted = (each.fit().predict(data.X) for each in (data.with_weights(None), uneven))
+        require(
+            not np.array_equal(plain, weighted),
+            "it sets takes_weights, but predicts the same with and without them. Use data.weights",
+        )
 
 
 def _check_shape(array: object, shape: tuple[int, ...], in_words: str) -> None:

@@ -17,8 +17,9 @@ def check_selector(selector: Given[Selector], *, model: Given[Model] | None = No
     """Raise `ContractError` unless a selector keeps its contract on many small, awkward tables.
 
     It must return a valid `Selection` with finite scores, leave the rows unchanged, repeat itself
-    exactly whatever the columns are called, and rank constant columns last. The tables have one to
-    fourteen columns, named ``x0``, ``x1`` and so on. `model` is the study's model.
+    exactly whatever the columns are called, rank constant columns last, and respect kept columns,
+    families and `max_cost`. The tables have one to fourteen columns, named ``x0``, ``x1`` and so
+    on. `model` is the study's model.
 
     >>> check_selector({"use": "variance", "k": 3})
     """
@@ -29,11 +30,14 @@ def check_selector(selector: Given[Selector], *, model: Given[Model] | None = No
             selection = data.select(selector)
             _check_selection(selection, data)
             _check_repeats(selector, selection, data)
+            if data.column_info.constraints:
+                _check_constraints(selector, data)
 
 
 def _check_selection(selection: Selection, data: TrainingData) -> None:
     steps = [*selection.path, *selection.best_by_size]
-    figures = [*(selection.scores or ()), selection.claimed or 0, *(step.score for step in steps)]
+    scores = [*(selection.scores or ()), selection.claimed, *(step.score for step in steps)]
+    figures = [score for score in scores if score is not None]
     require(
         np.isfinite(figures).all(),
         f"it gave a score that is NaN or infinite: {selection}. Guard divisions by zero",
@@ -42,12 +46,26 @@ def _check_selection(selection: Selection, data: TrainingData) -> None:
         all(set(step.columns) <= set(data.columns) for step in steps),
         "its path names columns that the table lacks. Use data.names(positions)",
     )
+    if data.column_info.constraints:  # A constant column may be kept, or be in a family.
+        return
     constant = data.constant[list(data.positions(selection.columns))].tolist()
     require(
         selection.scores is None or constant == sorted(constant),
         f"it ranks a constant column above one that varies: {selection.columns}. "
         "data.constant marks them, and Selection.top ranks a score of NaN last",
     )
+
+
+def _check_constraints(selector: Selector, data: TrainingData) -> None:
+    constraints, budgeted = data.constraints, selector.model_copy(update={"max_cost": 2.0})
+    for each in [selector, *[budgeted] * accepts(budgeted, data.task, data.columns)]:
+        columns = data.select(each).columns
+        chosen = data.positions(columns)
+        require(
+            set(chosen) == set(constraints.first(chosen))
+            and constraints.affords(chosen, each.max_cost),
+            f"{columns} lacks a kept column or a part of a family, or costs more than max_cost",
+        )
 
 
 def _check_repeats(selector: Selector, selection: Selection, data: TrainingData) -> None:

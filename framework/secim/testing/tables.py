@@ -1,6 +1,6 @@
 """Training data for tests, and the kinds on which components often fail."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
@@ -12,10 +12,11 @@ from secim.api.component import Learner, Model
 from secim.api.metric import Metric
 from secim.api.training import TrainingData
 from secim.data.build import assemble
+from secim.data.constraints import Constraints
 from secim.data.kinds import Task, TaskName
 from secim.errors import InputError
+from secim.fitting.study import Study
 from secim.notes import collecting_notes
-from secim.study.study import Study
 from secim.testing.contract import require
 
 _N_ROWS = 60
@@ -32,6 +33,10 @@ def training_data(
     task: TaskName | None = None,
     groups: Any = None,
     times: Any = None,
+    weights: Any = None,
+    keep: Sequence[str] = (),
+    families: Mapping[str, Sequence[str]] | None = None,
+    costs: Mapping[str, float] | None = None,
     inner_folds: int = 5,
     seed: int = 0,
 ) -> TrainingData:
@@ -39,7 +44,9 @@ def training_data(
 
     `X` is an array, a dict of columns, or a pandas or Polars frame.
     """
-    table = assemble(X, y, task=task, groups=groups, times=times)
+    table = assemble(X, y, task=task, groups=groups, times=times, weights=weights)
+    constraints = Constraints.named(table.features.columns, keep, families or {}, costs or {})
+    table = replace(table, constraints=constraints)
     model = None if model is None else Model.named(model)
     metric = None if metric is None else Metric.named(metric)
     return Study.of(table, model, metric, inner_folds).with_copies().training_data(seed)
@@ -70,6 +77,7 @@ def samples(
             and (model is None or accepts(model, task, _COLUMNS))
             for sample in _samples(task, model, metric)
             if accepts(learner, task, sample.data.columns)
+            and (sample.data.weights is None or takes_weights(learner, model))
         ]
     require(
         accepted or metrics,
@@ -87,6 +95,12 @@ def accepts(learner: Learner, task: Task, columns: tuple[str, ...]) -> bool:
     except InputError:
         return False
     return True
+
+
+def takes_weights(*learners: Learner | None) -> bool:
+    """Whether these learners, and each one inside them, can use weights that are whole numbers."""
+    inner = (each for learner in learners if learner for each in learner.with_inner())
+    return all(each.takes_weights for each in inner if isinstance(each, Learner))
 
 
 @contextmanager
@@ -131,6 +145,13 @@ def _samples(task: Task, model: Model | None, metric: str | None) -> Iterator[Sa
         "rows in groups": table(numbers[:4], groups=steps // 3),
         "rows in order of time": table(numbers[:4], times=steps),
         "validation rows with a new level": _with_validation(mixed),
+        "rows with weights": mixed.with_weights((1 + steps % 4).astype(np.float64)),
+        "a kept column, a family and costs": table(
+            [*numbers, np.zeros(_N_ROWS)],
+            keep=["x5"],
+            families={"f": ["x1", "x4", "x6"]},
+            costs={"f": 3, "x2": 0},
+        ),
     }
     few = np.sort(ranked[::5])
     refusable = {

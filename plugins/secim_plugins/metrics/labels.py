@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import secim
-from secim_plugins.metrics.base import BINARY, BatchMetric
+from secim_plugins.metrics.base import BINARY, BatchMetric, Weights
 
 
 class Counts(NamedTuple):
-    """Rows by class, of shape (sets, classes); those that are `actual` are the same in each set."""
+    """Rows, or their weight, of shape (sets, classes). `actual` is the same for each set."""
 
-    right: secim.IntArray
-    predicted: secim.IntArray
-    actual: secim.IntArray
+    right: Any
+    predicted: Any
+    actual: Any
 
     @property
     def precisions(self) -> secim.FloatArray:
@@ -43,10 +43,17 @@ class _OfCounts(BatchMetric):
     @abstractmethod
     def of(self, counts: Counts) -> secim.FloatArray: ...
 
-    def scores(self, y: Any, predictions: secim.FloatArray) -> secim.FloatArray:
-        counts = np.zeros((2, len(predictions), predictions.shape[2]), dtype=np.int64)
-        _count_outcomes(np.array(y), np.require(predictions, np.float64, ["C", "W"]), counts)
-        return self.of(Counts(counts[0], counts[1], np.bincount(y, minlength=counts.shape[2])))
+    def batch(self, y: Any, predictions: secim.FloatArray, weights: Weights) -> Any:
+        n_sets, _, n_classes = predictions.shape
+        actual = np.bincount(y, weights, n_classes)
+        if weights is None:
+            counts = np.zeros((2, n_sets, n_classes), dtype=np.int64)
+            _count_outcomes(np.array(y), np.require(predictions, np.float64, ["C", "W"]), counts)
+            return self.of(Counts(counts[0], counts[1], actual))
+        labels = predictions.argmax(axis=2)
+        right = np.array([np.bincount(y, weights * (each == y), n_classes) for each in labels])
+        predicted = np.array([np.bincount(each, weights, n_classes) for each in labels])
+        return self.of(Counts(right, predicted, actual))
 
 
 class Accuracy(_OfCounts):
@@ -196,9 +203,11 @@ class Matthews(_OfCounts):
     bounds = (-1.0, 1.0)
 
     def of(self, counts: Counts) -> secim.FloatArray:
-        squared = float(counts.actual.sum()) ** 2
-        predicted, actual = (counts.predicted**2).sum(axis=1), (counts.actual**2).sum()
-        return _share(counts.excess, np.sqrt((squared - predicted) * (squared - actual)))
+        predicted, actual = (
+            each.sum(axis=-1) ** 2.0 - (each**2).sum(axis=-1)
+            for each in (counts.predicted, counts.actual)
+        )
+        return _share(counts.excess, np.sqrt(predicted * actual))
 
 
 class CohenKappa(Matthews):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import secim
-from secim_plugins.metrics.base import BatchMetric, Loss, negated
+from secim_plugins.metrics.base import BatchMetric, Loss, Weights, mean, negated
 
 
 class _OfErrors(BatchMetric):
@@ -17,11 +17,11 @@ class _OfErrors(BatchMetric):
     needs = "values"
 
     @abstractmethod
-    def of(self, errors: secim.FloatArray, y: secim.FloatArray) -> Any:
+    def of(self, errors: secim.FloatArray, y: secim.FloatArray, weights: Weights) -> Any:
         """A score for each set, from errors of shape (sets, rows)."""
 
-    def scores(self, y: Any, predictions: secim.FloatArray) -> secim.FloatArray:
-        return np.asarray(self.of(predictions[:, :, 0] - y, y))
+    def batch(self, y: Any, predictions: secim.FloatArray, weights: Weights) -> Any:
+        return self.of(predictions[:, :, 0] - y, y, weights)
 
 
 class _Error(_OfErrors, Loss):
@@ -35,8 +35,8 @@ class R2(_OfErrors):
     averages_over = "spread"
     bounds = (-math.inf, 1.0)
 
-    def of(self, errors: secim.FloatArray, y: secim.FloatArray) -> Any:
-        return 1 - _mean_squares(errors) / y.var()
+    def of(self, errors: secim.FloatArray, y: secim.FloatArray, weights: Weights) -> Any:
+        return 1 - _mean_squares(errors, weights) / _variance(y, weights)
 
 
 class ExplainedVariance(R2):
@@ -44,8 +44,8 @@ class ExplainedVariance(R2):
 
     name = "explained_variance"
 
-    def of(self, errors: secim.FloatArray, y: secim.FloatArray) -> Any:
-        return 1 - errors.var(axis=1) / y.var()
+    def of(self, errors: secim.FloatArray, y: secim.FloatArray, weights: Weights) -> Any:
+        return 1 - _variance(errors, weights) / _variance(y, weights)
 
 
 class MeanSquaredError(_Error):
@@ -54,8 +54,8 @@ class MeanSquaredError(_Error):
     name = "mean_squared_error"
     error_power = 2
 
-    def of(self, errors: secim.FloatArray, y: secim.FloatArray) -> Any:
-        return _mean_squares(errors)
+    def of(self, errors: secim.FloatArray, y: secim.FloatArray, weights: Weights) -> Any:
+        return _mean_squares(errors, weights)
 
 
 class RootMeanSquaredError(_Error):
@@ -63,8 +63,8 @@ class RootMeanSquaredError(_Error):
 
     name = "root_mean_squared_error"
 
-    def of(self, errors: secim.FloatArray, y: secim.FloatArray) -> Any:
-        return np.sqrt(_mean_squares(errors))
+    def of(self, errors: secim.FloatArray, y: secim.FloatArray, weights: Weights) -> Any:
+        return np.sqrt(_mean_squares(errors, weights))
 
 
 class MeanAbsoluteError(_Error):
@@ -72,8 +72,8 @@ class MeanAbsoluteError(_Error):
 
     name = "mean_absolute_error"
 
-    def of(self, errors: secim.FloatArray, y: secim.FloatArray) -> Any:
-        return np.abs(errors).mean(axis=1)
+    def of(self, errors: secim.FloatArray, y: secim.FloatArray, weights: Weights) -> Any:
+        return mean(np.abs(errors), weights)
 
 
 class MedianAbsoluteError(_Error):
@@ -81,8 +81,8 @@ class MedianAbsoluteError(_Error):
 
     name = "median_absolute_error"
 
-    def of(self, errors: secim.FloatArray, y: secim.FloatArray) -> Any:
-        return np.median(np.abs(errors), axis=1)
+    def of(self, errors: secim.FloatArray, y: secim.FloatArray, weights: Weights) -> Any:
+        return secim.median(np.abs(errors), weights)
 
 
 class RelativeError(_Error):
@@ -90,8 +90,8 @@ class RelativeError(_Error):
 
     name = "mean_absolute_percentage_error"
 
-    def of(self, errors: secim.FloatArray, y: secim.FloatArray) -> Any:
-        return (np.abs(errors) / np.abs(y).clip(np.finfo(np.float64).eps)).mean(axis=1)
+    def of(self, errors: secim.FloatArray, y: secim.FloatArray, weights: Weights) -> Any:
+        return mean(np.abs(errors) / np.abs(y).clip(np.finfo(np.float64).eps), weights)
 
 
 NegMeanSquaredError = negated(MeanSquaredError, "neg_mean_squared_error")
@@ -101,5 +101,11 @@ NegMedianAbsoluteError = negated(MedianAbsoluteError, "neg_median_absolute_error
 NegRelativeError = negated(RelativeError, "neg_mean_absolute_percentage_error")
 
 
-def _mean_squares(errors: secim.FloatArray) -> Any:
-    return np.einsum("ij,ij->i", errors, errors) / errors.shape[1]
+def _mean_squares(errors: secim.FloatArray, weights: Weights) -> Any:
+    if weights is None:
+        return np.einsum("ij,ij->i", errors, errors) / errors.shape[1]
+    return mean(np.square(errors), weights)
+
+
+def _variance(values: secim.FloatArray, weights: Weights) -> Any:
+    return mean(np.square(values - mean(values, weights)[..., np.newaxis]), weights)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import secim
-from secim_plugins.metrics.base import BINARY, BatchMetric, Loss, negated
+from secim_plugins.metrics.base import BINARY, BatchMetric, Loss, Weights, mean, negated
 
 
 class RocAuc(BatchMetric):
@@ -18,8 +18,8 @@ class RocAuc(BatchMetric):
     needs = "ranks"
     averages_over = "pairs"
 
-    def scores(self, y: Any, predictions: secim.FloatArray) -> secim.FloatArray:
-        return np.asarray(_areas(y, predictions, 1)[0])
+    def batch(self, y: Any, predictions: secim.FloatArray, weights: Weights) -> Any:
+        return _areas(y, predictions, weights, 1)[0]
 
 
 class RocAucOvr(BatchMetric):
@@ -29,9 +29,9 @@ class RocAucOvr(BatchMetric):
     needs = "probabilities"
     averages_over = "pairs"
 
-    def scores(self, y: Any, predictions: secim.FloatArray) -> secim.FloatArray:
-        areas = [_areas(y, predictions, each)[0] for each in range(predictions.shape[2])]
-        return np.asarray(np.mean(areas, axis=0))
+    def batch(self, y: Any, predictions: secim.FloatArray, weights: Weights) -> Any:
+        areas = [_areas(y, predictions, weights, each)[0] for each in range(predictions.shape[2])]
+        return np.mean(areas, axis=0)
 
 
 class AveragePrecision(BatchMetric):
@@ -43,8 +43,8 @@ class AveragePrecision(BatchMetric):
     averages_over = "positives"
     rewards_guessing = True
 
-    def scores(self, y: Any, predictions: secim.FloatArray) -> secim.FloatArray:
-        return np.asarray(_areas(y, predictions, 1)[1])
+    def batch(self, y: Any, predictions: secim.FloatArray, weights: Weights) -> Any:
+        return _areas(y, predictions, weights, 1)[1]
 
 
 class LogLoss(Loss):
@@ -53,10 +53,10 @@ class LogLoss(Loss):
     name = "log_loss"
     needs = "probabilities"
 
-    def scores(self, y: Any, predictions: secim.FloatArray) -> secim.FloatArray:
+    def batch(self, y: Any, predictions: secim.FloatArray, weights: Weights) -> Any:
         tiny = np.finfo(np.float64).eps
         true = predictions[:, np.arange(len(y)), y].clip(tiny, 1 - tiny)
-        return np.asarray(-np.log(true).mean(axis=1))
+        return -mean(np.log(true), weights)
 
 
 class Brier(Loss):
@@ -67,32 +67,38 @@ class Brier(Loss):
     needs = "probabilities"
     bounds = (0.0, 1.0)
 
-    def scores(self, y: Any, predictions: secim.FloatArray) -> secim.FloatArray:
-        return np.asarray(((predictions[:, :, 1] - y) ** 2).mean(axis=1))
+    def batch(self, y: Any, predictions: secim.FloatArray, weights: Weights) -> Any:
+        return mean((predictions[:, :, 1] - y) ** 2, weights)
 
 
 NegLogLoss = negated(LogLoss, "neg_log_loss")
 NegBrier = negated(Brier, "neg_brier_score")
 
 
-def _areas(y: secim.IntArray, predictions: secim.FloatArray, positive: int) -> secim.FloatArray:
+def _areas(
+    y: secim.IntArray, predictions: secim.FloatArray, weights: Weights, positive: int
+) -> secim.FloatArray:
     scores = np.array(predictions[:, :, positive], dtype=np.float64, order="C")
-    return _sweep_thresholds(y == positive, scores, np.argsort(scores, axis=1))
+    signed = np.where(y == positive, 1.0, -1.0) * (1 if weights is None else weights)
+    return _sweep_thresholds(signed, scores, np.argsort(scores, axis=1))
 
 
 @secim.kernel
 def _sweep_thresholds(
-    positive: Any, scores: secim.FloatArray, order: secim.IntArray
+    signed: secim.FloatArray, scores: secim.FloatArray, order: secim.IntArray
 ) -> secim.FloatArray:
-    """Areas under the ROC and precision-recall curves; rows that tie enter together."""
+    """Areas under the ROC and precision-recall curves; rows that tie enter together.
+
+    `signed` is each row's weight, with a minus unless the row is positive.
+    """
     n_sets, n_rows = scores.shape
     areas = np.zeros((2, n_sets))
     for each in range(n_sets):
         hits = misses = earlier_hits = earlier_misses = 0.0
         for rank in range(n_rows - 1, -1, -1):
             row = order[each, rank]
-            hits += positive[row]
-            misses += 1 - positive[row]
+            hits += max(signed[row], 0.0)
+            misses += max(-signed[row], 0.0)
             if rank == 0 or scores[each, order[each, rank - 1]] != scores[each, row]:
                 areas[0, each] += (misses - earlier_misses) * (hits + earlier_hits) / 2
                 areas[1, each] += (hits - earlier_hits) * hits / (hits + misses)

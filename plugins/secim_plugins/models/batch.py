@@ -13,6 +13,7 @@ import numpy as np
 
 import secim
 from secim_plugins.models.outputs import from_logits
+from secim_plugins.models.weighted import WeightedModel
 
 MAX_COLUMNS_HELD = 1024
 _MAX_CELLS_HELD = 1 << 21
@@ -46,7 +47,7 @@ BatchPredictor: TypeAlias = Callable[[SubsetBatch], secim.FloatArray]
 """Gives predictions of shape (subsets, rows, classes or 1)."""
 
 
-class BatchModel(secim.Model):
+class BatchModel(WeightedModel):
     """A model that shares work among the subsets of a batch."""
 
     gives_logits: ClassVar[bool] = False

@@ -13,6 +13,7 @@ from pydantic import Field, PositiveInt
 
 import secim
 from secim_plugins.models.outputs import from_logits
+from secim_plugins.models.weighted import WeightedModel
 
 _OPENMP_INSTALLERS = {
     "brew": "brew install libomp",
@@ -25,7 +26,7 @@ _NEVER = -50.0
 """The logit of a class that has no rows."""
 
 
-class Boosting(secim.Model):
+class Boosting(WeightedModel):
     """Gradient-boosted trees, by LightGBM. It takes missing cells and categories as they are.
 
     The sizes of the trees and of their leaves follow the number of rows, so it learns from fifty
@@ -57,6 +58,7 @@ class Boosting(secim.Model):
     bins: int = Field(63, ge=2, le=65_535, description="Numbers are cut into at most this many.")
 
     def check(self, task: secim.Task, columns: tuple[str, ...]) -> None:
+        super().check(task, columns)
         _lightgbm()
 
     def code_modules(self) -> list[str]:
@@ -77,7 +79,11 @@ class Boosting(secim.Model):
             objective = "regression"
         parameters |= {"objective": objective, "num_class": len(outputs)}
         categorical = np.flatnonzero(data.categorical).tolist()
-        rows = lightgbm.Dataset(data.X, labels, categorical_feature=categorical, params=parameters)
+        if (weights := self.balanced(data).weights) is not None:
+            weights = weights / weights.mean()  # LightGBM's least weight of a leaf is fixed.
+        rows = lightgbm.Dataset(
+            data.X, labels, weight=weights, categorical_feature=categorical, params=parameters
+        )
         # `lightgbm.train` would write the model as text and read it back.
         booster = lightgbm.Booster(parameters, rows)
         for _ in range(self.trees):
@@ -111,6 +117,13 @@ class _BoostedTrees(secim.Predictor):
     """The classes that have trees: those with rows, but of two only the second."""
     slope: float
     offsets: secim.FloatArray
+    has_own_labels = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"booster": self.booster.model_to_string()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, booster=_lightgbm().Booster(model_str=state["booster"]))
 
     def predict(self, X: secim.FloatArray) -> secim.FloatArray:
         return self.predict_for(X, "probabilities")

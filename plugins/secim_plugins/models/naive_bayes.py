@@ -10,7 +10,12 @@ from pydantic import Field, PositiveFloat
 
 import secim
 from secim_plugins.models.batch import BatchModel, BatchPredictor, SubsetBatch
-from secim_plugins.models.outputs import class_log_priors, from_logits, store_scores, target_matrix
+from secim_plugins.models.outputs import (
+    class_averaging,
+    class_log_priors,
+    from_logits,
+    store_scores,
+)
 
 
 class NaiveBayes(BatchModel):
@@ -31,9 +36,8 @@ class NaiveBayes(BatchModel):
     alpha: PositiveFloat = Field(1.0, description="The count added to each level in each class.")
 
     def fit(self, data: secim.TrainingData) -> _Densities:
-        scaler, columns = secim.Scaler.fit_transform(data.X)
-        counts = np.bincount(data.y, minlength=data.n_classes)
-        averaging = target_matrix(data) / np.maximum(counts, 1)
+        scaler, columns = secim.Scaler.fit_transform(data.X, weights=data.weights)
+        averaging = class_averaging(data)
         means = columns @ averaging
         columns -= means.take(data.y, axis=1)
         variances = np.square(columns, out=columns) @ averaging + self.var_smoothing
@@ -43,10 +47,12 @@ class NaiveBayes(BatchModel):
         for column in np.flatnonzero(levels):
             table = frequencies[edges[column] : edges[column + 1]]
             cells = data.X[:, column].astype(np.int64) * data.n_classes + data.y
-            table[:] = np.bincount(cells, minlength=table.size).reshape(table.shape) + self.alpha
+            table[:] = (
+                np.bincount(cells, data.weights, table.size).reshape(table.shape) + self.alpha
+            )
             table /= table.sum(axis=0)
-        tables = class_log_priors(counts), means, variances, np.log(frequencies), edges
-        return _Densities(scaler, *tables)
+        priors = class_log_priors(self.balanced(data).class_sizes)
+        return _Densities(scaler, priors, means, variances, np.log(frequencies), edges)
 
     def batch_predictor(self, train: secim.TrainingData, X: secim.FloatArray) -> BatchPredictor:
         densities = self.fit(train)
@@ -64,6 +70,7 @@ class _Densities(secim.Predictor):
     """Shape (levels of all columns, classes)."""
     level_edges: secim.IntArray
     """Where each column's levels begin and end. A numeric column has none."""
+    has_own_labels = False
 
     def predict(self, X: secim.FloatArray) -> secim.FloatArray:
         return self.predict_for(X, "probabilities")

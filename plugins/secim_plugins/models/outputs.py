@@ -19,7 +19,13 @@ def target_matrix(data: secim.TrainingData) -> secim.FloatArray:
     return np.array(data.y[:, np.newaxis] == np.arange(data.n_classes), dtype=np.float64)
 
 
-def class_log_priors(counts: secim.IntArray) -> secim.FloatArray:
+def class_averaging(data: secim.TrainingData) -> secim.FloatArray:
+    """Shape (rows, classes): a product with it gives each class's mean, or 0 if it has no rows."""
+    weights = 1 if data.weights is None else data.weights
+    return np.asarray(target_matrix(data) * (weights / data.class_sizes[data.y])[:, np.newaxis])
+
+
+def class_log_priors(counts: secim.FloatArray) -> secim.FloatArray:
     """The log of each class's share of the rows; minus infinity for a class with none."""
     with np.errstate(divide="ignore"):
         return np.asarray(np.log(counts / counts.sum()))

@@ -1,4 +1,4 @@
-"""Table readers, one package for each format.
+"""Table readers, one for each format.
 
 A format's parser imports Polars, so its reader imports the parser on first use. `layout` and
 `trimming` find the table in delimited text and in sheets alike.
@@ -8,7 +8,10 @@ import secim
 from secim_plugins.readers.arff import Arff
 from secim_plugins.readers.csv import Csv, Uci
 from secim_plugins.readers.excel import Excel
+from secim_plugins.readers.libsvm import Libsvm
+from secim_plugins.readers.matlab import Matlab
 from secim_plugins.readers.parquet import Parquet
+from secim_plugins.readers.statistical import SPSS, Stata
 
 
 @secim.hookimpl

@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 import secim
-from secim_plugins.sklearn_adapters.estimators import NamesEstimator
+from secim_plugins.sklearn_adapters.estimators import NamesEstimator, prepared
+from secim_plugins.sklearn_adapters.pipelines import Framer, wants_frame
 
 
-class SklearnModel(NamesEstimator, secim.Model):
+class SklearnModel(NamesEstimator, secim.Model):  # type: ignore[misc]
     """Any installed classifier or regressor that follows scikit-learn's conventions.
 
-    It gets imputed columns, with indicators for the categorical ones. `class_weight` and
+    It gets imputed columns, with indicators for the categorical ones; a pipeline gets a frame with
+    your own names and values. `class_weight` and
     `constant` name classes by your labels, and `priors` go in the labels' sorted order.
     """
 
@@ -22,9 +24,13 @@ class SklearnModel(NamesEstimator, secim.Model):
     method = "predict"
 
     @property
+    def needs_numbers(self) -> bool:  # type: ignore[override]
+        return self.scale or not wants_frame(self.built())
+
+    @property
     def handles_missing(self) -> bool:  # type: ignore[override]
         tags = getattr(self.built(), "__sklearn_tags__", None)
-        return bool(tags and tags().input_tags.allow_nan)
+        return not self.needs_numbers or bool(tags and tags().input_tags.allow_nan)
 
     @property
     def gives_probabilities(self) -> bool:
@@ -32,13 +38,15 @@ class SklearnModel(NamesEstimator, secim.Model):
 
     def fit(self, data: secim.TrainingData) -> secim.Predictor:
         classes = np.unique(data.y) if data.n_classes else np.zeros(1, np.int64)
-        return _Fitted(*self.fitted(data), classes, data.n_classes)
+        framer = None if self.needs_numbers else Framer.of(data)
+        return _Fitted(*self.fitted(data, framer), classes, data.n_classes)
 
 
 @dataclass(frozen=True, eq=False)
 class _Fitted(secim.Predictor):
     estimator: Any
-    scaler: Any
+    before: Any
+    """A scaler, a framer or None."""
     classes: secim.IntArray
     """The classes that had rows; for regression, the one output."""
     n_classes: int
@@ -48,14 +56,14 @@ class _Fitted(secim.Predictor):
 
     def predict_for(self, X: secim.FloatArray, needs: str) -> secim.FloatArray:
         predictions = np.zeros((len(X), max(self.n_classes, 1)))
-        predictions[:, self.classes] = self._response(self.scaler.transform(X), needs)
+        predictions[:, self.classes] = self._response(prepared(X, self.before), needs)
         return predictions
 
     def importances(self) -> secim.FloatArray | None:
         if hasattr(self.estimator, "feature_importances_"):
             return np.asarray(self.estimator.feature_importances_, dtype=np.float64)
         # Coefficients compare only on columns of one scale.
-        if hasattr(self.estimator, "coef_") and hasattr(self.scaler, "scale_"):
+        if hasattr(self.estimator, "coef_") and hasattr(self.before, "scale_"):
             return np.asarray(np.abs(np.atleast_2d(self.estimator.coef_)).sum(axis=0))
         return None
 
@@ -72,7 +80,7 @@ class _Fitted(secim.Predictor):
         return predicted if needs == "values" else predicted == np.arange(len(self.classes))
 
 
-class SklearnSelector(NamesEstimator, secim.Selector):
+class SklearnSelector(NamesEstimator, secim.Selector):  # type: ignore[misc]
     """Any installed selector that follows scikit-learn's conventions, such as SelectKBest or RFE.
 
     It gets indicators for a categorical column, which is kept if any of them is. Give `score_func`

@@ -1,4 +1,4 @@
-"""From a class name and parameters to a scikit-learn estimator, calling nothing else."""
+"""From a class name, or an object, and parameters to a fitted scikit-learn estimator."""
 
 from __future__ import annotations
 
@@ -8,13 +8,19 @@ import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import BaseModel, Field, field_validator, model_validator
+from pydantic import BaseModel, Field, WithJsonSchema, field_validator, model_validator
 
 import secim
 from secim_plugins.sklearn_adapters.labels import by_position
+from secim_plugins.sklearn_adapters.pipelines import (
+    Framer,
+    drop_absent_columns,
+    estimators_in,
+    weight_parameters,
+)
 
 _FOR_CLASSES = ("chi2", "f_classif", "mutual_info_classif")
 _FOR_NUMBERS = ("f_regression", "r_regression", "mutual_info_regression")
@@ -28,8 +34,9 @@ class NamesEstimator(BaseModel, defer_build=True):
     method: ClassVar[str]
     """What the estimator must offer, besides ``fit``."""
 
-    estimator: str = Field(
-        description="A scikit-learn class, such as SVC, or a dotted name from another package."
+    estimator: Annotated[Any, WithJsonSchema({"type": "string"})] = Field(
+        description="A scikit-learn class, such as SVC, or a dotted name from another package. "
+        "From Python, also an estimator itself."
     )
     params: dict[str, Any] = Field(
         {}, description="Its parameters. An inner estimator is a table with these same two keys."
@@ -38,9 +45,15 @@ class NamesEstimator(BaseModel, defer_build=True):
 
     @field_validator("estimator")
     @classmethod
-    def _check_class(cls, name: str) -> str:
-        _class_named(name, cls.method)
-        return name
+    def _check_class(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            _class_named(given, cls.method)
+        elif inspect.isclass(given) or not _is_estimator(given, cls.method):
+            raise ValueError(
+                f"should be a name, or an object with get_params, fit and {cls.method}, "
+                f"not {given!r}"
+            )
+        return given
 
     @field_validator("params")
     @classmethod
@@ -58,21 +71,40 @@ class NamesEstimator(BaseModel, defer_build=True):
         self.built()
         return self
 
+    @property
+    def python_objects(self) -> tuple[str, ...]:
+        return () if isinstance(self.estimator, str) else ("estimator",)
+
+    @property
+    def takes_weights(self) -> bool:
+        return bool(weight_parameters(self.built()))
+
     def built(self) -> Any:
         """A new, unfitted estimator."""
-        return _built(self.estimator, self.params)
+        if isinstance(self.estimator, str):
+            return _built(self.estimator, self.params)
+        from sklearn.base import clone
 
-    def fitted(self, data: secim.TrainingData) -> tuple[Any, Any]:
-        """The fitted estimator, and what prepares rows for it. It is seeded, and keeps groups.
+        for part in estimators_in(estimator := clone(self.estimator)):
+            own = part.get_params(deep=False)
+            _with_one_thread(part, {key: each for key, each in own.items() if each is not None})
+        return estimator.set_params(
+            **{key: _argument(key, each) for key, each in self.params.items()}
+        )
+
+    def fitted(self, data: secim.TrainingData, framer: Framer | None = None) -> tuple[Any, Any]:
+        """The fitted estimator, and any scaler or framer that comes before it. It is seeded.
 
         Some libraries insist on classes numbered without gaps, so those of these rows are.
         """
-        from sklearn.preprocessing import FunctionTransformer, StandardScaler
+        from sklearn import config_context
+        from sklearn.preprocessing import StandardScaler
 
         estimator, y, present = self.built(), data.y.copy(), []
         if data.n_classes:
             classes, y = np.unique(data.y, return_inverse=True)
             present = classes.tolist()
+        drop_absent_columns(estimator, data.columns)
         params = estimator.get_params(deep=True)
         estimator.set_params(
             **_seeds(params, data.seed),
@@ -80,9 +112,13 @@ class NamesEstimator(BaseModel, defer_build=True):
             **_score_function(params, data.task),
             **by_position(params, data.classes, present),
         )
-        scaler = StandardScaler() if self.scale else FunctionTransformer(lambda X: X.copy())
-        estimator.fit(scaler.fit_transform(data.X), y)
-        return estimator, scaler
+        keys = () if data.weights is None else weight_parameters(estimator)
+        before = StandardScaler().fit(data.X, sample_weight=data.weights) if self.scale else framer
+        with config_context(enable_metadata_routing=False):
+            estimator.fit(
+                prepared(data.X, before), y, **{key: np.array(data.weights) for key in keys}
+            )
+        return estimator, before
 
     def check(self, task: secim.Task, columns: tuple[str, ...]) -> None:
         is_regression = task is secim.Task.REGRESSION
@@ -110,7 +146,12 @@ class NamesEstimator(BaseModel, defer_build=True):
         by_position(self.built().get_params(deep=True), classes, range(len(classes)))
 
     def code_modules(self) -> list[str]:
-        return [__name__, type(self.built()).__module__]
+        return [__name__, *(type(each).__module__ for each in estimators_in(self.built()))]
+
+
+def prepared(X: secim.FloatArray, before: Any) -> Any:
+    """The rows as an estimator is to get them. It may write to them."""
+    return X.copy() if before is None else before.transform(X)
 
 
 def _is_plain(value: Any) -> bool:
@@ -166,11 +207,21 @@ def _built(name: str, params: Mapping[str, Any]) -> Any:
         estimator = cls(**{key: _argument(key, value) for key, value in params.items()})
     except TypeError as error:
         raise secim.InputError(f"params: {error}") from None
-    # Jobs run side by side. Left unset, scikit-learn takes one core, and boosting libraries all.
-    if not cls.__module__.startswith("sklearn."):
-        unset = {*known, *estimator.get_params(deep=False)}.difference(params)
-        estimator.set_params(**dict.fromkeys(unset.intersection(_THREAD_COUNTS), 1))
+    return _with_one_thread(estimator, params)
+
+
+def _with_one_thread(estimator: Any, given: Mapping[str, Any]) -> Any:
+    """Jobs run side by side. Left unset, scikit-learn takes one core, but others all."""
+    if not type(estimator).__module__.startswith("sklearn."):
+        known = {*inspect.signature(type(estimator)).parameters, *estimator.get_params(deep=False)}
+        estimator.set_params(
+            **dict.fromkeys(known.difference(given).intersection(_THREAD_COUNTS), 1)
+        )
     return estimator
+
+
+def _is_estimator(given: Any, method: str) -> bool:
+    return all(hasattr(given, name) for name in ("get_params", "fit", method))
 
 
 def _argument(key: str, value: Any) -> Any:
@@ -209,8 +260,6 @@ def _class_named(name: str, method: str) -> type:
         found = getattr(importlib.import_module(module), attribute, None)
     except ImportError as error:
         raise secim.InputError(f"cannot import {module}: {error}") from None
-    if not (
-        inspect.isclass(found) and all(hasattr(found, m) for m in ("get_params", "fit", method))
-    ):
+    if not (inspect.isclass(found) and _is_estimator(found, method)):
         raise secim.InputError(refusal)
     return found

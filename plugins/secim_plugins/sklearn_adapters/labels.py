@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 import secim
@@ -36,19 +35,12 @@ def _position(key: str, label: object, classes: tuple[str, ...]) -> int:
     if text in classes:
         return classes.index(text)
     for position, each in enumerate(classes):
-        if _value(each) == _value(text):
+        if secim.comparable(each) == secim.comparable(text):
             return position
     raise secim.InputError(f"{key}: {secim.unknown_name_message('class', text, classes)}")
 
 
-def _value(label: str) -> float | str:
-    """What a label stands for, so that 1, 1.0 and true are one class, as they are in Python."""
-    with suppress(ValueError):
-        return float({"true": 1, "false": 0}.get(label.lower(), label))
-    return label
-
-
 def _sorted(classes: tuple[str, ...]) -> list[str]:
     """The labels in scikit-learn's order, which `positive` does not change."""
-    numeric = not any(isinstance(_value(label), str) for label in classes)
-    return sorted(classes, key=_value if numeric else str)
+    numeric = not any(isinstance(secim.comparable(label), str) for label in classes)
+    return sorted(classes, key=secim.comparable if numeric else str)

@@ -90,7 +90,9 @@ def test_the_elimination_is_that_of_refitting_without_each_column(seed):
     rng = np.random.default_rng(seed)
     frame = pl.DataFrame(rng.normal(size=(80, 4))).with_columns(c=rng.choice(list("pqr"), 80))
     y = frame.to_numpy()[:, :4].astype(float) @ rng.normal(size=4) + (frame["c"] == "p").to_numpy()
-    problem = RidgeProblem.of(training_data(frame, y + rng.normal(size=80))).take(np.arange(80))
+    problem = RidgeProblem.of(training_data(frame, y + rng.normal(size=80)), np.ones(5)).take(
+        np.arange(80)
+    )
 
     def fit(columns):
         terms = problem.terms[used := np.isin(problem.sources, columns)]

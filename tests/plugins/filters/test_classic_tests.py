@@ -124,9 +124,9 @@ def test_the_tail_goes_on_smoothly_where_it_underflows(degrees):
 def test_levels_score_as_a_number_of_the_same_significance(n_rows):
     X, y = table(2, n_rows, 3)
     data = as_data({"a": as_text(X[:, 0].round().clip(-2, 2) + 0)}, y)
-    association = Association(data.y)
+    association = Association(data)
     expected = association.dependence(categorical_codes(data)).log_p()
-    assert_allclose(chi2_log_sf(n_rows * association.shares(data), 1), expected)
+    assert_allclose(chi2_log_sf(n_rows * association.shares(), 1), expected)
 
 
 @pytest.mark.parametrize("n_classes", [0, 2, 3])
@@ -139,9 +139,11 @@ def test_two_levels_score_as_zeros_and_ones(n_classes):
 
 @pytest.mark.parametrize("y", [[0, 0, 0, 0, 1, 2], [0.0, 1, 1, 2, 3, 9]])
 def test_the_variance_under_shuffling_is_exact(y):
-    codes = categorical_codes(as_data({"a": list("aaabbc")}, y))
-    traces = [Association(np.array(each)).dependence(codes).traces for each in permutations(y)]
-    assert_allclose(Association(np.array(y)).dependence(codes).variance(), np.var(traces))
+    codes = categorical_codes(data := as_data({"a": list("aaabbc")}, y))
+    traces = [
+        Association(data, np.array(each)).dependence(codes).traces for each in permutations(y)
+    ]
+    assert_allclose(Association(data, np.array(y)).dependence(codes).variance(), np.var(traces))
 
 
 @pytest.mark.parametrize("use", ["f-test", "t-test", "correlation", "mann-whitney", "chi2"])

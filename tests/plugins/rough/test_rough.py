@@ -94,7 +94,7 @@ def test_the_named_solver_is_asked_and_ctrl_c_is_passed_on():
 
 @pytest.mark.parametrize(
     "options",
-    [{"pick": "cheapest"}, {"costs": {"a": 1}}, {"pick": "cheapest", "costs": {"z": 1}}],
+    [{"costs": {"a": 1}}, {"pick": "cheapest", "costs": {"z": 1}}],
 )
 def test_costs_are_checked_before_fitting(options):
     with pytest.raises(secim.InputError, match="costs"):

@@ -29,7 +29,7 @@ def find_copies(table: Table) -> IntArray | None:
     values, columns = table.features.values, _compared_columns(table)
     if not len(columns):
         return None
-    blocks = np.array([_hashes(values, block) for block in _blocks_of(columns)])
+    blocks = np.array([row_hashes(values, block) for block in _blocks_of(columns)])
     _, firsts, sets, sizes = np.unique(
         blocks.sum(axis=0), return_index=True, return_inverse=True, return_counts=True
     )
@@ -62,7 +62,7 @@ def _compared_columns(table: Table) -> IntArray:
     columns = np.flatnonzero([name not in ids for name in table.features.columns])
     has_repeats = False
     for block in _blocks_of(columns):
-        hashes = _hashes(values, block[:: len(block) // 8 + 1])
+        hashes = row_hashes(values, block[:: len(block) // 8 + 1])
         order = np.argsort(hashes)
         pairs = np.flatnonzero(hashes[order[1:]] == hashes[order[:-1]])
         has_repeats |= len(pairs) > 0
@@ -83,7 +83,7 @@ def _blocks_of(columns: IntArray) -> list[IntArray]:
     return [block for block in np.array_split(columns, _BLOCKS) if len(block)]
 
 
-def _hashes(values: FloatArray, columns: IntArray) -> Hashes:
+def row_hashes(values: FloatArray, columns: IntArray) -> Hashes:
     """A sum over each row's cells, so that those of blocks of columns add up."""
     hashes, step = np.zeros(len(values), dtype=np.uint64), max(1, _CELLS_PER_BATCH // len(values))
     for start in range(0, len(columns), step):

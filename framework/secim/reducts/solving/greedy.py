@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -90,11 +90,13 @@ def greedy_reduct(
     budget: Budget,
     approximate: float = 0.0,
     avoid: Collection[int] = (),
+    start: Sequence[int] = (),
 ) -> list[int] | None:
     """Columns in the order chosen, none of which can be spared; None if `avoid` leaves no way.
 
     Johnson's reducer counts pairs of rows. QuickReduct counts rows outside the positive region, and
-    then pairs. Either may leave the share `approximate` of what the whole table discerns.
+    then pairs. Either may leave the share `approximate` of what the whole table discerns. The
+    columns to `start` from stay, needed or not.
     """
     by_rows = heuristic == "quickreduct" and approximate > 0
 
@@ -103,7 +105,8 @@ def greedy_reduct(
 
     least, loss = left(coverage.loss(list(range(coverage.n_columns)))), coverage.loss([])
     allowed = least + int(approximate * (left(loss) - least) * (1 + 1e-12))
-    chosen: list[int] = []
+    if chosen := list(start):
+        loss = coverage.loss(chosen)
     while left(loss) > allowed:
         budget.status = f"{len(chosen):,} columns leave {loss.pairs[0]:,} pairs undiscerned"
         after = coverage.losses(chosen, budget)
@@ -114,7 +117,7 @@ def greedy_reduct(
         keys = [after.pairs, after.rows] if heuristic == "quickreduct" else [after.pairs]
         chosen.append(int(useful[np.lexsort([key[useful] for key in keys])[0]]))
         loss = Loss(after.pairs[chosen[-1:]], after.rows[chosen[-1:]])
-    for column in chosen[-2::-1]:
+    for column in reversed(chosen[len(start) : -1]):
         budget.check()
         rest = [other for other in chosen if other != column]
         if left(coverage.loss(rest)) <= allowed:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import groupby, islice
 from math import ceil
 
@@ -24,8 +25,11 @@ from secim.report.figures.canvas import (
 )
 from secim.report.figures.labels import on_one_line, width_of
 from secim.report.figures.scores import Rows, baseline_mark, metric_label
-from secim.report.row_limits import ranked, size_of
+from secim.report.row_limits import mean_cost, ranked, size_of
 from secim.study.result import Result, SelectorResult
+
+Measure = Callable[[SelectorResult], float]
+Points = tuple[list[float], list[float]]
 
 # No orange and no diamond: those mean optimistic.
 _MARKS = [
@@ -44,50 +48,54 @@ _FULL_DOT = 95
 
 
 @chart
-def sizes(result: Result) -> Panel:
-    """Every selector's honest score against its number of columns. A grid shares one mark."""
-    everything = result.results[0]
+def sizes(result: Result, *, by_cost: bool = False) -> Panel:
+    """Every selector's honest score against its size, or its cost. A grid shares one mark."""
+    everything, measure = result.results[0], mean_cost if by_cost else size_of
+    placed = partial(_points, measure=measure)
     by_selector: dict[str, list[SelectorResult]] = defaultdict(list)
     points = {row.name for row in result.curve}
     for row in ranked(result):
         if row is not everything and row.name not in points:
             by_selector[row.selector].append(row)
     named, others = [*by_selector.items()][: len(_MARKS)], [*by_selector][len(_MARKS) :]
+    title = f"Honest score by {'cost' if by_cost else 'number of columns'}"
     n_entries = len(named) + bool(others) + bool(points) + 2
-    panel = Panel("Honest score by number of columns", 150, legend=ceil(n_entries / 2))
+    panel = Panel(title, 150, legend=ceil(n_entries / 2))
     axes = panel.axes
-    is_wide = max(map(size_of, result.results)) > (20 if points else _LINEAR_UP_TO)
+    is_wide = max(map(measure, result.results)) > (20 if points else _LINEAR_UP_TO)
     if is_wide:
         # Unlike a plain log scale, this one has a place for an empty selection.
         axes.set_xscale("symlog", linthresh=1, linscale=0.3)
         axes.minorticks_off()
         axes.xaxis.set_major_formatter("{x:,.0f}")
     else:
-        axes.xaxis.set_major_locator(round_ticks(6, whole=True))
+        axes.xaxis.set_major_locator(round_ticks(6, whole=not by_cost))
 
     entries: list[tuple[Artist, str]] = []
     taken: Counter[tuple[float, float]] = Counter()
     # Marks in one place grow from the front to the back, so that each shows behind the last.
     for (name, rows), (colour, marker) in zip(named, _MARKS, strict=False):
-        places = set(zip(*_points(rows), strict=True))
+        places = set(zip(*placed(rows), strict=True))
         depth = max(taken[place] for place in places)
         taken.update(places)
-        entries.append((_grid_points(panel, rows, colour, marker, depth), name))
+        entries.append((_grid_points(panel, placed(rows), colour, marker, depth), name))
     if points:
-        entries.append((_curves(panel, result), "other sizes"))
+        entries.append((_curves(panel, result, measure), "other sizes"))
     if others:
         rest = [row for name in others for row in by_selector[name]]
-        dots = axes.plot(*_points(rest), ".", color=GREY, alpha=0.6, zorder=1.8)
+        dots = axes.plot(*placed(rest), ".", color=GREY, alpha=0.6, zorder=1.8)
         entries.append((dots[0], f"{len(others):,} more"))
     if everything.test is not None:
-        axes.plot(*_points([everything]), "|", color=GREY, markersize=10)
+        axes.plot(*placed([everything]), "|", color=GREY, markersize=10)
         entries.append((axes.axhline(everything.test, **DASHED), "all columns"))
     entries.append(baseline_mark(panel, result, "y"))
     if result.verdict.recommended is not None:
-        halo = _points([result[result.verdict.recommended]])
+        halo = placed([result[result.verdict.recommended]])
         axes.plot(*halo, "o", color=BLUE, alpha=0.15, markersize=16, markeredgewidth=0)
     panel.legend(entries, columns=2)
-    panel.label("columns kept" + " (log scale)" * is_wide, metric_label(result))
+    panel.label(
+        ("cost" if by_cost else "columns kept") + " (log scale)" * is_wide, metric_label(result)
+    )
     return panel
 
 
@@ -131,28 +139,28 @@ def path(result: Result, row: SelectorResult) -> Panel:
     return panel
 
 
-def _curves(panel: Panel, result: Result) -> Artist:
+def _curves(panel: Panel, result: Result, measure: Measure) -> Artist:
     """A line through the sizes of each ranking, in a band of their 95% intervals."""
     by_row = groupby(result.curve, lambda point: point.name.rpartition("@")[0])
     for _, points in islice(by_row, len(_MARKS)):
-        rows = list(points)
-        counts, tests = _points(rows)
+        rows = sorted(points, key=measure)
+        counts, tests = _points(rows, measure)
         lows, highs = np.array([row.interval for row in rows]).T
         panel.axes.fill_between(counts, lows, highs, color=BLUE, alpha=0.1, linewidth=0)
         (line,) = panel.axes.plot(counts, tests, ".-", color=BLUE, linewidth=0.9, markersize=3.5)
     return line
 
 
-def _grid_points(panel: Panel, rows: Rows, colour: str, marker: str, depth: int) -> Artist:
-    counts, tests = _points(rows)
+def _grid_points(panel: Panel, points: Points, colour: str, marker: str, depth: int) -> Artist:
+    counts, tests = points
     # A line says that size is what varies, which is so only if no size comes twice.
     line = "-" if len(set(counts)) == len(counts) > 1 else ""
-    size = (6.5 if len(rows) < 20 else 3.5) + 3.5 * depth
+    size = (6.5 if len(counts) < 20 else 3.5) + 3.5 * depth
     style: Style = {"marker": marker, "markersize": size, "linewidth": 1, "zorder": 3 - depth / 10}
     style |= {"markeredgewidth": 0.5, "markeredgecolor": "white"}
     return panel.axes.plot(counts, tests, linestyle=line, color=colour, **style)[0]
 
 
-def _points(rows: Rows) -> tuple[list[float], list[float]]:
-    rows = sorted(rows, key=size_of)
-    return [size_of(row) for row in rows], [row.test or 0.0 for row in rows]
+def _points(rows: Rows, measure: Measure) -> Points:
+    rows = sorted(rows, key=measure)
+    return list(map(measure, rows)), [row.test or 0.0 for row in rows]

@@ -14,7 +14,7 @@ from secim.api.registry import Registry
 from secim.errors import InputError
 from secim.io.encoding import decoded
 from secim.options import validation_errors
-from secim.study.spec.schema import Spec
+from secim.study.spec.schema import FILE_KEYS, Spec
 
 MAX_BYTES = 16 << 20
 MAX_NESTING = 24
@@ -24,7 +24,7 @@ _TOP_KEYS = ("title", "seed", "metric", "tolerance")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    """Parse a spec file, with ``data.path`` made relative to it."""
+    """Parse a spec file, with the paths of its tables made relative to it."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path}: a spec can have at most {MAX_BYTES >> 20} MB")
@@ -40,8 +40,9 @@ def read_toml(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise InputError(f"{path}: {_TOO_DEEP}") from None
     data = tables.get("data")
-    if isinstance(data, dict) and isinstance(data.get("path"), str):
-        data["path"] = _table_path(as_written["data"]["path"], path.parent)
+    for key in FILE_KEYS:
+        if isinstance(data, dict) and isinstance(data.get(key), str):
+            data[key] = _table_path(as_written["data"][key], path.parent)
     return tables
 
 

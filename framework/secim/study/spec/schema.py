@@ -9,6 +9,7 @@ from typing import Any
 import tomli_w
 from pydantic import (
     Field,
+    NonNegativeFloat,
     ValidationInfo,
     field_serializer,
     field_validator,
@@ -21,7 +22,7 @@ from secim.api.metric import Metric
 from secim.api.reading import reader_name
 from secim.api.registry import installed
 from secim.api.splitter import Splitter
-from secim.data.kinds import TaskName
+from secim.data.kinds import TaskName, Transform
 from secim.errors import InputError, unknown_name_message
 from secim.options import Options, error_at
 from secim.study.spec.grid import MAX_SELECTORS, expanded
@@ -29,10 +30,15 @@ from secim.study.spec.grid import MAX_SELECTORS, expanded
 ALL = "all"
 """The name of the result that keeps every column."""
 MAX_PERMUTATIONS = 100_000
+FILE_KEYS = ("path", "test")
+"""The keys of ``[data]`` that name a table."""
 
 
 class Data(Options):
-    """The table and the roles of its columns. Any further key is an option of its reader."""
+    """The table and the roles of its columns. Any further key is an option of its reader.
+
+    Where columns are listed, `*` stands for any text and `?` for any one character.
+    """
 
     path: Path | None = Field(None, description="The table, relative to the spec.")
     target: str = Field(description="The column to predict.")
@@ -45,6 +51,20 @@ class Data(Options):
     task: TaskName | None = Field(None, description="By default it follows from the target.")
     positive: str | int | bool | None = Field(
         None, description="The positive one of two classes; by default the last in sorted order."
+    )
+    transform: Transform | None = Field(
+        None, description="Learn from the logarithm of a numeric target. Scores stay in its units."
+    )
+    weight: str | None = Field(None, description="The column that says how much each row counts.")
+    keep: tuple[str, ...] = Field((), description="Columns or families that every selection holds.")
+    families: dict[str, tuple[str, ...]] = Field(
+        {}, description="By a name of your choice, columns that are kept or dropped as one."
+    )
+    costs: dict[str, NonNegativeFloat] = Field(
+        {}, description="The cost of a column or of a family. The others cost 1."
+    )
+    test: Path | None = Field(
+        None, description="An outside cohort, on which each final selection is scored once."
     )
     use: Reader | None = Field(None, description="The reader; by default it follows from `path`.")
 
@@ -121,10 +141,11 @@ class Spec(Options):
         return [each for each in named if each]
 
     def as_toml(self) -> str:
-        """The spec with every default filled in, and with a path that holds from any folder."""
+        """The spec with every default filled in, and with paths that hold from any folder."""
         tables = _without_nulls(self.model_dump(mode="json"))
-        if self.data.path:
-            tables["data"]["path"] = self.data.path.resolve().as_posix()
+        for key in tables["data"].keys() & FILE_KEYS:
+            tables["data"][key] = getattr(self.data, key).resolve().as_posix()
+        tables["data"] = {key: each for key, each in tables["data"].items() if each != {}}
         return tomli_w.dumps(tables)
 
     @field_serializer("metric")

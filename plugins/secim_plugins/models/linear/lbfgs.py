@@ -22,7 +22,11 @@ _MAX_DENSE_CELLS = 1 << 22
 
 @secim.kernel
 def minimise(
-    design: secim.FloatArray, labels: secim.IntArray, penalty: float, weights: secim.FloatArray
+    design: secim.FloatArray,
+    labels: secim.IntArray,
+    row_weights: secim.FloatArray,
+    penalty: float,
+    weights: secim.FloatArray,
 ) -> bool:
     """Move `weights` from where they are to the minimum, and say whether they reached it."""
     (n_outputs, n_terms), n_rows = weights.shape, len(labels)
@@ -31,13 +35,14 @@ def minimise(
     memory = _MEMORY, weights.size
     steps, gradient_changes = np.empty(memory), np.empty(memory)
     restart_period = (3 if n_outputs == 1 else 12) + n_terms // 4 + n_terms**2 // (2 * n_rows)
-    loss = loss_and_gradient(design, labels, penalty, weights, residuals, gradients)
+    total_weight = row_weights.sum()
+    loss = loss_and_gradient(design, labels, row_weights, penalty, weights, residuals, gradients)
     for iteration in range(_MAX_ITERATIONS):
         age = iteration % restart_period
         if age == 0:
             affordable = iteration > 0 and weights.size * n_terms <= _MAX_DENSE_CELLS
             dense = affordable or n_terms <= _MAX_TERMS_ALWAYS_DENSE
-            inverse = inverse_hessian(design, penalty, residuals, dense)
+            inverse = inverse_hessian(design, row_weights, penalty, residuals, dense)
         direction = _two_loop_recursion(gradient, inverse, steps, gradient_changes, age)
         expected_decrease = dot(direction, gradient)
         axpy(position, -1.0, direction)
@@ -46,12 +51,16 @@ def minimise(
         change = gradient_changes[age % _MEMORY]
         scaled_copy(change, -1.0, gradient)
         # Backtrack to Armijo's condition, with slack for the rounding of the loss.
-        step_size, bound = 1.0, loss + 1e-13 * (loss + n_rows)
-        loss = loss_and_gradient(design, labels, penalty, weights, residuals, gradients)
+        step_size, bound = 1.0, loss + 1e-13 * (loss + total_weight)
+        loss = loss_and_gradient(
+            design, labels, row_weights, penalty, weights, residuals, gradients
+        )
         while loss > bound - 1e-4 * step_size * expected_decrease and step_size > 1e-20:
             axpy(position, 0.75 * step_size, direction)
             step_size /= 4
-            loss = loss_and_gradient(design, labels, penalty, weights, residuals, gradients)
+            loss = loss_and_gradient(
+                design, labels, row_weights, penalty, weights, residuals, gradients
+            )
         axpy(change, 1.0, gradient)
         scaled_copy(steps[age % _MEMORY], -step_size, direction)
     return False

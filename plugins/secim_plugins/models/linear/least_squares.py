@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeFloat
 import secim
 from secim_plugins.models.linear.normal_equations import LeastSquaresModel, NormalEquations, solve
 from secim_plugins.models.linear.predictor import LinearPredictor
-from secim_plugins.models.outputs import class_log_priors, target_matrix
+from secim_plugins.models.outputs import class_averaging, class_log_priors, target_matrix
 
 
 class Ridge(LeastSquaresModel):
@@ -28,8 +28,7 @@ class Ridge(LeastSquaresModel):
         return False
 
     def fit(self, data: secim.TrainingData) -> LinearPredictor:
-        scaler, columns = secim.Scaler.fit_transform(data.X, self.scale)
-        targets, means = _centred_targets(data)
+        scaler, columns, targets, means = self._centred(data)
         if len(columns) <= len(targets):
             weights = solve(columns @ columns.T, self.alpha, columns @ targets)
         else:
@@ -37,15 +36,21 @@ class Ridge(LeastSquaresModel):
         return LinearPredictor(scaler, weights.T, means, self.gives_logits)
 
     def equations(self, data: secim.TrainingData) -> tuple[secim.Scaler, NormalEquations]:
-        scaler, columns = secim.Scaler.fit_transform(data.X, self.scale)
-        targets, means = _centred_targets(data)
+        scaler, columns, targets, means = self._centred(data)
         return scaler, NormalEquations(columns, columns @ targets, means, self.alpha)
 
-
-def _centred_targets(data: secim.TrainingData) -> tuple[secim.FloatArray, secim.FloatArray]:
-    targets = target_matrix(data)
-    means = targets.mean(axis=0)
-    return targets - means, means
+    def _centred(
+        self, data: secim.TrainingData
+    ) -> tuple[secim.Scaler, secim.FloatArray, secim.FloatArray, secim.FloatArray]:
+        """Columns and targets less their means, times the weights' roots; the targets' means."""
+        weights, targets = self.balanced(data).weights, target_matrix(data)
+        scaler, columns = secim.Scaler.fit_transform(data.X, self.scale, weights)
+        means = np.average(targets, axis=0, weights=weights)
+        targets -= means
+        if weights is not None:
+            columns *= (roots := np.sqrt(weights))
+            targets *= roots[:, np.newaxis]
+        return scaler, columns, targets, means
 
 
 class Lda(LeastSquaresModel):
@@ -78,11 +83,12 @@ class Lda(LeastSquaresModel):
         return LinearPredictor(scaler, weights.T, intercepts, self.gives_logits)
 
     def equations(self, data: secim.TrainingData) -> tuple[secim.Scaler, NormalEquations]:
-        scaler, columns = secim.Scaler.fit_transform(data.X)
-        counts = np.bincount(data.y, minlength=data.n_classes)
-        means = columns @ target_matrix(data) / np.maximum(counts, 1)
-        columns -= means.take(data.y, axis=1)
-        columns *= np.sqrt((1 - self.shrinkage) / len(data.y))
-        return scaler, NormalEquations(
-            columns, means, class_log_priors(counts), self.shrinkage, 0.5
+        scaler, columns = secim.Scaler.fit_transform(data.X, weights=data.weights)
+        means, weights = (
+            columns @ class_averaging(data),
+            1 if data.weights is None else data.weights,
         )
+        columns -= means.take(data.y, axis=1)
+        columns *= np.sqrt((1 - self.shrinkage) * weights / data.row_info.total_weight)
+        priors = class_log_priors(self.balanced(data).class_sizes)
+        return scaler, NormalEquations(columns, means, priors, self.shrinkage, 0.5)

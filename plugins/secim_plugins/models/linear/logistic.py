@@ -32,8 +32,8 @@ class Logistic(BatchModel):
     scale: bool = Field(True, description="Standardise the columns on the rows of each fit.")
 
     def fit(self, data: secim.TrainingData) -> LinearPredictor:
-        scaler, columns = secim.Scaler.fit_transform(data.X, self.scale)
-        problem = _LogisticProblem.of(data, 1 / self.C)
+        scaler, columns = secim.Scaler.fit_transform(data.X, self.scale, data.weights)
+        problem = _LogisticProblem.of(self.balanced(data), 1 / self.C)
         if _is_wide(len(data.y), len(columns)):
             # The best weights lie in the span of the rows, so fit in an orthonormal basis of that.
             eigenvalues, vectors = np.linalg.eigh(columns.T @ columns)
@@ -49,8 +49,8 @@ class Logistic(BatchModel):
         return LinearPredictor(scaler, weights, intercepts, self.gives_logits)
 
     def batch_predictor(self, train: secim.TrainingData, X: secim.FloatArray) -> BatchPredictor:
-        scaler, columns = secim.Scaler.fit_transform(train.X, self.scale)
-        problem = _LogisticProblem.of(train, 1 / self.C)
+        scaler, columns = secim.Scaler.fit_transform(train.X, self.scale, train.weights)
+        problem = _LogisticProblem.of(self.balanced(train), 1 / self.C)
         return partial(problem.logits, columns, scaler.transform(X))
 
     def faster_in_batches(self, n_rows: int, size: int) -> bool:
@@ -65,6 +65,7 @@ def _is_wide(n_rows: int, n_columns: int) -> bool:
 class _LogisticProblem:
     labels: secim.IntArray
     """Each row's class, counted among the classes that have rows."""
+    row_weights: secim.FloatArray
     outputs: secim.IntArray
     """The classes that get weights: those with rows, but of two only the second."""
     offsets: secim.FloatArray
@@ -76,14 +77,18 @@ class _LogisticProblem:
         present = np.bincount(data.y, minlength=data.n_classes) > 0
         classes = np.flatnonzero(present)
         outputs = classes[1:] if len(classes) == 2 else classes
-        return cls(classes.searchsorted(data.y), outputs, np.where(present, 0.0, -np.inf), penalty)
+        row_weights = np.ones(len(data.y)) if data.weights is None else np.array(data.weights)
+        offsets = np.where(present, 0.0, -np.inf)
+        return cls(classes.searchsorted(data.y), row_weights, outputs, offsets, penalty)
 
     def solve(self, columns: secim.FloatArray) -> secim.FloatArray:
         """Each output's intercept and weights."""
         design = np.empty((1 + len(columns), len(self.labels)))
         design[0], design[1:] = 1, columns
         fitted = np.zeros((len(self.outputs), len(design)))
-        _note_unless_converged(minimise(design, self.labels, self.penalty, fitted))
+        _note_unless_converged(
+            minimise(design, self.labels, self.row_weights, self.penalty, fitted)
+        )
         return fitted
 
     def logits(
@@ -96,7 +101,15 @@ class _LogisticProblem:
         logits = np.empty((len(batch), queries.shape[1], len(self.offsets)))
         cells = len(batch.members) * len(self.labels) * len(self.outputs)
         step = max(1, len(batch) * _CELLS_PER_CALL // cells)
-        problem = columns, self.labels, self.outputs, self.offsets, self.penalty, start
+        problem = (
+            columns,
+            self.labels,
+            self.row_weights,
+            self.outputs,
+            self.offsets,
+            self.penalty,
+            start,
+        )
         for first in range(0, len(batch), step):
             part = logits[first : first + step]
             converged = _fit_subsets(*problem, batch.members, batch.edges[first:], queries, part)
@@ -113,6 +126,7 @@ def _note_unless_converged(converged: bool) -> None:
 def _fit_subsets(
     columns: secim.FloatArray,
     labels: secim.IntArray,
+    row_weights: secim.FloatArray,
     outputs: secim.IntArray,
     offsets: secim.FloatArray,
     penalty: float,
@@ -133,7 +147,7 @@ def _fit_subsets(
                 scaled_copy(design[term], 1.0, columns[chosen[term - 1]])
             for output in range(len(outputs)):
                 fitted[output, term] = start[output, 1 + chosen[term - 1] if term else 0]
-        converged &= minimise(design, labels, penalty, fitted)
+        converged &= minimise(design, labels, row_weights, penalty, fitted)
         weights = np.zeros((len(offsets), len(chosen)))
         for output in range(len(outputs)):
             intercepts[outputs[output]] = fitted[output, 0]

@@ -18,45 +18,52 @@ _FACTORS_PER_BATCH = 64
 def loss_and_gradient(
     design: secim.FloatArray,
     labels: secim.IntArray,
+    row_weights: secim.FloatArray,
     penalty: float,
     weights: secim.FloatArray,
     residuals: secim.FloatArray,
     gradient: secim.FloatArray,
 ) -> float:
-    """The loss. It fills `gradient`, and `residuals` (outputs, rows): probability less label."""
+    """The loss. It fills `gradient`, and `residuals`: probability less label, times weight."""
     n_outputs, n_terms = weights.shape
     normalisers = np.zeros(len(labels))
     if n_outputs == 1:
         residuals[0, :] = weights[0, 0]
         for term in range(1, n_terms):
             axpy(residuals[0], weights[0, term], design[term])
-        loss = _binomial_loss(residuals[0], labels, normalisers)
+        loss = _binomial_loss(residuals[0], labels, row_weights, normalisers)
         for term in range(n_terms):
             gradient[0, term] = dot(residuals[0], design[term])
     else:
         np.dot(weights, design, residuals)
-        loss = _multinomial_loss(residuals, labels, normalisers)
+        loss = _multinomial_loss(residuals, labels, row_weights, normalisers)
         np.dot(residuals, design.T, gradient)
     for output in range(n_outputs):
         axpy(gradient[output, 1:], penalty, weights[output, 1:])
         loss += penalty / 2 * dot(weights[output, 1:], weights[output, 1:])
-    return loss + _sum_of_logs(normalisers)
+    return loss + _sum_of_logs(normalisers, row_weights)
 
 
 @secim.kernel
 def inverse_hessian(
-    design: secim.FloatArray, penalty: float, residuals: secim.FloatArray, dense: bool
+    design: secim.FloatArray,
+    row_weights: secim.FloatArray,
+    penalty: float,
+    residuals: secim.FloatArray,
+    dense: bool,
 ) -> secim.FloatArray:
     """Invert each output's block of the Hessian, or only its diagonal: (outputs, terms, 1)."""
     n_terms, n_rows = design.shape
     inverse = np.empty((len(residuals), n_terms, n_terms if dense else 1))
-    weighted = np.empty(n_rows)
+    curvatures, weighted = np.empty(n_rows), np.empty(n_rows)
     for output in range(len(residuals)):
         block = inverse[output]
+        for row in range(n_rows):
+            error = abs(residuals[output, row]) / row_weights[row]
+            curvatures[row] = (error * (1 - error) + 1e-14) * row_weights[row]
         for term in range(n_terms):
             for row in range(n_rows):
-                error = abs(residuals[output, row])
-                weighted[row] = (error * (1 - error) + 1e-14) * design[term, row]
+                weighted[row] = curvatures[row] * design[term, row]
             diagonal = dot(weighted, design[term]) * (1 + 1e-11) + (penalty if term else 0.0)
             if dense:
                 block[term, term] = diagonal
@@ -84,7 +91,10 @@ def _invert(matrix: secim.FloatArray) -> None:
 
 @secim.kernel(fastmath={"reassoc", "contract"})
 def _binomial_loss(
-    logits: secim.FloatArray, labels: secim.IntArray, normalisers: secim.FloatArray
+    logits: secim.FloatArray,
+    labels: secim.IntArray,
+    row_weights: secim.FloatArray,
+    normalisers: secim.FloatArray,
 ) -> float:
     """Turn logits into residuals. The loss is the result plus the logs of `normalisers`."""
     loss = 0.0
@@ -93,14 +103,17 @@ def _binomial_loss(
         error = sign * logits[row]
         odds = _exp_minus(abs(error))
         normalisers[row] = 1 + odds
-        loss += error if error > 0 else 0.0
-        logits[row] = sign * (1.0 if error > 0 else odds) / (1 + odds)
+        loss += row_weights[row] * (error if error > 0 else 0.0)
+        logits[row] = row_weights[row] * sign * (1.0 if error > 0 else odds) / (1 + odds)
     return loss
 
 
 @secim.kernel(fastmath={"reassoc", "contract"})
 def _multinomial_loss(
-    logits: secim.FloatArray, labels: secim.IntArray, normalisers: secim.FloatArray
+    logits: secim.FloatArray,
+    labels: secim.IntArray,
+    row_weights: secim.FloatArray,
+    normalisers: secim.FloatArray,
 ) -> float:
     """The same for a softmax. `normalisers` must arrive as zeros."""
     n_classes, n_rows = logits.shape
@@ -109,14 +122,15 @@ def _multinomial_loss(
         for row in range(n_rows):
             highest[row] = max(highest[row], logits[label, row])
     for row in range(n_rows):
-        loss += highest[row] - logits[labels[row], row]
+        loss += row_weights[row] * (highest[row] - logits[labels[row], row])
     for label in range(n_classes):
         for row in range(n_rows):
             logits[label, row] = _exp_minus(highest[row] - logits[label, row])
             normalisers[row] += logits[label, row]
     for label in range(n_classes):
         for row in range(n_rows):
-            logits[label, row] = logits[label, row] / normalisers[row] - (labels[row] == label)
+            residual = logits[label, row] / normalisers[row] - (labels[row] == label)
+            logits[label, row] = row_weights[row] * residual
     return loss
 
 
@@ -133,12 +147,18 @@ def _exp_minus(x: float) -> float:
 
 
 @secim.kernel(fastmath={"reassoc"})
-def _sum_of_logs(normalisers: secim.FloatArray) -> float:
+def _sum_of_logs(normalisers: secim.FloatArray, row_weights: secim.FloatArray) -> float:
     """Each lies between 1 and the number of classes, so short products cannot overflow."""
     logs = 0.0
     for start in range(0, len(normalisers), _FACTORS_PER_BATCH):
-        factors, product = normalisers[start : start + _FACTORS_PER_BATCH], 1.0
+        factors, weights = normalisers[start : start + _FACTORS_PER_BATCH], row_weights[start:]
+        product, n_unequal = 1.0, 0
         for place in range(len(factors)):
             product *= factors[place]
-        logs += np.log(product)
+            n_unequal += weights[place] != weights[0]
+        if n_unequal:
+            for place in range(len(factors)):
+                logs += weights[place] * np.log(factors[place])
+        else:
+            logs += weights[0] * np.log(product)
     return logs

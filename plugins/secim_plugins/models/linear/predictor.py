@@ -20,6 +20,7 @@ class LinearPredictor(secim.Predictor):
     """Shape (outputs, columns)."""
     intercepts: secim.FloatArray
     gives_logits: bool
+    has_own_labels = False
 
     def predict(self, X: secim.FloatArray) -> secim.FloatArray:
         return self.predict_for(X, "probabilities")

@@ -22,7 +22,7 @@ class Knn(BatchModel):
     """The class shares, or the mean, of the k nearest training rows by Euclidean distance.
 
     Rows that tie at the k-th distance share the remaining votes equally, so the order of the rows
-    does not matter. With fewer than k rows, all of them vote.
+    does not matter. With fewer than k rows, all of them vote. A row's weight is that of its vote.
     """
 
     name = "knn"
@@ -31,8 +31,11 @@ class Knn(BatchModel):
     scale: bool = Field(True, description="Standardise the columns on the rows of each fit.")
 
     def fit(self, data: secim.TrainingData) -> _Neighbours:
-        scaler, columns = secim.Scaler.fit_transform(data.X, self.scale)
-        return _Neighbours(scaler, columns, target_matrix(data), min(self.k, len(data.y)))
+        scaler, columns = secim.Scaler.fit_transform(data.X, self.scale, data.weights)
+        targets, weights = target_matrix(data), self.balanced(data).weights
+        if weights is not None:
+            targets = np.column_stack([targets * weights[:, np.newaxis], weights])
+        return _Neighbours(scaler, columns, targets, min(self.k, len(data.y)), weights is not None)
 
     def batch_predictor(self, train: secim.TrainingData, X: secim.FloatArray) -> BatchPredictor:
         neighbours = self.fit(train)
@@ -45,12 +48,19 @@ class _Neighbours(secim.Predictor):
     columns: secim.FloatArray
     targets: secim.FloatArray
     k: int
+    is_weighted: bool
+    """Whether `targets` are multiplied by the weights, which follow as one more column."""
 
     def predict(self, X: secim.FloatArray) -> secim.FloatArray:
         whole = SubsetBatch.of([range(len(self.columns))])
         return np.asarray(self.predict_batch(self.scaler.transform(X), whole)[0])
 
     def predict_batch(self, queries: secim.FloatArray, batch: SubsetBatch) -> secim.FloatArray:
+        """Predictions of shape (subsets, queries, outputs)."""
+        means = self._mean_targets(queries, batch)
+        return means[..., :-1] / means[..., -1:] if self.is_weighted else means
+
+    def _mean_targets(self, queries: secim.FloatArray, batch: SubsetBatch) -> secim.FloatArray:
         """Search by k-d tree, or by brute force alone or in the batch. The answer is the same."""
         changes = Changes.of(batch)
         by_tree = self._suits_tree(batch, queries.shape[1], changes.suit_nearest_first(batch))

@@ -94,14 +94,14 @@ def build_trees(
         if not progress.height:
             trees.roots[progress.trees] = progress.nodes
             n_predict, n_members = len(predict.rows), len(subsets.order)
-            _start_tree(state, targets.weights, options.bootstrap, n_predict, n_members)
+            _start_tree(state, targets, options.bootstrap, n_predict, n_members)
         progress.height -= 1
         visit = state.stack[progress.height]
         if not storing and visit.predict_start == visit.predict_stop:
             continue
         if not visit.stamp:
             node = summarise_node(state.rows[visit.start : visit.stop], targets, buffers.totals)
-            visit.stamp = progress.cells = progress.cells + node.weight
+            visit.stamp = progress.cells = progress.cells + len(node.rows)
             splittable = visit.depth < options.max_depth and node.weight >= 2 * options.min_leaf
             for place in range(visit.first, visit.last):
                 member = subsets.members[subsets.order[place]]
@@ -121,15 +121,16 @@ def build_trees(
 
 @inline_kernel
 def _start_tree(
-    state: BuildState, weights: secim.IntArray, bootstrap: bool, n_predict: int, n_members: int
+    state: BuildState, targets: Targets, bootstrap: bool, n_predict: int, n_members: int
 ) -> None:
     """Draw the next tree's rows, and put its root on the stack."""
     progress, train_rows, root = state.progress[0], state.train_rows, state.stack[0]
-    seed, n_rows = state.seeds[progress.trees], 0
+    seed, weights, n_rows = state.seeds[progress.trees], targets.weights, 0
     for place in range(len(train_rows)):
         weights[train_rows[place]] = 0
     for place in range(len(train_rows)):
-        weights[train_rows[random_below(seed, place, len(train_rows)) if bootstrap else place]] += 1
+        row = train_rows[random_below(seed, place, len(train_rows)) if bootstrap else place]
+        weights[row] += targets.counts[row]
     for place in range(len(train_rows)):
         state.rows[n_rows] = train_rows[place]
         n_rows += weights[train_rows[place]] > 0

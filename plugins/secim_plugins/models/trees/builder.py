@@ -21,7 +21,7 @@ from secim_plugins.models.trees._build_kernel import (
     build_trees,
 )
 from secim_plugins.models.trees._types import Indices
-from secim_plugins.models.trees.criterion import FixedPoint, Targets
+from secim_plugins.models.trees.criterion import FixedPoint, Targets, whole_weights
 from secim_plugins.models.trees.presort import SortedColumns
 from secim_plugins.models.trees.splitter import LEAF, SplitBuffers, SubsetSplits, TreeOptions
 
@@ -50,13 +50,21 @@ class TreeBuilder:
         self.model, self.task, self.seeds = model, data.task, model.seeds(data)
         self.train_rows = rows.astype(np.uint32)
         self.n_columns, self.n_outputs = len(data.columns), data.n_classes or 1
-        limits = model.max_depth or len(rows), model.min_leaf, model.cuts or 0
-        max_depth, min_leaf, cuts = (min(limit, len(rows)) for limit in limits)
+        targets, weights, counts = np.zeros((3, len(data.y)), np.int64)
+        counts[rows], one_row, most = 1, 1, len(rows)
+        if data.weights is not None or model.class_weight:
+            given = model.balanced(data.keep([]).take(rows)).weights
+            assert given is not None
+            counts[rows], one_row = whole_weights(given)
+            most = len(rows) * int(counts.max()) if model.bootstrap else int(counts.sum())
+        max_depth, cuts = (
+            min(each, len(rows)) for each in (model.max_depth or most, model.cuts or 0)
+        )
+        min_leaf = min(model.min_leaf * one_row, most)
         self.options = TreeOptions(max_depth, min_leaf, cuts, model.bootstrap)
-        self.scale = FixedPoint.of(data.y[rows], data.task, len(self.seeds))
-        targets, weights = np.zeros((2, len(data.y)), np.int64)
+        self.scale = FixedPoint.of(data.y[rows], data.task, len(self.seeds), most)
         targets[rows] = np.rint((data.y[rows] - self.scale.origin) / self.scale.step)
-        self.targets = Targets(targets, weights, data.n_classes)
+        self.targets = Targets(targets, weights, counts, data.n_classes)
 
     def fit(self) -> TreeArrays:
         """Grow the trees on all columns."""

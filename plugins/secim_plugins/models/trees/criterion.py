@@ -15,6 +15,9 @@ import numpy as np
 import secim
 from secim_plugins.models.trees._types import Indices, inline_kernel
 
+_MAX_TOTAL_WEIGHT = 1 << 26
+"""The kernels count in 31 bits, and a bootstrap may draw a heavy row many times."""
+
 
 @dataclass(frozen=True)
 class FixedPoint:
@@ -25,13 +28,13 @@ class FixedPoint:
     n_trees: int
 
     @classmethod
-    def of(cls, y: secim.FloatArray, task: secim.Task, n_trees: int) -> FixedPoint:
-        """For numbers, the finest power of two in which any sum of them fits in 62 bits."""
+    def of(cls, y: secim.FloatArray, task: secim.Task, n_trees: int, most: int) -> FixedPoint:
+        """For numbers, the finest power of two in which a sum of `most` of them fits in 62 bits."""
         if task is not secim.Task.REGRESSION:
             return cls(0, 1, n_trees)
         origin = float(np.partition(y, len(y) // 2)[len(y) // 2])
         _, exponent = math.frexp(np.abs(y - origin).max())
-        return cls(origin, math.ldexp(1, max(exponent + len(y).bit_length() - 61, -1000)), n_trees)
+        return cls(origin, math.ldexp(1, max(exponent + most.bit_length() - 61, -1000)), n_trees)
 
     def predictions(self, sums: secim.FloatArray) -> secim.FloatArray:
         """Turn sums over the trees, in place, into their means in the target's own units."""
@@ -41,13 +44,24 @@ class FixedPoint:
         return sums
 
 
+def whole_weights(weights: secim.FloatArray) -> tuple[secim.IntArray, int]:
+    """Whole numbers in nearly the same proportions, and how much of them makes one row."""
+    most = max(_MAX_TOTAL_WEIGHT, 8 * len(weights))
+    is_whole = weights.sum() <= most and not (weights % 1).any()
+    scale = 1 if is_whole else most / weights.sum()
+    whole = np.rint(weights * scale).clip(1).astype(np.int64)
+    return whole, max(min(int(scale), int(whole.min())), 1)
+
+
 class Targets(NamedTuple):
     """What a tree learns from, for each row of the sorted table."""
 
     y: secim.IntArray
     """A class, or a number in fixed point."""
     weights: secim.IntArray
-    """How many times the row counts."""
+    """How many times the row counts in the present tree."""
+    counts: secim.IntArray
+    """What each draw of the row adds to that."""
     n_classes: int
 
 

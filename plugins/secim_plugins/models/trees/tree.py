@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from pydantic import Field, PositiveInt
 
 import secim
+from secim_plugins.models.weighted import WeightedModel
 
 
-class Tree(secim.Model):
+class Tree(WeightedModel):
     """A decision tree (CART), which splits by Gini impurity, or by variance in regression.
 
     Each node takes the cut with the greatest gain. On a tie the earlier column wins, then the lower
@@ -27,7 +28,11 @@ class Tree(secim.Model):
     max_depth: PositiveInt | None = Field(
         None, description="The most splits from the root to a leaf; left out, there is no limit."
     )
-    min_leaf: PositiveInt = Field(1, description="The fewest rows that a leaf may have.")
+    min_leaf: PositiveInt = Field(
+        1,
+        description="The fewest rows that a leaf may have. With weights, a row is a weight of 1, "
+        "or the least weight if that is lower.",
+    )
     cuts: int | None = Field(
         None,
         ge=2,

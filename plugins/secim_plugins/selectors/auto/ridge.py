@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import secim
 
@@ -18,28 +19,39 @@ _DEVIANCE_TOLERATED = 4
 
 @dataclass(frozen=True, eq=False)
 class RidgeProblem:
-    """Standardised terms, one a row, and targets. A categorical column has several terms."""
+    """Standardised terms, one a row, and targets. A family has a term for each column and level."""
 
     terms: secim.FloatArray
     sources: secim.IntArray
-    """The position of each term's column, in rising order."""
+    """The head of each term's family, in rising order."""
     targets: secim.FloatArray
+    row_weights: secim.FloatArray | None
+    prices: secim.FloatArray
+    """By head, what dropping a family saves: 0 if it must stay."""
 
     @classmethod
-    def of(cls, data: secim.TrainingData) -> RidgeProblem:
-        terms = secim.Scaler.fit_transform(data.as_numbers().X)[1]
+    def of(cls, data: secim.TrainingData, prices: secim.FloatArray) -> RidgeProblem:
+        terms = secim.Scaler.fit_transform(data.as_numbers().X, weights=data.weights)[1]
         if data.n_classes:
             targets = np.eye(data.n_classes)[data.y]
         else:
             targets = secim.Scaler.fit_transform(data.y[:, np.newaxis])[1].T
         terms.clip(-_MAX_DEVIATIONS, _MAX_DEVIATIONS, out=terms)
-        return cls(terms, data.indicators.sources, targets)
+        sources = data.constraints.families[data.indicators.sources]
+        order = sources.argsort(kind="stable") if (np.diff(sources) < 0).any() else slice(None)
+        prices = np.where(data.constraints.kept, 0, prices)
+        return cls(terms[order], sources[order], targets, data.weights, prices)
 
     def take(self, rows: secim.IntArray) -> RidgeProblem:
-        """These rows, centred."""
+        """These rows, centred, and multiplied by the roots of their weights."""
         terms, targets = self.terms.take(rows, axis=1), self.targets[rows]
-        terms -= terms.mean(axis=1, keepdims=True)
-        return RidgeProblem(terms, self.sources, targets - targets.mean(axis=0))
+        weights = None if self.row_weights is None else self.row_weights[rows]
+        terms -= np.average(terms, axis=1, weights=weights, keepdims=True)
+        targets -= np.average(targets, axis=0, weights=weights)
+        if weights is not None:
+            terms *= (roots := np.sqrt(weights / weights.mean()))
+            targets *= roots[:, np.newaxis]
+        return replace(self, terms=terms, targets=targets, row_weights=None)
 
     def penalty(self) -> float:
         """The strongest penalty whose marginal likelihood is close to the highest.
@@ -64,15 +76,17 @@ class RidgeProblem:
         return float(penalties[deviances <= deviances.min() + _DEVIANCE_TOLERATED].max())
 
     def ranking(self, penalty: float, n_eliminated: int) -> secim.IntArray:
-        """Every column, best first. The `n_eliminated` with most weight are dropped one by one."""
+        """Every head, best first. The `n_eliminated` with most weight are dropped one by one."""
         widths = np.bincount(self.sources)
-        order = np.arange(len(widths))
-        if len(widths) > n_eliminated or len(self.terms) > _MAX_TERMS:
-            order = secim.ranking(np.bincount(self.sources, self._squared_weights(penalty)))
+        order = np.flatnonzero(widths)
+        if len(order) > n_eliminated or len(self.terms) > _MAX_TERMS:
+            weights = np.bincount(self.sources, self._squared_weights(penalty))[order]
+            order = order[secim.ranking(_for_price(weights, self.prices[order]))]
         size = min(n_eliminated, int(widths[order].cumsum().searchsorted(_MAX_TERMS, "right")))
         used = np.isin(self.sources, order[:size])
-        elimination = _Elimination(self.terms[used], self.sources[used], self.targets, penalty)
-        return np.concatenate([elimination.run()[::-1], order[size:]])
+        problem = replace(self, terms=self.terms[used], sources=self.sources[used])
+        dropped = np.array(_Elimination(problem, penalty).run(), dtype=np.int64)
+        return np.concatenate([dropped[::-1], order[size:]])
 
     def _squared_weights(self, penalty: float) -> secim.FloatArray:
         """Of a fit to each block of rows, added up, so that the work is linear in both sizes."""
@@ -85,36 +99,37 @@ class RidgeProblem:
         return np.asarray(np.square(weights).sum(axis=1))
 
 
-class _Elimination:
-    """Drops the column whose loss costs least, by Mallows' Cp, and updates the fit exactly."""
+def _for_price(worth: ArrayLike, prices: secim.FloatArray) -> secim.FloatArray:
+    return np.asarray(np.divide(worth, prices, out=np.full(len(prices), np.inf), where=prices > 0))
 
-    def __init__(
-        self,
-        terms: secim.FloatArray,
-        sources: secim.IntArray,
-        targets: secim.FloatArray,
-        penalty: float,
-    ) -> None:
+
+class _Elimination:
+    """Drops the family whose loss is least for its price, by Mallows' Cp, and updates the fit."""
+
+    def __init__(self, problem: RidgeProblem, penalty: float) -> None:
+        terms, targets = problem.terms, problem.targets
         moments = terms @ targets
-        self._sources, self._penalty = sources, penalty
+        self._sources, self._prices, self._penalty = problem.sources, problem.prices, penalty
         self._inverse = np.linalg.inv(terms @ terms.T + penalty * np.eye(len(terms)))
         self._weights = self._inverse @ moments
         residual = np.square(targets).sum() - np.vdot(self._weights, moments)
         self._variance = residual / max(len(targets) - 1, 1)
 
     def run(self) -> list[int]:
-        """The columns in the order in which they go. On a tie the later one goes first."""
+        """The heads in the order in which they go. On a tie the later one goes first."""
         dropped: list[int] = []
         while len(self._sources):
             columns, starts = np.unique(self._sources, return_index=True)
             spans = list(map(slice, starts, [*starts[1:], len(self._sources)]))
-            costs = np.array(list(map(self._cost, spans)))
-            # A round tries the cheapest. Once one of two copies is gone, the other is not cheap.
-            first, *others = secim.ranking(costs)[::-1][: len(costs) // 6 + 1].tolist()
+            losses, prices = np.array(list(map(self._loss, spans))), self._prices[columns]
+            worths = _for_price(losses, prices)
+            # A round tries the weakest. Once one of two copies is gone, the other is not weak.
+            n_tried = np.count_nonzero(prices) // 6 + 1
+            first, *others = secim.ranking(worths)[::-1][:n_tried].tolist()
             gone = [first]
             self._drop(spans[first])
             for place in others:
-                if self._cost(spans[place]) <= costs[others[-1]]:
+                if self._loss(spans[place]) / prices[place] <= worths[others[-1]]:
                     gone.append(place)
                     self._drop(spans[place])
             dropped += columns[gone].tolist()
@@ -123,7 +138,7 @@ class _Elimination:
             self._inverse = self._inverse[left][:, left]
         return dropped
 
-    def _cost(self, span: slice) -> float:
+    def _loss(self, span: slice) -> float:
         block, weights = self._inverse[span, span], self._weights[span]
         solved = weights / block if len(block) == 1 else np.linalg.solve(block, weights)
         degrees = len(block) - self._penalty * block.trace()

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 import secim
-from secim_plugins.selectors.auto.paths import Criterion, LinearPath, TreePath
+from secim_plugins.selectors.auto.paths import Criterion, LinearPath, Path, TreePath, positive_costs
 from secim_plugins.selectors.auto.size import SizeRule, effective_rows, ladder
 
 _MAX_COLUMNS = 300
@@ -28,10 +28,12 @@ class Auto(secim.Selector):
 
     Sizes are compared by ROC AUC, or for a numeric target by the study's metric. Under the model
     `auto` each path is scored by its own kind of model, and otherwise by the study's. Of a tall
-    table it uses 20,000 rows.
+    table it uses 20,000 rows. With `costs`, both eliminations are also run by worth for cost, and
+    it seeks the cheapest columns in place of the fewest.
     """
 
     name = "auto"
+    takes_weights = True
 
     tolerance: NonNegativeFloat | None = Field(
         None,
@@ -56,38 +58,57 @@ class Auto(secim.Selector):
         return secim.Selector.named(_F_TEST).column_p_values(data)
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
-        names, n_wanted = data.columns, secim.Selection.size(self.k, len(data.columns))
+        names, constraints = data.columns, data.constraints
+        n_wanted = secim.Selection.size(self.k, len(constraints.heads))
         data = data.sample(min(_MAX_ROWS, max(_MIN_SAMPLE, _MAX_CELLS // len(names))))
+        spare = np.inf if self.max_cost is None else self.max_cost - constraints.cost_of(())
+        usable = constraints.kept | (~data.constant & (constraints.costs <= spare * (1 + 1e-9)))
         chosen = secim.Selection((), ())
-        if varying := np.flatnonzero(~data.constant).tolist():
-            chosen = self._among(data if len(varying) == len(names) else data.keep(varying))
+        if not data.constant[usable].all():
+            among = np.flatnonzero(usable).tolist()
+            chosen = self._among(data if usable.all() else data.keep(among))
+        if not self.k:
+            return chosen
         # Constant columns only make up the number to k.
-        constant = data.names(np.flatnonzero(data.constant).tolist())
-        padding = constant[: n_wanted - len(chosen.columns)] if self.k else ()
-        scores = (*(chosen.scores or ()), *[0.0] * len(padding))
-        return replace(chosen, columns=chosen.columns + padding, scores=scores)
+        order = [*data.positions(chosen.columns), *np.flatnonzero(data.constant)]
+        columns = data.names(constraints.first(order, n_wanted))
+        scores = dict(zip(chosen.columns, chosen.scores or (), strict=True))
+        return replace(
+            chosen, columns=columns, scores=tuple(scores.get(each, 0) for each in columns)
+        )
 
     def _among(self, data: secim.TrainingData) -> secim.Selection:
-        """Choose among columns that all vary."""
-        most = min(self.k or self.max_columns or _MAX_COLUMNS, len(data.columns))
-        sizes = sorted({*ladder(min(max(most, _MAX_COLUMNS), len(data.columns))), most})
-        criterion = Criterion(data, _folds(data))
-        model = None if data.model.name == "auto" else data.model
-        linear = LinearPath(criterion, sizes, model)
+        """Choose among columns that are kept, or that vary and can be paid for."""
+        constraints = data.constraints
+        n_kept, n_families = len(constraints.kept_heads), len(constraints.heads)
+        most = min(max(self.size_limit or n_kept + _MAX_COLUMNS, n_kept), n_families)
+        rungs = ladder(min(max(most - n_kept, _MAX_COLUMNS), n_families - n_kept))
+        sizes = sorted({n_kept or 1, most, *(min(n_kept + each, n_families) for each in rungs)})
+        criterion = Criterion(data, _folds(data), self.max_cost)
         tested = data.select(secim.Selector.named(_F_TEST))
         significant = np.isin(np.arange(len(data.columns)), data.positions(tested.columns))
-        rule = SizeRule(criterion, int(significant.sum()), self.tolerance)
-        path, size = rule.choice(
-            linear, TreePath(linear, sizes, model), most if self.k else 1, most
-        )
-        needed, rest = np.split(path.ranking(), [rule.needed(path, size)])
+        rule = SizeRule(criterion, int(significant[constraints.heads].sum()), self.tolerance)
+        path, size = rule.choice(_paths(criterion, sizes), most if self.k else n_kept or 1, most)
+        heads = np.array(constraints.heads_of(criterion.affordable(path.ranking())))
+        needed, rest = np.split(heads, [rule.needed(path, size)])
         ranking = np.concatenate([needed, rest[significant[rest]], rest[~significant[rest]]])
         if not self.k:
             size = min(size, len(needed) + int(significant[rest].sum()))
-        kept = data.keep(sorted(ranking[:size].tolist()))
+        kept = data.keep(sorted(constraints.first(ranking, size)))
         importances = np.asarray(kept.fit(path.ranker).importances())
         chosen = secim.Selection.ranked(None, kept, importances / (importances.sum() or 1))
         return replace(chosen, ranking=data.names(ranking.tolist()))
+
+
+def _paths(criterion: Criterion, sizes: list[int]) -> list[Path]:
+    """Both eliminations; and if costs differ, both again by worth for cost."""
+    data, costs = criterion.data, positive_costs(criterion.data.constraints)
+    model = None if data.model.name == "auto" else data.model.tuned(data)
+    paths: list[Path] = []
+    for prices in [np.ones(len(costs)), costs][: 2 if np.ptp(costs) else 1]:
+        linear = LinearPath(criterion, prices, sizes, model)
+        paths += [linear, TreePath(linear, sizes, model)]
+    return paths
 
 
 def _folds(data: secim.TrainingData) -> list[secim.Fold]:

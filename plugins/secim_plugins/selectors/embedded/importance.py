@@ -17,6 +17,8 @@ _SHAP_ROWS = 2000
 class ImportanceSelector(secim.Selector):
     """A selector that ranks columns by their importance to a model."""
 
+    takes_weights = True
+
     model: secim.Model | None = Field(None, description="The model to ask; left out, the study's.")
     by: Literal["model", "permutation", "shap"] = Field(
         "model",
@@ -50,11 +52,11 @@ class ImportanceSelector(secim.Selector):
         if self.by == "shap":
             rows = data.sample(_SHAP_ROWS)
             values = (fitted or data.fit(model)).shap_values(rows.X, rows.missing)
-            return np.asarray(np.abs(values).sum(axis=1).mean(axis=0))
+            return np.asarray(np.average(np.abs(values).sum(axis=1), 0, rows.weights))
         data.metric.check(data.task, model)
         rng, folds = data.rng(), data.folds()
         losses = [self._losses(model, fold, rng) for fold in folds]
-        sizes = [len(fold.validation_rows) for fold in folds]
+        sizes = [fold.scored_rows.total_weight for fold in folds]
         return np.asarray(np.average(losses, axis=0, weights=sizes))
 
     def _losses(
@@ -76,7 +78,7 @@ class ImportanceSelector(secim.Selector):
         def scores() -> secim.FloatArray:
             predictions = fitted.predict_for(X, metric.needs, missing)
             by_repeat = predictions.reshape(self.repeats, n_rows, -1)
-            return metric.sign * metric.scores(held_out.y, by_repeat)
+            return metric.sign * metric.scores_on(held_out.row_info, by_repeat)
 
         intact, losses = scores(), np.zeros(X.shape[1])
         for position in np.flatnonzero(~fold.data.constant).tolist():
@@ -108,7 +110,7 @@ class Importance(ImportanceSelector):
         least, most = self.min_share, self.k
         if least is None:
             # In a wide table, nearly half of the noise is above the mean.
-            least, most = 1 / len(shares), _MAX_BY_DEFAULT
+            least, most = 1 / len(shares), len(data.constraints.kept_heads) + _MAX_BY_DEFAULT
         selection = secim.Selection.ranked(most, data, shares, shares.clip(0) >= least - _ROUNDING)
         return selection.if_empty(
             f"none has {least:.3g} of the importance, and the largest share is {shares.max():.3g}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -37,10 +38,8 @@ class Rfe(ImportanceSelector):
         if self.k is None:
             size, claimed = self._best_size(data, model)
         else:
-            size, claimed = secim.Selection.size(self.k, len(data.columns)), None
-        kept, fitted = next(
-            (kept, fitted) for kept, fitted in self._rounds(data, model, size) if len(kept) == size
-        )
+            size, claimed = secim.Selection.size(self.k, len(data.constraints.heads)), None
+        [(kept, fitted)] = deque(self._rounds(data, model, size), maxlen=1)
         left = data.keep(kept)
         selection = secim.Selection.ranked(None, left, self.importances(left, model, fitted))
         return replace(selection, claimed=claimed, model=self.asked(data))
@@ -51,16 +50,16 @@ class Rfe(ImportanceSelector):
         """Each round's columns, in table order, and the model fitted on them."""
         kept, left, fitted = np.arange(len(data.columns)), data, data.fit(model)
         yield kept.tolist(), fitted
-        for size in self._sizes(len(kept), fewest)[1:]:
+        for size in self._sizes(data, fewest)[1:]:
             best = secim.Selection.ranked(size, left, self.importances(left, model, fitted))
             kept = kept[sorted(left.positions(best.columns))]
             left = data.keep(kept.tolist())
             fitted = left.fit(model)
             yield kept.tolist(), fitted
 
-    def _sizes(self, most: int, fewest: int) -> list[int]:
-        """How many columns each round has."""
-        sizes = [most]
+    def _sizes(self, data: secim.TrainingData, fewest: int) -> list[int]:
+        """How many columns each round has, with a family as one."""
+        sizes, fewest = [len(data.constraints.heads)], max(fewest, len(data.constraints.kept_heads))
         while sizes[-1] > fewest:
             sizes.append(max(fewest, sizes[-1] - (self.step or max(1, sizes[-1] // 10))))
         return sizes
@@ -68,7 +67,7 @@ class Rfe(ImportanceSelector):
     def _best_size(self, data: secim.TrainingData, model: secim.Model) -> tuple[int, float]:
         """The number of columns with the best score on the inner folds, and that score."""
         data.metric.check(data.task, model)
-        cv, sizes = data.cross_validation(), self._sizes(len(data.columns), 1)
+        cv, sizes = data.cross_validation(), self._sizes(data, 1)
 
         def predict(fold: secim.Fold) -> secim.FloatArray:
             held_out, rounds = fold.validation, self._rounds(fold.train, model, 1)

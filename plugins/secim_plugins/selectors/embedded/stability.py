@@ -28,6 +28,7 @@ class Stability(secim.Selector):
     """
 
     name = "stability"
+    takes_weights = True
 
     selector: secim.Selector | None = Field(
         None,
@@ -45,7 +46,7 @@ class Stability(secim.Selector):
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
         use = "f-test" if len(data.columns) > len(data.y) else "lasso"
-        k = round(math.sqrt(0.8 * len(data.columns)))
+        k = len(data.constraints.kept_heads) + round(math.sqrt(0.8 * len(data.constraints.heads)))
         selector = self.selector or secim.Selector.named({"use": use, "k": k})
         rng, (picks, rank_sums) = data.rng(), np.zeros((2, len(data.columns)))
         for rows in islice(_halves(data, rng), self.halves):

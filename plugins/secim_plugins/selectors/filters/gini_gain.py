@@ -19,6 +19,7 @@ class GiniGain(secim.Filter):
     """
 
     name = "gini-gain"
+    takes_weights = True
 
     min_leaf: PositiveInt = Field(1, description="The fewest rows on each side of a cut.")
     cuts: int | None = Field(
@@ -31,8 +32,11 @@ class GiniGain(secim.Filter):
     def score(self, data: secim.TrainingData) -> secim.FloatArray:
         options = {"max_depth": 1, "min_leaf": self.min_leaf, "cuts": self.cuts}
         stump, rows = secim.Model.named({"use": "tree", **options}), np.arange(len(data.y))
-        y = data.y if data.n_classes else secim.Scaler.fit_transform(data.y[:, None])[1][0]
-        mean = np.bincount(y, minlength=data.n_classes) / len(y) if data.n_classes else y.mean()
+        if data.n_classes:
+            y, mean = data.y, data.class_sizes / data.row_info.total_weight
+        else:
+            y = secim.Scaler.fit_transform(data.y[:, None], weights=data.weights)[1][0]
+            mean = np.average(y, weights=data.weights)
         row_info = replace(data.row_info, target=replace(data.row_info.target, values=y))
         data, gains = replace(data, row_info=row_info, validation=None), []
         positions, step = range(len(data.columns)), max(1, _CELLS_PER_BATCH // len(rows))

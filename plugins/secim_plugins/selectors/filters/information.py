@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -20,6 +21,7 @@ class MutualInfo(secim.Filter):
 
     It sees dependence of any shape. Numbers are judged by the distances to their nearest neighbours
     (Kraskov and others, 2004; Ross, 2014) or, more quickly, in bins. Levels are counted.
+    Only the binned estimate takes weights, and only whole numbers.
     """
 
     name = "mutual-info"
@@ -38,6 +40,11 @@ class MutualInfo(secim.Filter):
         True,
         description="Take off what counts give by chance, or else a column of ids ranks first.",
     )
+
+    @property
+    def takes_weights(self) -> bool | Literal["counts"]:  # type: ignore[override]
+        # A repeated row would be its own nearest neighbour.
+        return "counts" if self.estimate == "binned" else False
 
     def score(self, data: secim.TrainingData) -> secim.FloatArray:
         if self.estimate == "binned":
@@ -63,6 +70,7 @@ class Jmi(secim.Filter):
     """
 
     name = "jmi"
+    takes_weights = "counts"
     needs_numbers = False
 
     bins: BinCount | None = Field(None, description=BINS_HELP.format(root="cube"))
@@ -73,16 +81,23 @@ class Jmi(secim.Filter):
     def select(self, data: secim.TrainingData) -> secim.Selection:
         information = self._information(data)
         scores = information.mutual(np.arange(len(data.columns)))
-        return self.cut(data, scores, lambda candidates: _order(information, scores, candidates))
+        kept = np.flatnonzero(data.constraints.kept & ~data.constant).tolist()
+        return self.cut(data, scores, partial(_order, information, scores, kept))
 
     def _information(self, data: secim.TrainingData) -> MutualInformation:
         return MutualInformation(*binned(data, self.bins, root=3))
 
 
 def _order(
-    information: MutualInformation, scores: secim.FloatArray, candidates: secim.IntArray
+    information: MutualInformation,
+    scores: secim.FloatArray,
+    kept: list[int],
+    candidates: secim.IntArray,
 ) -> Iterator[int]:
-    merits, totals = scores, np.zeros(len(scores))
+    totals = np.zeros(len(scores))
+    for partner in kept:
+        totals[candidates] += information.joint(candidates, partner)
+    merits = totals if kept else scores
     while len(candidates):
         best = candidates[secim.ranking(merits[candidates], 1)[0]]
         yield best

@@ -11,7 +11,11 @@ from pydantic import Field
 import secim
 from secim_plugins.selectors.filters.measures.association import Association, categorical_codes
 from secim_plugins.selectors.filters.measures.columns import blocks
-from secim_plugins.selectors.filters.significance import FTest
+from secim_plugins.selectors.filters.significance import (
+    FTest,
+    with_effective_weight,
+    with_enough_weight,
+)
 
 _ALPHA = 0.05
 _MIN_CORRELATION = 0.001
@@ -24,9 +28,9 @@ class Mrmr(FTest):
     """Add columns one by one, by their F, lowered by their correlation with those already chosen.
 
     By default F is multiplied by one less the largest absolute correlation, and the columns that
-    are significant after Bonferroni's correction go first. A copy of a chosen column goes last.
-    Levels are compared by the correlation ratio or Cramér's V. The scores, and min_score and fdr,
-    are those of f-test.
+    are significant after Bonferroni's correction go first. Kept columns count as chosen, and a copy
+    of a chosen one goes last. Levels are compared by the correlation ratio or Cramér's V. The
+    scores, and min_score and fdr, are those of f-test.
     """
 
     name = "mrmr"
@@ -38,7 +42,7 @@ class Mrmr(FTest):
     )
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
-        scores = self.score(data)
+        scores = self.score(data := with_enough_weight(data))
         return self.cut(data, scores, lambda candidates: self._order(data, scores, candidates))
 
     def _order(
@@ -46,9 +50,12 @@ class Mrmr(FTest):
     ) -> Iterator[int]:
         is_quotient = self.form == "quotient"
         level = _ALPHA / max(int((~data.constant).sum()), 1)
-        critical = 0.0 if is_quotient else Association(data.y).critical_f(level)
-        significant = scores[candidates] >= critical
+        tested = with_effective_weight(data)
+        critical = 0.0 if is_quotient else Association(tested).critical_f(level)
+        significant = (scores if tested is data else self.score(tested))[candidates] >= critical
         redundancy, copies = _LazyRedundancy(data, is_quotient), []
+        for kept in np.flatnonzero(data.constraints.kept & ~data.constant).tolist():
+            redundancy.add(kept)
         for tier in (candidates[significant], candidates[~significant]):
             relevance = np.full(len(scores), np.nan)
             relevance[tier] = scores[tier]
@@ -76,7 +83,9 @@ class _LazyRedundancy:
         numeric = np.flatnonzero(~data.categorical)
         self._numbers = np.empty((len(numeric), len(data.X)))
         for part, block in blocks(data.X, numeric):
-            self._numbers[part] = secim.Scaler.fit_transform(block.T)[1]
+            self._numbers[part] = secim.Scaler.fit_transform(block.T, weights=data.weights)[1]
+        if data.weights is not None:
+            self._numbers *= np.sqrt(data.weights / data.weights.mean())
         self._places = np.where(data.categorical, -1, np.cumsum(~data.categorical) - 1)
         self._codes = categorical_codes(data) if data.categorical.any() else None
         self._redundancy = np.zeros(len(data.columns))
@@ -90,11 +99,11 @@ class _LazyRedundancy:
             self._chosen_numbers.append(self._places[chosen])
         if self._codes is None:
             return
-        association = Association(column.astype(np.int64) if levels[chosen] else column)
+        association = Association(self._data, column.astype(np.int64) if levels[chosen] else column)
         shares, known = np.zeros(len(levels)), (levels > 0) | (levels[chosen] > 0)
         shares[levels > 0] = association.dependence(self._codes).shares()
         if levels[chosen] and len(self._numbers):
-            shares[levels == 0] = association.numeric_shares(self._numbers.T)
+            shares[levels == 0] = association.numeric_shares(self._data.X)[levels == 0]
         shares[(shares > _COPY) & (levels == levels[chosen])] = np.inf
         combine = np.add if self._is_quotient else np.maximum
         correlations = np.sqrt(shares[known]).clip(_MIN_CORRELATION)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from abc import abstractmethod
 from collections import defaultdict
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -27,6 +27,7 @@ class SignificanceFilter(secim.Filter):
     """A filter that can also cut by false discovery rate (Benjamini and Hochberg, 1995)."""
 
     needs_numbers = False
+    takes_weights: ClassVar[bool | Literal["counts"]] = True
 
     fdr: float | None = Field(
         None,
@@ -40,8 +41,12 @@ class SignificanceFilter(secim.Filter):
     def p_values(self, data: secim.TrainingData, scores: secim.FloatArray) -> secim.FloatArray:
         """One p-value for each column, given what `score` made of them."""
 
+    def select(self, data: secim.TrainingData) -> secim.Selection:
+        return super().select(with_enough_weight(data))
+
     def column_p_values(self, data: secim.TrainingData) -> dict[str, float]:
         """A column with missing cells has two tests, and twice the lower p-value (Bonferroni)."""
+        data = data.repeated() if self.takes_weights == "counts" else with_effective_weight(data)
         marked, tests = data.with_missing_marked(), defaultdict(list)
         p_values, sources = self.p_values(marked, self.score(marked)), marked.column_info.sources
         for place in np.flatnonzero(~marked.constant & ~np.isnan(p_values)).tolist():
@@ -52,11 +57,29 @@ class SignificanceFilter(secim.Filter):
         passing = super().passing(data, scores)
         if self.fdr is None:
             return passing
+        if data.weights is not None:
+            scores = self.score(data := with_effective_weight(data))
         p_values, tested = self.p_values(data, scores), ~data.constant
         ordered = np.sort(p_values[tested])
         within = ordered * len(ordered) <= self.fdr * np.arange(1, len(ordered) + 1)
         significant: secim.BoolArray = tested & (p_values <= ordered[within].max(initial=-1))
         return significant if passing is None else significant & passing
+
+
+def with_enough_weight(data: secim.TrainingData) -> secim.TrainingData:
+    """Weights count as rows in a statistic. Any whose mean is below 1 are scaled up to that."""
+    return _with_total_weight(data, max(data.row_info.total_weight, len(data.y)))
+
+
+def with_effective_weight(data: secim.TrainingData) -> secim.TrainingData:
+    """For p-values, in which a heavy row is still one observation."""
+    return _with_total_weight(data, len(data.y) / data.row_info.design_effect)
+
+
+def _with_total_weight(data: secim.TrainingData, total: float) -> secim.TrainingData:
+    if data.weights is None:
+        return data
+    return data.with_weights(data.weights * (total / data.weights.sum()))
 
 
 class FTest(SignificanceFilter):
@@ -69,12 +92,12 @@ class FTest(SignificanceFilter):
     name = "f-test"
 
     def score(self, data: secim.TrainingData) -> secim.FloatArray:
-        association = Association(data.y)
-        return association.f_ratios(association.shares(data))
+        association = Association(data)
+        return association.f_ratios(association.shares())
 
     def p_values(self, data: secim.TrainingData, scores: secim.FloatArray) -> secim.FloatArray:
-        association = Association(data.y)
-        return association.p_values(data, association.f_tails(scores))
+        association = Association(data)
+        return association.p_values(association.f_tails(scores))
 
 
 class TTest(SignificanceFilter):
@@ -88,7 +111,7 @@ class TTest(SignificanceFilter):
     tasks = frozenset({secim.Task.BINARY})
 
     def score(self, data: secim.TrainingData) -> secim.FloatArray:
-        association = Association(data.y)
+        association = Association(data)
         differences, errors, _ = _welch_terms(data)
         squared_errors = errors.sum(axis=0)
         # As shares of variance, a perfect column needs no special case, and nor do levels.
@@ -108,14 +131,14 @@ class TTest(SignificanceFilter):
         degrees = divide_or_zero(1.0, (parts**2 / class_degrees).sum(axis=0)).clip(
             class_degrees.min()
         )
-        return Association(data.y).p_values(data, 2 * stdtr(degrees, -scores))
+        return Association(data).p_values(2 * stdtr(degrees, -scores))
 
 
 def _welch_terms(
     data: secim.TrainingData,
-) -> tuple[secim.FloatArray, secim.FloatArray, secim.IntArray]:
+) -> tuple[secim.FloatArray, secim.FloatArray, secim.FloatArray]:
     """The difference of the means, and each mean's squared error and degrees of freedom."""
-    moments = Moments.of(data.X, RowGroups.of(data.y))
+    moments = Moments.of(data.X, RowGroups.of(data.y), data.weights)
     differences, sizes, scatter = (
         moments.means[-1] - moments.means[0],
         moments.sizes,
@@ -142,14 +165,14 @@ class Correlation(SignificanceFilter):
     )
 
     def score(self, data: secim.TrainingData) -> secim.FloatArray:
-        return np.sqrt(self._association(data).shares(data))
+        return np.sqrt(self._association(data).shares())
 
     def p_values(self, data: secim.TrainingData, scores: secim.FloatArray) -> secim.FloatArray:
         association = self._association(data)
-        return association.p_values(data, association.f_tails(association.f_ratios(scores**2)))
+        return association.p_values(association.f_tails(association.f_ratios(scores**2)))
 
     def _association(self, data: secim.TrainingData) -> Association:
-        return Association(data.y, ranked=self.method == "spearman")
+        return Association(data, ranked=self.method == "spearman")
 
 
 class MannWhitney(SignificanceFilter):
@@ -164,11 +187,11 @@ class MannWhitney(SignificanceFilter):
     tasks = secim.Task.classification()
 
     def score(self, data: secim.TrainingData) -> secim.FloatArray:
-        return (len(data.y) - 1) * Association(data.y, ranked=True).shares(data)
+        return (data.row_info.total_weight - 1) * Association(data, ranked=True).shares()
 
     def p_values(self, data: secim.TrainingData, scores: secim.FloatArray) -> secim.FloatArray:
-        association = Association(data.y)
-        return association.p_values(data, np.exp(chi2_log_sf(scores, association.degrees)))
+        association = Association(data)
+        return association.p_values(np.exp(chi2_log_sf(scores, association.degrees)))
 
 
 class Chi2(SignificanceFilter):
@@ -179,6 +202,7 @@ class Chi2(SignificanceFilter):
     """
 
     name = "chi2"
+    takes_weights = "counts"
 
     bins: BinCount | None = Field(None, description=BINS_HELP.format(root="square"))
 

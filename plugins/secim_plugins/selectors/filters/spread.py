@@ -17,14 +17,17 @@ class Variance(secim.Filter):
     """
 
     name = "variance"
+    takes_weights = True
     needs_numbers = False
 
     def score(self, data: secim.TrainingData) -> secim.FloatArray:
-        moments = Moments.of(data.X)
+        moments, total = Moments.of(data.X, weights=data.weights), data.row_info.total_weight
         with np.errstate(over="ignore"):
-            variances = moments.scatter[0] / len(data.X) * moments.units**2
+            variances = moments.scatter[0] / total * moments.units**2
         for position in np.flatnonzero(data.categorical):
-            commonest = np.bincount(data.X[:, position].astype(np.int64)).max() / len(data.X)
+            commonest = (
+                np.bincount(data.X[:, position].astype(np.int64), data.weights).max() / total
+            )
             variances[position] = commonest * (1 - commonest)
         return np.asarray(variances)
 
@@ -36,9 +39,10 @@ class MeanGap(secim.Filter):
     """
 
     name = "mean-gap"
+    takes_weights = True
     tasks = frozenset({secim.Task.BINARY})
 
     def score(self, data: secim.TrainingData) -> secim.FloatArray:
-        moments = Moments.of(data.X, RowGroups.of(data.y))
+        moments = Moments.of(data.X, RowGroups.of(data.y), data.weights)
         with np.errstate(over="ignore"):
             return np.asarray(np.abs(moments.means[-1] - moments.means[0]) * moments.units)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import TypeAlias
 
 import numpy as np
@@ -23,14 +24,19 @@ class UncertaintyFilter(secim.Filter):
     """A filter that decides how many columns to keep. Numbers are cut by MDL."""
 
     needs_numbers = False
+    takes_weights = "counts"
 
     k: PositiveInt | None = Field(None, description="Keep at most this many columns.")
 
     @abstractmethod
     def search(
-        self, relevance: secim.FloatArray, redundancy: Redundancy, candidates: secim.IntArray
+        self,
+        relevance: secim.FloatArray,
+        redundancy: Redundancy,
+        kept: list[int],
+        candidates: secim.IntArray,
     ) -> Iterable[int]:
-        """The positions to keep, best first, among candidates whose relevance is positive."""
+        """The positions to add to the `kept` ones, best first. Candidates have some relevance."""
 
     def score(self, data: secim.TrainingData) -> secim.FloatArray:
         return MutualInformation(*binned_by_class(data)).symmetric(np.arange(len(data.columns)))
@@ -45,7 +51,8 @@ class UncertaintyFilter(secim.Filter):
         def redundancy(column: int, others: secim.IntArray) -> secim.FloatArray:
             return MutualInformation(codes, codes.values[column]).symmetric(others)
 
-        chosen = self.cut(data, relevance, lambda among: self.search(relevance, redundancy, among))
+        kept = np.flatnonzero(data.constraints.kept & (relevance > 0)).tolist()
+        chosen = self.cut(data, relevance, partial(self.search, relevance, redundancy, kept))
         if relevance.any():
             return chosen
         return chosen.if_empty("once cut by MDL, none tells more about the target than chance")
@@ -64,18 +71,24 @@ class Cfs(UncertaintyFilter):
     patience: PositiveInt = Field(5, description="Stop after this many additions without a gain.")
 
     def search(
-        self, relevance: secim.FloatArray, redundancy: Redundancy, candidates: secim.IntArray
+        self,
+        relevance: secim.FloatArray,
+        redundancy: Redundancy,
+        kept: list[int],
+        candidates: secim.IntArray,
     ) -> list[int]:
         chosen: list[int] = []
         with_chosen, within_chosen = np.zeros(len(relevance)), 0.0
         best_size, best_merit = 0, 0.0
+        candidates = np.union1d(candidates, kept).astype(np.int64)
         while len(candidates) and len(chosen) < min(best_size + self.patience, self.k or np.inf):
             variances = len(chosen) + 1 + 2 * (within_chosen + with_chosen[candidates])
             merits = (relevance[chosen].sum() + relevance[candidates]) / np.sqrt(variances)
-            added = candidates[secim.ranking(merits, 1)[0]]
-            chosen.append(added)
-            if merits.max() > best_merit + _TOLERANCE:
-                best_size, best_merit = len(chosen), merits.max()
+            is_kept = np.isin(candidates, kept)
+            best = is_kept.argmax() if is_kept.any() else secim.ranking(merits, 1)[0]
+            chosen.append(added := candidates[best])
+            if is_kept.any() or merits[best] > best_merit + _TOLERANCE:
+                best_size, best_merit = len(chosen), merits[best]
             within_chosen += with_chosen[added]
             shared = redundancy(added, candidates)
             with_chosen[candidates] += shared
@@ -95,9 +108,13 @@ class Fcbf(UncertaintyFilter):
     name = "fcbf"
 
     def search(
-        self, relevance: secim.FloatArray, redundancy: Redundancy, candidates: secim.IntArray
+        self,
+        relevance: secim.FloatArray,
+        redundancy: Redundancy,
+        kept: list[int],
+        candidates: secim.IntArray,
     ) -> Iterator[int]:
-        ranked = candidates[secim.ranking(relevance[candidates])]
+        ranked = np.array([*kept, *candidates[secim.ranking(relevance[candidates])]], np.int64)
         while len(ranked):
             best, rest = ranked[0], ranked[1:]
             yield best

@@ -19,6 +19,8 @@ class Chain(secim.Selector):
     """
 
     name = "chain"
+    takes_weights = True
+
     steps: tuple[secim.Selector, ...] = Field(min_length=1, description="The selectors, in order.")
 
     def column_p_values(self, data: secim.TrainingData) -> dict[str, float]:
@@ -28,10 +30,11 @@ class Chain(secim.Selector):
     def select(self, data: secim.TrainingData) -> secim.Selection:
         for place, step in enumerate(self.steps[:-1], start=1):
             selection = data.select(step)
-            kept = {*selection.columns, *_required_by(self.steps[place:])}
+            required = secim.matching_columns(_required_by(self.steps[place:]), data.columns)
+            kept = data.constraints.first(data.positions([*selection.columns, *required]))
             if not kept:
                 return selection.if_empty(f"in step {place} ({step.name}), {selection.reason}")
-            data = data.keep(sorted(data.positions(list(kept))))
+            data = data.keep(sorted(kept))
         return data.select(self.steps[-1])
 
 
@@ -49,6 +52,8 @@ class Vote(secim.Selector):
     """
 
     name = "vote"
+    takes_weights = True
+
     selectors: tuple[secim.Selector, ...] = Field(min_length=1, description="The voters.")
     min_votes: PositiveInt | None = Field(
         None, description="The votes that a column needs: a majority, or one if `k` is set."
@@ -72,7 +77,8 @@ class Vote(secim.Selector):
             return data.constant[column], -len(places[column]), sum(places[column]), column
 
         ranked = sorted((column for column in places if len(places[column]) >= needed), key=rank)
-        elected = ranked[: secim.Selection.size(self.k, len(data.columns))]
+        size = secim.Selection.size(self.k, len(data.constraints.heads))
+        elected = data.constraints.first(ranked, size, self.max_cost)
         votes = tuple(len(places[each]) for each in elected)
         return secim.Selection(data.names(elected), votes).if_empty(
             f"none was chosen by {needed} of the {len(self.selectors)} selectors"
@@ -83,10 +89,12 @@ class BestOf(secim.Selector):
     """Try several selectors on inner folds, and use the one that scores best there.
 
     Picking the winner from a table of results inflates its score. Here the pick is made inside
-    each split, so its test score is honest. A tie goes to fewer columns, then to the earlier one.
+    each split, so its test score is honest. A tie goes to the cheaper, then to the earlier one.
     """
 
     name = "best-of"
+    takes_weights = True
+
     selectors: tuple[secim.Selector, ...] = Field(min_length=1, description="The candidates.")
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
@@ -99,10 +107,10 @@ class BestOf(secim.Selector):
 
 
 def _trial(selector: secim.Selector, data: secim.TrainingData) -> tuple[float, float]:
-    """A selector's score and mean size, selecting anew on each fold's own training rows."""
+    """A selector's score and mean cost, selecting anew on each fold's own training rows."""
     cv, predictions, sizes = data.cross_validation(), [], []
     for fold in cv.folds:
         kept = fold.keep(data.positions(fold.train.select(selector).columns))
         predictions.append(kept.predict()[None])
-        sizes.append(len(kept.data.columns))
+        sizes.append(kept.data.constraints.cost_of(range(len(kept.data.columns))))
     return float(cv.scores(predictions)[0]), fmean(sizes)

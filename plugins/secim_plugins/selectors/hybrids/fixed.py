@@ -12,13 +12,14 @@ class Fixed(secim.Selector):
     """
 
     name = "fixed"
+    takes_weights = True
+
     columns: tuple[str, ...] = Field(description="The columns to keep.")
 
     def check(self, task: secim.Task, columns: tuple[str, ...]) -> None:
-        secim.require_columns("columns", self.columns, columns)
+        secim.matching_columns(self.columns, columns, "columns")
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
         # Later in a chain, some of them may be gone.
-        left = set(data.columns)
-        kept = tuple(name for name in dict.fromkeys(self.columns) if name in left)
+        kept = secim.matching_columns(self.columns, data.columns)
         return secim.Selection(kept).if_empty("fixed names no column that it was given")

@@ -17,6 +17,8 @@ _PRECHECK_ROWS = 32
 class RoughSelector(secim.Selector):
     """A selector that cuts numbers into intervals, and keeps columns that discern the classes."""
 
+    takes_weights = "counts"
+
     discretise: Literal["exact", "mdl", "quantile", "width"] | None = Field(
         None,
         description="How to cut numbers and dates, as in `secim reducts`. By default MDL cuts "

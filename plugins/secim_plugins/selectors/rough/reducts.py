@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import ClassVar, Literal
 
+import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 import secim
@@ -26,7 +27,7 @@ class Reducts(SearchingSelector):
         "best", description="Which reduct to keep."
     )
     costs: Mapping[str, NonNegativeFloat] | None = Field(
-        None, description="For `cheapest`: each column's cost. One that is left out costs 1."
+        None, description="For `cheapest`: costs to use in place of the table's."
     )
     model: secim.Model | None = Field(
         None, description="For `best`: the model that scores reducts; by default the study's."
@@ -34,8 +35,8 @@ class Reducts(SearchingSelector):
 
     def check(self, task: secim.Task, columns: tuple[str, ...]) -> None:
         super().check(task, columns)
-        if (self.pick == "cheapest") != (self.costs is not None):
-            raise secim.InputError('costs: pick = "cheapest" needs them, and no other pick does')
+        if self.pick != "cheapest" and self.costs is not None:
+            raise secim.InputError('costs: only pick = "cheapest" uses them')
         secim.require_columns("costs", self.costs or (), columns)
 
     def reduce(self, data: secim.TrainingData) -> secim.Selection:
@@ -45,13 +46,13 @@ class Reducts(SearchingSelector):
             )
         table = self.discernibility(data, solver=self.solver, effort=self.effort)
         if self.pick == "best":
-            scorer = data.scorer(self.model)
+            scorer = data.scorer(self.model, max_cost=self.max_cost)
             candidates = list(map(data.positions, self._candidates(data, table)))
             scorer.score(candidates)
             return scorer.selection(scorer.best(candidates))
-        # After a filter in a chain, some columns that have a cost may be gone.
-        costs = {name: (self.costs or {}).get(name, 1.0) for name in data.columns}
-        wanted = {"costs": costs} if self.pick == "cheapest" else {"shortest": True}
+        costs = self._costs(data)
+        is_by_size = self.pick == "shortest" and not data.constraints.kept_heads
+        wanted = {"shortest": True} if is_by_size else {"costs": costs}
         found = unless_interrupted(table.reducts(limit=self.budget, **wanted))
         if found.cost is None or found.cost != found.lower_bound:
             _note_cut_short(
@@ -59,6 +60,13 @@ class Reducts(SearchingSelector):
             )
         candidates = list(map(data.positions, list(found) or unless_interrupted(table.greedy())))
         return secim.Selection(data.names(min(candidates, key=lambda each: (len(each), each))))
+
+    def _costs(self, data: secim.TrainingData) -> dict[str, float]:
+        """What each column adds to the selection. A kept one is there anyway."""
+        costs = data.constraints.costs if self.pick == "cheapest" else np.ones(len(data.columns))
+        if self.costs is not None:
+            costs = np.array([self.costs.get(name, 1.0) for name in data.columns])
+        return dict(zip(data.columns, (costs * ~data.constraints.kept).tolist(), strict=True))
 
     def _candidates(
         self, data: secim.TrainingData, table: secim.Discernibility
@@ -125,10 +133,9 @@ class Greedy(RoughSelector):
     )
 
     def reduce(self, data: secim.TrainingData) -> secim.Selection:
-        found = unless_interrupted(
-            self.discernibility(data).greedy(self.name, approximate=self.approximate)
-        )
-        return secim.Selection(found.order or ())
+        table, kept = self.discernibility(data), data.names(data.constraints.first(()))
+        found = table.greedy(self.name, approximate=self.approximate, start=kept)
+        return secim.Selection(unless_interrupted(found).order or ())
 
 
 class Johnson(Greedy):

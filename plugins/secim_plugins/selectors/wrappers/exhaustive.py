@@ -20,15 +20,14 @@ class Exhaustive(secim.Wrapper):
 
     name = "exhaustive"
 
-    def check_width(self, n_columns: int) -> None:
-        n_kept = len(set(self.keep))
-        most = min(self.k or self.max_size(n_columns), n_columns)
-        sizes = range(most if self.k else max(n_kept, 1), most + 1)
+    def check_width(self, n_columns: int, n_kept: int) -> None:
+        n_kept = min(n_kept + len(set(self.keep)), n_columns)
+        sizes = self.sizes(n_columns, n_kept, len(set(self.required_columns())))
         totals = accumulate(math.comb(n_columns - n_kept, size - n_kept) for size in sizes)
         if self.budget is None and any(total > MAX_SUBSETS for total in totals):
             raise secim.InputError(
                 f"{n_columns:,} columns have more than {MAX_SUBSETS:,} subsets of "
-                f"{'' if self.k else 'up to '}{most}, which is the limit of exhaustive. Lower "
+                f"{'' if self.k else 'up to '}{sizes[-1]}, which is the limit of exhaustive. Lower "
                 f"{'k' if self.k else 'max_columns'}, put a filter before it in a chain, or give "
                 "it a budget"
             )

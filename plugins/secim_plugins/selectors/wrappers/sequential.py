@@ -125,13 +125,13 @@ class Backward(Sequential):
 
     def check(self, task: secim.Task, columns: tuple[str, ...]) -> None:
         super().check(task, columns)
-        given = len({*self.keep, *self.start})
+        given = len(secim.matching_columns(self.required_columns(), columns))
         if self.start and self.k is not None and given < min(self.k, len(columns)):
             raise secim.InputError(
                 f"start: backward cannot reach k = {self.k} from {given} columns"
             )
 
-    def check_width(self, n_columns: int) -> None:
+    def check_width(self, n_columns: int, n_kept: int) -> None:
         width = len({*self.keep, *self.start}) if self.start else n_columns
         if width > MAX_COLUMNS:
             raise secim.InputError(

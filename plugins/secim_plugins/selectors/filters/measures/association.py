@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -22,24 +22,27 @@ MAX_SHARE = 1 - 1e-12
 class Association:
     """Measures columns against one variable: classes (integers) or numbers (floats)."""
 
-    def __init__(self, y: NDArray[Any], ranked: bool = False) -> None:
-        """With `ranked`, numbers in the columns and in `y` are replaced by their ranks."""
-        self.y, self.ranked = y, ranked
-        self.groups = None if y.dtype.kind == "f" else RowGroups.of(y)
+    def __init__(
+        self, data: secim.TrainingData, y: NDArray[Any] | None = None, *, ranked: bool = False
+    ) -> None:
+        """By default `y` is the target. With `ranked`, it and the columns are replaced by ranks."""
+        self.data, self.y, self.ranked = data, data.y if y is None else y, ranked
+        self.groups = None if self.y.dtype.kind == "f" else RowGroups.of(self.y)
         self.degrees = 1 if self.groups is None else max(len(self.groups.sizes) - 1, 1)
-        self.residual_degrees = max(len(y) - 1 - self.degrees, 0)
+        self.residual_degrees = max(data.row_info.total_weight - 1 - self.degrees, 0)
 
-    def shares(self, data: secim.TrainingData) -> secim.FloatArray:
+    def shares(self) -> secim.FloatArray:
         """Each column's squared correlation with a number, or correlation ratio with classes.
 
         A categorical column gets the share at which a numeric one would have its p-value, so that
         many levels are no advantage.
         """
+        data = self.data
         shares, categorical = np.zeros(len(data.columns)), data.categorical
         if self.ranked:
             numeric = np.flatnonzero(~categorical)
             for part, block in blocks(data.X, numeric):
-                shares[numeric[part]] = self.numeric_shares(ranks(block).T)
+                shares[numeric[part]] = self.numeric_shares(ranks(block, data.weights).T)
         elif not categorical.all():
             shares = self.numeric_shares(data.X)
         if categorical.any():
@@ -49,25 +52,43 @@ class Association:
     def numeric_shares(self, X: secim.FloatArray) -> secim.FloatArray:
         """The shares of columns that are all taken for numbers."""
         if self.groups is None:
-            moments = Moments.of(X, weights=self._standardised)
+            moments = Moments.of(X, None, self.data.weights, self._standardised)
             return divide_or_zero(moments.products**2, moments.scatter[0])
-        moments = Moments.of(X, self.groups)
+        moments = Moments.of(X, self.groups, self.data.weights)
         between = moments.between() if len(self.groups.sizes) > 1 else 0.0
         return divide_or_zero(between, between + moments.scatter.sum(axis=0))
 
     def dependence(self, codes: Codes) -> Dependence:
         """A contingency test of each column, or an analysis of the target's variance by level."""
+        if (weights := self.data.weights) is not None:
+            # What chance gives depends on the rows that there are, however much each counts.
+            plain = Association(self.data.with_weights(None), self.y, ranked=self.ranked)
+            traces, effect = self._traces(codes, weights), self.data.row_info.design_effect
+            return plain.dependence(codes)._replace(traces=traces, design_effect=effect)
         if self.groups is not None:
             return cross_tabulate(codes, self.groups)
-        n_rows, values = len(self.y), self._standardised
-        starts = codes.limits.cumsum() - codes.limits
-        cells = (codes.values + starts[:, None]).ravel()
-        sizes, sums = np.bincount(cells), np.bincount(cells, np.tile(values, len(starts)))
-        inverse = divide_or_zero(1.0, sizes)
-        by_level = [sums**2 * inverse, sizes > 0, inverse]
-        traces, levels, inverse_sizes = np.add.reduceat(by_level, starts, axis=1)
-        columns = Dependence.margin(n_rows, levels, inverse_sizes)
-        return Dependence(n_rows, traces, columns, Margin(1, (values**2) @ (values**2)))
+        n_rows, values, (cells, starts) = len(self.y), self._standardised, _cells(codes)
+        sizes = np.bincount(cells)
+        levels, inverses = np.add.reduceat([sizes > 0, divide_or_zero(1.0, sizes)], starts, axis=1)
+        columns, target = Dependence.margin(n_rows, levels, inverses), Margin(1, (values**4).sum())
+        return Dependence(n_rows, self._traces(codes, np.ones(n_rows)), columns, target)
+
+    def _traces(self, codes: Codes, weights: secim.FloatArray) -> secim.FloatArray:
+        """Pillai's trace of each column: what its levels explain of `y`, or of each class."""
+        cells, starts = _cells(codes)
+
+        def by_level(values: secim.FloatArray) -> secim.FloatArray:
+            return np.asarray(np.bincount(cells, np.tile(values, len(starts))))
+
+        if self.groups is None:
+            squares = by_level(weights * self._standardised) ** 2
+        else:
+            members = (
+                weights * (self.groups.labels == each) for each in range(len(self.groups.sizes))
+            )
+            squares = reduce(np.add, (by_level(each) ** 2 / each.sum() for each in members))
+        traces = np.add.reduceat(divide_or_zero(squares, by_level(weights)), starts)
+        return np.asarray((traces - (self.groups is not None)).clip(0))
 
     def f_ratios(self, shares: secim.FloatArray) -> secim.FloatArray:
         """The F statistic that goes with each share."""
@@ -85,18 +106,25 @@ class Association:
 
         return float(fdtri(self.degrees, max(self.residual_degrees, 1), 1 - p_value))
 
-    def p_values(self, data: secim.TrainingData, numeric: secim.FloatArray) -> secim.FloatArray:
+    def p_values(self, numeric: secim.FloatArray) -> secim.FloatArray:
         """The p-values of the `numeric` columns, with one test of each whole categorical column."""
-        if data.categorical.any():
+        if (data := self.data).categorical.any():
             numeric[data.categorical] = self.dependence(categorical_codes(data)).p_values()
         return numeric
 
     @cached_property
     def _standardised(self) -> secim.FloatArray:
         """The target with mean 0 and length 1."""
-        block = np.array([self.y])
-        scaled = secim.Scaler.fit_transform((ranks(block) if self.ranked else block).T)[1]
-        return np.asarray(scaled[0] / np.sqrt(len(self.y)))
+        block, weights = np.array([self.y]), self.data.weights
+        block = ranks(block, weights) if self.ranked else block
+        scaled = secim.Scaler.fit_transform(block.T, weights=weights)[1]
+        return np.asarray(scaled[0] / np.sqrt(self.data.row_info.total_weight))
+
+
+def _cells(codes: Codes) -> tuple[secim.IntArray, secim.IntArray]:
+    """A number for each cell, by its column and level; and the first number of each column."""
+    starts = codes.limits.cumsum() - codes.limits
+    return (codes.values + starts[:, None]).ravel(), starts
 
 
 def categorical_codes(data: secim.TrainingData) -> Codes:

@@ -33,6 +33,8 @@ class Dependence(NamedTuple):
     traces: secim.FloatArray
     columns: Margin
     target: Margin
+    design_effect: float = 1.0
+    """How many times larger unequal weights make a trace, by chance (Rao and Scott, 1981)."""
 
     @staticmethod
     def margin(n_rows: int, levels: Any, inverse_sizes: Any) -> Margin:
@@ -80,13 +82,14 @@ class Dependence(NamedTuple):
             # Out here the logarithm of the tail falls by almost exactly a half for each unit.
             for _ in range(_REFINEMENTS):
                 statistics[far] += 2 * (chi2_log_sf(statistics[far], degrees) - log_p[far])
-        return np.asarray(statistics / self.n_rows)
+        return np.asarray(statistics * self.design_effect / self.n_rows)
 
     def _statistics(self) -> tuple[secim.FloatArray, secim.FloatArray]:
         degrees = self.columns.degrees * self.target.degrees
         # With a level for each row, every target gives the same statistic: it is no evidence.
         testable = (degrees > 0) & (self.columns.degrees < self.n_rows - 1)
-        return np.where(testable, self.n_rows * self.traces, 0.0), np.maximum(degrees, 1.0)
+        statistics = self.n_rows / self.design_effect * self.traces
+        return np.where(testable, statistics, 0.0), np.maximum(degrees, 1.0)
 
 
 def chi2_log_sf(statistics: secim.FloatArray, degrees: Any) -> secim.FloatArray:

@@ -27,22 +27,26 @@ def blocks(
         yield part, X.T[positions[part]]
 
 
-def ranks(block: secim.FloatArray) -> secim.FloatArray:
+def ranks(block: secim.FloatArray, weights: secim.FloatArray | None = None) -> secim.FloatArray:
     """The ranks within each row of a block. Equal values share the mean of their ranks."""
-    return _ranks(block, np.argsort(block))
+    weights = np.ones(block.shape[1]) if weights is None else np.array(weights)
+    return _ranks(block, np.argsort(block), weights)
 
 
 @secim.kernel
-def _ranks(block: secim.FloatArray, orders: secim.IntArray) -> secim.FloatArray:
+def _ranks(
+    block: secim.FloatArray, orders: secim.IntArray, weights: secim.FloatArray
+) -> secim.FloatArray:
     ranked = np.empty(block.shape)
     n_rows = block.shape[1]
     for column in range(len(block)):
-        values, order, start = block[column], orders[column], 0
+        values, order, start, below, passed = block[column], orders[column], 0, 0.0, 0.0
         for stop in range(1, n_rows + 1):
+            passed += weights[order[stop - 1]]
             if stop == n_rows or values[order[stop]] != values[order[start]]:
                 for place in range(start, stop):
-                    ranked[column, order[place]] = (start + stop + 1) / 2
-                start = stop
+                    ranked[column, order[place]] = (below + passed + 1) / 2
+                start, below = stop, passed
     return ranked
 
 

@@ -15,14 +15,14 @@ _SAFE_SQUARES = 1e-200, 1e200
 class Moments(NamedTuple):
     """Sums are taken from a value of the group itself, so a large offset costs no precision."""
 
-    sizes: secim.IntArray
-    """Shape (groups, 1)."""
+    sizes: secim.FloatArray
+    """Shape (groups, 1): the number of rows, or their weight."""
     means: secim.FloatArray
     """Shape (groups, columns): the mean less the first value of the first group."""
     scatter: secim.FloatArray
     """Shape (groups, columns): the sum of squared deviations from the mean."""
     products: secim.FloatArray
-    """The sum of each column's products with the weights."""
+    """The sum of each column's products with the factors."""
     units: secim.FloatArray
     """What each column was divided by: 1, unless its squares would overflow or vanish."""
 
@@ -32,30 +32,36 @@ class Moments(NamedTuple):
         X: secim.FloatArray,
         groups: RowGroups | None = None,
         weights: secim.FloatArray | None = None,
+        factors: secim.FloatArray | None = None,
     ) -> Moments:
-        """Measure X, by default as one group. Any `weights` add up to 0 in each group."""
+        """Measure X, by default as one group. Any `factors` have the mean 0 in each group."""
         groups = groups or RowGroups.of(np.zeros(len(X)))
-        weights = np.zeros(len(X)) if weights is None else weights
+        weights = np.ones(len(X)) if weights is None else np.array(weights)
+        factors = np.zeros(len(X)) if factors is None else factors
         with np.errstate(all="ignore"):
-            moments = cls._measured(X, groups, weights)
+            moments = cls._measured(X, groups, weights, factors)
             size = (moments.scatter + moments.means**2).sum(axis=0)
         suspects = np.flatnonzero(~((size > _SAFE_SQUARES[0]) & (size < _SAFE_SQUARES[1])))
         if len(extreme := suspects[(X[:, suspects] != X[0, suspects]).any(axis=0)]):
             moments.units[extreme] = np.abs(X[:, extreme]).max(axis=0)
-            again = cls._measured(X[:, extreme] / moments.units[extreme], groups, weights)
+            again = cls._measured(X[:, extreme] / moments.units[extreme], groups, weights, factors)
             moments.means[:, extreme], moments.scatter[:, extreme] = again.means, again.scatter
             moments.products[extreme] = again.products
         return moments
 
     @classmethod
     def _measured(
-        cls, X: secim.FloatArray, groups: RowGroups, weights: secim.FloatArray
+        cls,
+        X: secim.FloatArray,
+        groups: RowGroups,
+        weights: secim.FloatArray,
+        factors: secim.FloatArray,
     ) -> Moments:
         origins = np.ascontiguousarray(X[groups.rows[groups.edges[:-1]]])
         X = X.view()
         X.flags.writeable = False  # Or the kernel would be compiled again for writeable arrays.
-        sums, squares, products = _sums(X, groups.labels, origins, weights)
-        sizes = groups.sizes[:, None]
+        sums, squares, products = _sums(X, groups.labels, origins, weights, factors)
+        sizes = np.asarray(np.bincount(groups.labels, weights), np.float64)[:, None]
         means = sums / sizes
         sums *= means
         squares -= sums
@@ -75,15 +81,20 @@ def divide_or_zero(top: Any, bottom: Any) -> secim.FloatArray:
 
 @secim.kernel
 def _sums(
-    X: secim.FloatArray, labels: Rows, origins: secim.FloatArray, weights: secim.FloatArray
+    X: secim.FloatArray,
+    labels: Rows,
+    origins: secim.FloatArray,
+    weights: secim.FloatArray,
+    factors: secim.FloatArray,
 ) -> tuple[secim.FloatArray, secim.FloatArray, secim.FloatArray]:
-    """Of the values less their group's origin: sums and squares by group, and weighted sums."""
+    """Of the values less their group's origin: sums and squares by group, and sums of products."""
     sums, squares, products = np.zeros(origins.shape), np.zeros(origins.shape), np.zeros(X.shape[1])
     for row in range(len(X)):
-        group, weight = labels[row], weights[row]
+        group, weight, factor = labels[row], weights[row], factors[row]
         for column in range(X.shape[1]):
             value = X[row, column] - origins[group, column]
-            sums[group, column] += value
-            squares[group, column] += value * value
-            products[column] += value * weight
+            weighted = weight * value
+            sums[group, column] += weighted
+            squares[group, column] += weighted * value
+            products[column] += weighted * factor
     return sums, squares, products

@@ -1,0 +1,1 @@
+"""secim as scikit-learn estimators: a selector, a classifier and a regressor."""
