@@ -1,7 +1,11 @@
-"""What a run costs around its selectors: start-up, a second core, a cluster, and memory."""
+"""What a run costs around its selectors: start-up, a second core, a cluster and memory.
+
+Also what predicting costs around the bare model.
+"""
 
 import argparse
 import os
+import pickle
 import subprocess
 import sys
 import tempfile
@@ -14,6 +18,11 @@ import numpy as np
 import polars as pl
 import psutil
 import tomli_w
+from lightgbm import LGBMClassifier
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import secim
 from benchmarks.harness import print_table, race
@@ -123,8 +132,62 @@ def memory(folder):
     print_table([f"A table of {size:.0f} MB", "Peak memory, in tables"], rows)
 
 
+BARE = """
+import pickle, sys, polars as pl
+model, columns = pickle.load(open(sys.argv[1], "rb"))
+frame = pl.read_csv(sys.argv[2])
+X = frame.select(pl.col(columns[:-1]), pl.col(columns[-1]).cast(pl.Enum(list("abc"))).to_physical())
+probabilities = model.predict_proba(X.to_numpy())
+labels = pl.Series("prediction", model.classes_[probabilities.argmax(axis=1)])
+pl.DataFrame(probabilities).insert_column(0, labels).write_csv(sys.argv[3])
+"""
+
+
+def predicting(folder):
+    """A million rows of 30 columns, of which a model uses nine of numbers and one of text."""
+    rng, rows = np.random.default_rng(0), []
+    frame = frame_of(1_000_000, 29).with_columns(pl.col(pl.Float64).round(4))
+    frame = frame.with_columns(text=pl.Series(list("abc")).gather(rng.integers(3, size=len(frame))))
+    columns, table = [*frame.columns[:9], "text"], folder / "new.csv"
+    frame.drop("y").write_csv(table)
+    train = frame[:5000]
+
+    def as_numbers(rows):
+        text = pl.col("text").cast(pl.Enum(list("abc"))).to_physical()
+        return rows.select(*columns[:-1], text).to_numpy()
+
+    peers = {
+        "logistic": make_pipeline(StandardScaler(), LogisticRegression()),
+        "boosting": LGBMClassifier(
+            num_leaves=23, learning_rate=0.08, max_bin=63, verbose=-1, n_jobs=1
+        ),
+        "forest": RandomForestClassifier(),
+    }
+    for name, peer in peers.items():
+        model = secim.Classifier(None, model=name).fit(train.select(columns), train["y"])
+        model.save(folder / "model.secim")
+        peer.fit(as_numbers(train), train["y"])
+        (folder / "peer.pickle").write_bytes(pickle.dumps((peer, columns)))
+        model.predict_proba(train)
+        commands = [
+            [SECIM, "predict", folder / "model.secim", table, "--out", folder / "ours.csv"],
+            [sys.executable, "-c", BARE, folder / "peer.pickle", table, folder / "theirs.csv"],
+        ]
+        timed = wall_race(
+            lambda model=model: model.predict_proba(pl.read_csv(table)),
+            lambda peer=peer: peer.predict_proba(as_numbers(pl.read_csv(table))),
+            *(partial(call, *each) for each in commands),
+            rounds=3,
+            patience=20,
+        )
+        ours, theirs, command, script = (seconds for seconds, _ in timed)
+        rows.append([name, ours, theirs, ours / theirs, command, script, command / script])
+    header = ["Model", "Python, s", "Bare, s", "Ratio", "Command, s", "Bare script, s", "Ratio"]
+    print_table(header, rows)
+
+
 def main():
-    parts = {part.__name__: part for part in (start_up, cores, cluster, memory)}
+    parts = {part.__name__: part for part in (start_up, cores, cluster, memory, predicting)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     with tempfile.TemporaryDirectory() as folder:

@@ -52,3 +52,10 @@ def test_refusals_lose_nothing(cli, run, tmp_path):
     ]:
         assert message in cli(*arguments, status=2).stderr
     assert before == {path: path.read_bytes() for path in tmp_path.glob("**/*.*") if path.is_file()}
+
+
+def test_a_workbook_gets_numbers(cli, run, tmp_path):
+    (model := run.fit()).save(tmp_path / "m")
+    cli("predict", "m", "train.csv", "--out", "p.xlsx")
+    written = pl.read_excel(tmp_path / "p.xlsx")[:, 1:].to_numpy()
+    np.testing.assert_allclose(written, model.predict_proba(mixed_frame()), rtol=1e-9)

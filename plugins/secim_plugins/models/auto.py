@@ -14,7 +14,7 @@ from secim_plugins.models.outputs import target_matrix
 from secim_plugins.models.weighted import WeightedModel
 
 _FOLDS = 3
-_MAX_ROWS = 10_000
+_MIN_ROWS_FOR_TREES, _MAX_ROWS = 35, 10_000
 _QUICK = {"trees": 30, "rate": 0.22, "bins": 31}
 
 
@@ -22,8 +22,8 @@ class Auto(WeightedModel):
     """A linear model or boosting, whichever predicts three inner folds better.
 
     The linear one is logistic or ridge, with a weak or a strong penalty. The least squared error,
-    of the class probabilities or of the values, decides; on a tie the linear model wins. A search
-    chooses once, on all its columns. Of a tall table, 10,000 rows take part in the choice.
+    of the class probabilities or of the values, decides; on a tie, or under 35 rows, the linear
+    model wins. A search chooses once, on all its columns. At most 10,000 rows take part.
     """
 
     name = "auto"
@@ -51,6 +51,8 @@ class Auto(WeightedModel):
                 errors[place] += (
                     np.square(predictions - target_matrix(held_out)).T * weights
                 ).sum()
+        if len(data.y) < _MIN_ROWS_FOR_TREES:  # Some column splits so few rows cleanly, by luck.
+            errors[-1] = np.inf
         return [*linear, boosting][int(secim.ranking(-errors, 1)[0])]
 
     def fit(self, data: secim.TrainingData) -> secim.Predictor:

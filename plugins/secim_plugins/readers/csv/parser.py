@@ -121,6 +121,6 @@ def _refuse_other_formats(text: bytes) -> None:
         )
     if re.match(LIBSVM_ROW, text):
         raise secim.InputError(
-            "this is a LIBSVM file, whose cells are pairs such as 3:0.5, and secim does not read "
-            "those. Load it with scikit-learn's load_svmlight_file, and save it as a table"
+            "this is a LIBSVM file, whose cells are pairs such as 3:0.5. Read it with "
+            '`use = "libsvm"` or --reader libsvm'
         )
