@@ -216,3 +216,124 @@ def test_text_keeps_its_values_and_on_request_its_type():
 def test_the_model_of_a_run_passes_scikit_learns_checks(classes):
     spec = spec_of({"top": {"use": "f-test", "k": 5}}, metric="roc_auc" if classes else "r2")
     check_estimator(secim.run(spec, mixed_frame(classes=classes), jobs=1).fit("top"))
+
+
+def test_class_weights_in_a_grid_name_the_users_labels():
+    y = LABELS.map({"ill": 1, "well": 2})
+    grid = model_selection.GridSearchCV(LogisticRegression(), {"class_weight": [{1: 30}]}, cv=2)
+    model = secim.Classifier(None, model=grid).fit(NUMBERS, y)
+    assert (model.predict(NUMBERS) == clone(grid).fit(NUMBERS, y).predict(NUMBERS)).all()
+    assert model.model_name_ == "GridSearchCV"
+
+
+@pytest.mark.parametrize("labels", [(" <=50K", " >50K"), ("007", "010"), ("false", "true")])
+def test_text_labels_come_back_as_they_came(labels):
+    y = np.array(labels)[FRAME["y"]]
+    for model in (secim.Classifier("f-test", k=1).fit(NUMBERS, y), run(y=y).fit("top")):
+        assert model.classes_.tolist() == list(labels)
+        assert model.score(NUMBERS, y) > 0.7
+
+
+def test_columns_that_are_named_by_numbers_are_found_by_name():
+    X = NUMBERS.set_axis([2010, 2011], axis=1)
+    model = secim.Classifier("f-test", k=1).fit(X, LABELS)
+    assert (model.predict(X[[2011, 2010]]) == model.predict(X)).all()
+    assert list(secim.Select("f-test", k=1).fit(X, LABELS).transform(X[[2011, 2010]])) == [2011]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ([0], "Name them"),
+        (slice(1), "Name them"),
+        ([True, False], "Name them"),
+        (["nose"], "noise"),
+    ],
+)
+def test_a_column_transformer_must_name_known_columns(columns, message):
+    model = make_pipeline(make_column_transformer(("passthrough", columns)), LogisticRegression())
+    with pytest.raises(secim.InputError, match=message):
+        run(model=model)
+
+
+def test_a_supervised_step_may_not_ignore_weights():
+    model = make_pipeline(SelectKBest(k=1), LogisticRegression())
+    with pytest.raises(secim.InputError, match="'Pipeline' cannot use weights"):
+        run(model=model, sample_weight=np.arange(1, 121))
+
+
+def test_numbers_in_text_come_out_as_numbers():
+    X = NUMBERS.assign(signal=NUMBERS["signal"].astype(str).mask(NUMBERS["noise"] > 1, "?"))
+    slim = secim.Select("f-test", k=1).fit_transform(X, LABELS)
+    np.testing.assert_allclose(slim["signal"], NUMBERS["signal"].mask(NUMBERS["noise"] > 1))
+
+
+@pytest.mark.parametrize("cv", [3, model_selection.TimeSeriesSplit(3)])
+def test_cv_leaves_the_gap_in_time(cv):
+    spec = spec_of(data={"time": "t"}, split={"gap": 10})
+    result = secim.run(spec, NUMBERS.assign(y=LABELS, t=range(120)), cv=cv, jobs=1)
+    assert "3 splits of 51 training" in result.design
+
+
+def test_given_folds_reach_an_estimator_and_can_be_nested():
+    from sklearn.feature_selection import RFECV
+
+    def seen_sizes(y_true, y_pred):
+        SEEN.append(len(y_true))
+        return 0.0
+
+    SEEN.clear()
+    folds = model_selection.TimeSeriesSplit(3)
+    rfe = RFECV(LogisticRegression(), scoring=metrics.make_scorer(seen_sizes))
+    secim.Select(rfe, cv=folds).fit(NUMBERS, LABELS)
+    assert set(SEEN) == {30}
+    nested = secim.Select("best-of", selectors=[{"use": "forward", "k": 1}], cv=folds)
+    assert nested.fit(NUMBERS, LABELS).selection_.columns == ("signal",)
+
+
+def test_a_saved_run_with_given_folds_can_be_fitted(tmp_path):
+    fresh = run(model="logistic", out=tmp_path / "run", report=False).fit("top")
+    loaded = secim.Result.load(tmp_path / "run").fit("top", data=NUMBERS.assign(y=LABELS))
+    np.testing.assert_array_equal(loaded.predict_proba(NUMBERS), fresh.predict_proba(NUMBERS))
+
+
+def test_a_clone_of_a_runs_model_has_the_same_candidates():
+    X = NUMBERS.assign(w=1 + FRAME["y"], leak=FRAME["y"])
+    spec = spec_of(data={"weight": "w", "ignore": ["leak"]})
+    model = secim.run(spec, X.assign(y=LABELS), jobs=1).fit("top")
+    assert set(clone(model).fit(X, LABELS).columns_) == {"signal", "noise"}
+
+
+@pytest.mark.parametrize("name", ["best-of", "chain"])
+def test_a_budget_reaches_the_selectors_inside(name):
+    X = NUMBERS.assign(proxy=NUMBERS["signal"] + np.random.default_rng(0).normal(size=120))
+    dear = {"use": "fixed", "columns": ["noise", "signal"]}
+    options = {
+        "best-of": {"selectors": [dear, {"use": "fixed", "columns": ["proxy"]}]},
+        "chain": {"steps": [{"use": "forward", "k": 1}]},
+    }
+    select = secim.Select(name, costs={"signal": 5}, max_cost=1, **options[name])
+    assert select.fit(X, LABELS).selection_.columns == ("proxy",)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: secim.Select(group="noise").fit(NUMBERS, LABELS, groups=LABELS), "not as both"),
+        (lambda: run().fit("top").predict({"signal": 1.0, "noise": 0.0}), "in a list"),
+        (
+            lambda: secim.Select(
+                {"use": "forward", "k": 1, "keep": ["noise"]}, keep=["signal"]
+            ).fit(NUMBERS, LABELS),
+            "may choose 1",
+        ),
+    ],
+)
+def test_arguments_that_clash_are_refused(call, message):
+    with pytest.raises(secim.InputError, match=message):
+        call()
+
+
+def test_a_function_of_unclear_form_is_told_what_it_gets():
+    notes = run(metric=lambda y, p: np.mean(y == p)).notes
+    assert any("gets predicted labels" in each for each in notes)

@@ -1,10 +1,13 @@
 """The outside cohort."""
 
+import pandas as pd
 import polars as pl
+import pyreadstat
 import pytest
 from sklearn.metrics import roc_auc_score
 
 import secim
+from secim.io.writing import write_frame
 from tests.studies import mixed_frame, spec_of, timeless
 
 COHORT = mixed_frame(60, seed=5)
@@ -71,3 +74,39 @@ def test_training_rows_in_it_are_pointed_out():
     assert not any("cohort" in note for note in run().notes)
     notes = run(pl.concat([COHORT, mixed_frame()[:20]])).notes
     assert any("20 of the cohort's 80 rows are training rows too" in note for note in notes)
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "parquet"])
+def test_a_marker_of_missing_cells_holds_in_every_format(tmp_path, ending):
+    table, cohort = (mixed_frame(seed=seed).select("gappy", "signal", "y") for seed in (0, 1))
+    table.fill_null(-999).write_csv(tmp_path / "table.csv")
+    write_frame(cohort.fill_null(-999), path := tmp_path / f"cohort.{ending}")
+    data = {"path": tmp_path / "table.csv", "na_values": ["-999"]}
+    marked, plain = (
+        secim.run(spec_of(data=data | {"test": each}, metric="log_loss"), jobs=1)
+        for each in (path, cohort)
+    )
+    assert marked["top"].cohort == pytest.approx(plain["top"].cohort)
+    model = plain.fit("top")
+    assert (model.predict_proba(cohort.fill_null(-999)) == model.predict_proba(cohort)).all()
+
+
+def test_a_labelled_column_is_read_as_in_training(tmp_path):
+    """Each file has one column with an unlabelled value, and it is another in each."""
+    frame = pd.DataFrame({"q": [1, 2] * 30, "r": [1, 1, 2] * 20, "y": [0, 1] * 30})
+    frame["id"] = range(60)
+    labels = {name: {1: "poor", 2: "good"} for name in "qr"}
+    for name, column in {"table": "r", "cohort": "q"}.items():
+        odd = frame.assign(**{column: [9, *frame[column][1:]]})
+        pyreadstat.write_sav(odd, tmp_path / f"{name}.sav", variable_value_labels=labels)
+    data = {"path": tmp_path / "table.sav", "test": tmp_path / "cohort.sav"}
+    assert secim.run(spec_of(data=data), jobs=1)["top"].cohort > 0.98
+
+
+@pytest.mark.parametrize(("role", "message"), [("group", "same groups"), ("time", "a forecast")])
+def test_groups_and_times_of_the_training_rows_are_pointed_out(role, message):
+    table, cohort = (mixed_frame(seed=seed).with_row_index("n") for seed in (0, 1))
+    for shift, is_noted in [(0, True), (1000, False)]:
+        data = {role: "n", "test": cohort.with_columns(pl.col("n") + shift)}
+        notes = secim.run(spec_of(data=data), table, jobs=1).notes
+        assert any(message in each for each in notes) == is_noted

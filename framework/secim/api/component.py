@@ -76,6 +76,11 @@ class Component(Options):
         return given
 
     @property
+    def title(self) -> str:
+        """What messages call it. By default, its name."""
+        return self.name
+
+    @property
     def python_objects(self) -> tuple[str, ...]:
         """The keys of the options that no spec can hold. Work that used one is never reused."""
         return ()
@@ -228,7 +233,9 @@ class Model(Learner):
 
     def name_of(self, tuned: Model) -> str:
         """The name of what `tuned` gave, with the options that `tune` chose."""
-        return next((name for name, each in self.candidates().items() if each == tuned), tuned.name)
+        return next(
+            (name for name, each in self.candidates().items() if each == tuned), tuned.title
+        )
 
     def with_inner(self) -> Iterator[Component]:
         yield from super().with_inner()
@@ -277,8 +284,7 @@ class Reader(Component):
         """
         import polars as pl
 
-        from secim.io.cells import Grid, columns_of, with_replaced
-        from secim.io.cells.type_inference import infer_types
+        from secim.io.cells import columns_of, with_replaced
 
         frame = self.read(path)
         if not isinstance(cast("object", frame), pl.DataFrame):
@@ -292,6 +298,16 @@ class Reader(Component):
                 if text.name in categorical
             }
             frame = with_replaced(frame, verbatim)
+        return self.declared(frame, categorical)
+
+    @staticmethod
+    def declared(frame: pl.DataFrame, categorical: Collection[str]) -> pl.DataFrame:
+        """The frame with its text marked as text, so that a study does not retype it."""
+        import polars as pl
+
+        from secim.io.cells import Grid, columns_of, with_replaced
+        from secim.io.cells.type_inference import infer_types
+
         grid = Grid.of(pl.DataFrame(columns_of(frame, pl.String)))
         grid = replace(grid, declared_text=frozenset(grid.frame.columns))
         return with_replaced(frame, infer_types(grid, categorical=categorical).named().to_dict())
@@ -306,6 +322,10 @@ class Reader(Component):
 
         cells = transposed(Grid.of(self.read_verbatim(path)))
         return (cells if verbatim else infer_types(cells, categorical=categorical)).named()
+
+    def with_numbers(self, columns: Collection[str]) -> Reader:
+        """A reader that gives these columns as numbers, even if the file has labels for them."""
+        return self
 
     def completed(self, frame: pl.DataFrame, columns: Collection[str]) -> pl.DataFrame:
         """The frame with any of these `columns` that the format leaves unwritten."""

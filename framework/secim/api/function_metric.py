@@ -18,6 +18,7 @@ from secim.arrays import FloatArray
 from secim.data.kinds import Task
 from secim.data.metadata import Rows
 from secim.errors import InputError
+from secim.notes import note
 
 
 @dataclass(frozen=True)
@@ -98,17 +99,27 @@ class FunctionMetric(Metric):
                 f"metric: {self.name} gives {best} for right predictions and {worst} for wrong "
                 "ones. The first must be finite, and they must differ"
             )
+        second = self._second_parameter.lower()
+        if needs == "labels" and second != "x" and not re.search("pred|hat|label", second):
+            note(
+                f"metric: {self.name} gets predicted labels. For probabilities, name its second "
+                "parameter y_score"
+            )
         metric._traits = replace(
             metric._traits, needs=needs, perfect=best, greater_is_better=not best < worst
         )
         return metric
+
+    @property
+    def _second_parameter(self) -> str:
+        return [*inspect.signature(self.function).parameters, "", ""][1]
 
     def _tried(self, y: Any, predictions: FloatArray, *weights: FloatArray) -> tuple[float, Needs]:
         """The score, and what the function has read of the predictions."""
         labels, keywords = self._traits.labels, {"sample_weight": weights[0]} if weights else {}
         model = _Regressor(predictions) if labels is None else _Classifier(predictions, labels)
         y_true, X = y if labels is None else labels[y], np.empty((len(y), 0))
-        second = [*inspect.signature(self.function).parameters, "", ""][1]
+        second = self._second_parameter
         if second.lower() == "x":
             score = self.function(model, X, y_true, **keywords)
         elif labels is not None and re.search("score|prob", second):

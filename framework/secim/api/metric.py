@@ -134,4 +134,4 @@ class Metric(Component):
                 'others. If the target is misjudged, set task = "classification" or "regression"'
             )
         if self.needs == "probabilities" and not model.gives_probabilities:
-            raise InputError(f"metric: {self.name} needs probabilities; {model.name!r} gives none")
+            raise InputError(f"metric: {self.name} needs probabilities; {model.title!r} gives none")

@@ -24,6 +24,7 @@ from secim.options import validation_errors
 if TYPE_CHECKING:
     import polars as pl
 
+    from secim.data.encoder import Encoder
     from secim.io.cells import Grid
 
 
@@ -115,23 +116,36 @@ def reader_like(
 ) -> Reader:
     """The reader and options in a run's `data`, if `table` has the ending of the run's own table.
 
-    The `given` options replace those one by one, and ``use`` replaces them all.
+    With another ending, only the options that say what the cells mean carry over. The `given`
+    options replace the run's one by one, and ``use`` replaces them all.
     """
-    is_alike = "use" in data and table_ending(Path(str(data.get("path")))) == table_ending(table)
-    if not is_alike or "use" in given:
+    if "use" in given or "use" not in data:
         return reader_for(table, given, registry)
+    is_alike = table_ending(Path(str(data.get("path")))) == table_ending(table)
+    use = data["use"] if is_alike else reader_name(table, registry)
     try:
-        fields = registry.find("reader", data["use"]).model_fields
+        fields = registry.find("reader", use).model_fields
     except InputError as error:
         raise InputError(f"{error}\nLoad it with --plugin, or give --reader") from None
     saved = {
         key: data[key]
         for key, field in fields.items()
         if data.get(key) not in (None, field.default) and key not in given
+        if is_alike or key in ("na_values", "date_order")
     }
     if saved:
         note(f"{table} is read as in the run, with {toml_value(saved)}. --reader turns that off")
-    return reader_for(table, {"use": data["use"], **saved, **given}, registry)
+    return reader_for(table, {"use": use, **saved, **given}, registry)
+
+
+def read_new_rows(
+    path: Path, reader: Reader, encoder: Encoder, categorical: Collection[str] = ()
+) -> pl.DataFrame:
+    """Read a table so that the encoder's columns have the types that they had in training."""
+    numbers = [name for name in encoder.names if name not in encoder.levels]
+    spelled = [*encoder.levels, *categorical]
+    frame = read_frame(path, reader.with_numbers(numbers), categorical=spelled)
+    return reader.completed(frame, encoder.names)
 
 
 def read_frame(

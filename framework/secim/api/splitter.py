@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -110,6 +110,12 @@ class Splitter(Component):
                 yield split
 
         return scorable(rows, metric, with_copies_together(rows, checked), "splits")
+
+
+def inner_options(split: Any) -> dict[str, Any]:
+    """Of a spec's split, the keys that hold whichever way the rows are split."""
+    keys = Splitter.model_fields if isinstance(split, Mapping) else ()
+    return {key: split[key] for key in keys if key in split}
 
 
 def with_copies_together(rows: Rows, split: Callable[[Rows], Iterable[Split]]) -> list[Split]:

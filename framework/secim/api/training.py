@@ -311,8 +311,11 @@ class Fold:
 
     @property
     def train(self) -> TrainingData:
-        """The rows to fit on."""
-        return self.data.take(self.train_rows)
+        """The rows to fit on. The user's own folds are spent, so any within these are new."""
+        train = self.data.take(self.train_rows)
+        if train.row_info.given_parts is None:
+            return train
+        return replace(train, row_info=replace(train.row_info, given_parts=None))
 
     @property
     def validation(self) -> TrainingData:

@@ -20,7 +20,7 @@ def require_weights_used(
     """Raise `InputError` unless a component can use these weights, if there are any."""
     if weights is None or component.takes_weights is True:
         return
-    culprit = f"{component.kind} {component.name!r}"
+    culprit = f"{component.kind} {component.title!r}"
     if not component.takes_weights or component.kind != "selector":
         raise InputError(f"{culprit} cannot use weights. Choose another, or leave the weights out")
     if len(fractions := weights[weights % 1 > 0]):

@@ -94,6 +94,11 @@ class Wrapper(Selector):
             constraints.heads_of(data.positions(matching_columns(names, data.columns)))
             for names in (self.keep, self.required_columns())
         )
+        if len(keep) > (self.size_limit or len(keep)):
+            raise InputError(
+                f"keep: with those of data.keep there are {len(keep):,} columns or families, but "
+                f"{self.name} may choose {self.size_limit:,}"
+            )
         if not constraints.affords(keep, self.max_cost):
             raise InputError(f"keep: these columns cost more than max_cost = {self.max_cost:g}")
         # A constant column would beat any that does harm, so it only makes up the number to k.

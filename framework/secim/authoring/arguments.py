@@ -12,10 +12,12 @@ import polars as pl
 import tomli
 
 from secim.api.registry import Registry
+from secim.api.splitter import Splitter, inner_options
 from secim.authoring.starter import starter_spec, starter_spec_of_frame
 from secim.data.frames import as_frame, as_series, is_frame, named_column
 from secim.data.kinds import TaskName
 from secim.errors import InputError
+from secim.options import validation_errors
 from secim.study.spec.loading import read_toml
 
 _ARGUMENTS = {"target": "target", "weight": "sample_weight", "group": "groups"}
@@ -58,7 +60,14 @@ def spec_and_table(
 
 def with_components(spec: dict[str, Any], model: Any, metric: Any, cv: Any) -> dict[str, Any]:
     """The spec with those that are not None in place of its own."""
-    split = {"folds": cv, "repeats": 1} if isinstance(cv, Integral) else cv
+    split, kept = cv, inner_options(spec.get("split"))
+    if isinstance(cv, Integral):
+        split = {**kept, "folds": cv, "repeats": 1}
+    elif kept and not isinstance(cv, Mapping | Splitter | None):
+        from secim.api.given_splits import GivenSplits
+
+        with validation_errors("split"):
+            split = {**kept, "use": cv} if isinstance(cv, str) else GivenSplits(splits=cv, **kept)
     given = {"model": model, "metric": metric, "split": split}
     return spec | {key: each for key, each in given.items() if each is not None}
 

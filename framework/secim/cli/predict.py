@@ -32,7 +32,7 @@ def predict(
     """Write a prediction for each row of a table, with each class's probability."""
     import polars as pl
 
-    from secim.api.reading import read_frame, reader_like
+    from secim.api.reading import read_new_rows, reader_like
     from secim.api.registry import Registry
     from secim.data.positions import matching_columns
     from secim.fitting.model_file import load_model
@@ -44,13 +44,8 @@ def predict(
     with results_only():
         registry = Registry(plugin or ())
         final, origin = load_model(model, registry, trust or ())
-        reader, spelled = (
-            reader_like(origin.reading, table, reading, registry),
-            [*final.encoder.levels, *(keep or ())],
-        )
-        frame = reader.completed(
-            read_frame(table, reader, categorical=spelled), final.encoder.names
-        )
+        reader = reader_like(origin.reading, table, reading, registry)
+        frame = read_new_rows(table, reader, final.encoder, keep or ())
         copied = matching_columns(keep or (), frame.columns, "--keep")
         with prefixing_errors(f"{table}: "):
             predictions = final.predictions(frame)

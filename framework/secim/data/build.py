@@ -13,6 +13,7 @@ from secim.arrays import BoolArray, FloatArray, IntArray, take
 from secim.data.column import Column, code_slots, has_huge_integers
 from secim.data.frames import (
     array_column_names,
+    as_series,
     dense,
     holds_numbers,
     is_pandas_category,
@@ -21,7 +22,7 @@ from secim.data.frames import (
     with_typed_text,
 )
 from secim.data.kinds import Kind, TaskName, Transform
-from secim.data.metadata import Rows
+from secim.data.metadata import Rows, Target
 from secim.data.table import Features, Table
 from secim.data.target import encode_target, rows_with_target, transformed
 from secim.errors import InputError
@@ -62,6 +63,8 @@ def assemble(
     encoded = encode_target(
         target, rows, task, positive, declared=declared, if_ambiguous=if_ambiguous
     )
+    if encoded.classes:
+        encoded = _with_given_labels(encoded, named_column(y, "y")[1], rows)
     if transform is not None:
         encoded = transformed(encoded, transform, target.name)
     if len(rows) < n_rows:
@@ -77,6 +80,16 @@ def assemble(
         encoded, np.arange(len(rows)), groups, times, split_labels=split_labels, weights=weights
     )
     return Table(features, row_info, present)
+
+
+def _with_given_labels(target: Target, cells: Any, rows: IntArray) -> Target:
+    """Text was typed and stripped to find the classes, but predictions spell it as it came."""
+    if holds_numbers(getattr(cells, "dtype", None)) or is_pandas_category(cells):
+        return target
+    if (series := as_series(cells, "y")).dtype != pl.String:
+        return target
+    firsts = np.unique(target.values, return_index=True)[1]
+    return replace(target, labels=tuple(series.gather(rows[firsts])))
 
 
 def features_of(X: Any, categorical: Collection[str] = ()) -> Features:

@@ -104,6 +104,10 @@ class Constraints(ReadOnly):
         """Whether these columns, with the kept ones, cost at most `max_cost`."""
         return max_cost is None or self.cost_of(subset) <= max_cost * _ROUNDING
 
+    def spare(self, max_cost: float | None) -> float:
+        """What is left of `max_cost` once the kept columns are paid for."""
+        return math.inf if max_cost is None else max_cost * _ROUNDING - self.cost_of(())
+
     def first(
         self, order: Iterable[int], size: int | None = None, max_cost: float | None = None
     ) -> tuple[int, ...]:
@@ -116,7 +120,7 @@ class Constraints(ReadOnly):
         (3, 2, 0)
         """
         chosen = {head: head for head in self.kept_heads}
-        spare = math.inf if max_cost is None else max_cost * _ROUNDING - self.cost_of(())
+        spare = self.spare(max_cost)
         for column in order if size is None or len(chosen) < size else ():
             head = int(self.families[column])
             if head not in chosen and self.costs[head] <= spare:

@@ -38,6 +38,8 @@ class Encoder:
     """A number's code is how many of its column's cuts lie below it."""
     origins: dict[str, int] = field(default_factory=dict)
     """What has been taken off each column of huge integers."""
+    na_values: tuple[str, ...] = ()
+    """What stands for a missing cell, in new rows of any format."""
 
     @classmethod
     def fit(
@@ -59,7 +61,7 @@ class Encoder:
         if (subset := features.subset(names)) is not None:
             kinds, learned = tuple(kinds[each] for each in subset), learned[subset]
         origins = {name: origin for name, origin in features.origins.items() if name in names}
-        encoder = cls(names, kinds, {}, origins=origins)
+        encoder = cls(names, kinds, {}, origins=origins, na_values=features.na_values)
         for place in np.flatnonzero(learned).tolist():
             name, cells = names[place], features.values[rows, subset[place] if subset else place]
             labels = [*features.labels.get(name, ()), None]

@@ -120,6 +120,10 @@ def named_columns(table: Any) -> dict[str, Any]:
         columns = list(zip(array_column_names(array.shape[1]), array.T, strict=True))
     if repeated := [name for name, count in Counter(n for n, _ in columns).items() if count > 1]:
         raise InputError(f"more than one column is named {join_names(map(repr, repeated))}")
+    if single := [name for name, values in columns if np.isscalar(values) or values is None]:
+        raise InputError(
+            f"column {single[0]!r} is a single value. Put the cells of a column in a list"
+        )
     if len({len(values) for _, values in columns}) > 1:
         raise InputError("the columns of this table differ in length")
     return dict(columns)

@@ -8,11 +8,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from secim.data.build import features_of
 from secim.data.column import code_slots
 from secim.data.encoder import Encoder
-from secim.data.frames import named_columns
+from secim.data.frames import as_series, named_columns
 from secim.data.kinds import Kind
 from secim.data.table import Features
 from secim.errors import InputError, join_names, unknown_name_message
@@ -29,7 +30,8 @@ def features_for(encoder: Encoder, table: Any) -> Features:
     require_present(encoder.names, columns)
     if not encoder.names:
         return Features(np.empty((len(next(iter(columns.values()), ())), 0)), (), ())
-    features = features_of({name: columns[name] for name in encoder.names}, encoder.levels)
+    columns = {name: _without(encoder.na_values, columns[name], name) for name in encoder.names}
+    features = features_of(columns, encoder.levels)
     labels = {}
     for place, (name, kind) in enumerate(zip(encoder.names, encoder.kinds, strict=True)):
         cells = features.values[:, place]
@@ -43,6 +45,19 @@ def features_for(encoder: Encoder, table: Any) -> Features:
         if shift := features.origins.get(name, 0) - encoder.origins.get(name, 0):
             cells += shift
     return replace(features, labels=labels)
+
+
+def _without(na_values: Sequence[str], cells: Any, name: str) -> Any:
+    """A column with nothing in place of these texts, or of the numbers that they spell."""
+    if not na_values:
+        return cells
+    column = as_series(cells, name)
+    if column.dtype.is_numeric():
+        numbers = [each for each in map(comparable, na_values) if isinstance(each, float)]
+        is_marker = column.cast(pl.Float64).is_in(numbers)
+    else:
+        is_marker = column.cast(pl.String).is_in(na_values)
+    return pl.select(pl.when(~is_marker).then(column)).to_series() if is_marker.any() else cells
 
 
 def require_present(names: Sequence[str], columns: Iterable[str]) -> None:

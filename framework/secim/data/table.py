@@ -35,6 +35,8 @@ class Features:
     """What has been taken off each column of huge integers."""
     categories: frozenset[str] = frozenset()
     """The columns that came with a categorical type."""
+    na_values: tuple[str, ...] = ()
+    """What the user has declared to stand for a missing cell."""
     has_missing: BoolArray = field(init=False)
 
     @cached_property

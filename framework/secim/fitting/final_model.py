@@ -47,7 +47,7 @@ class Origin:
     has_names: bool
     """Whether those are the user's own names, by which the columns of a frame are found."""
     parameters: dict[str, Any]
-    """Those of the scikit-learn estimator that would select and fit in the same way."""
+    """Those of the scikit-learn estimator that selects among the same columns, and fits."""
     reading: dict[str, Any]
     """The `path` of its table, with the reader and its options; empty for a frame."""
     honest_score: HonestScore | None

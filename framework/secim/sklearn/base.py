@@ -25,6 +25,7 @@ from secim.data.build import assemble
 from secim.data.constraints import Constraints
 from secim.data.frames import as_frame, dense, holds_numbers, is_arrow, is_frame
 from secim.data.kinds import TaskName, Transform
+from secim.data.positions import matching_columns
 from secim.data.table import Table
 from secim.errors import InputError, require_columns
 from secim.fitting.study import Study
@@ -44,6 +45,7 @@ class _Settings(Options):
     positive: Any
     group: str | None
     time: str | None
+    ignore: tuple[str, ...]
     keep: tuple[str, ...]
     families: dict[str, tuple[str, ...]] | None
     costs: dict[str, NonNegativeFloat] | None
@@ -66,6 +68,7 @@ class SelectingEstimator(BaseEstimator):  # type: ignore[misc]
         positive: object = None,
         group: str | None = None,
         time: str | None = None,
+        ignore: Sequence[str] = (),
         keep: Sequence[str] = (),
         families: Mapping[str, Sequence[str]] | None = None,
         costs: Mapping[str, float] | None = None,
@@ -81,6 +84,7 @@ class SelectingEstimator(BaseEstimator):  # type: ignore[misc]
         self.positive = positive
         self.group = group
         self.time = time
+        self.ignore = ignore
         self.keep = keep
         self.families = families
         self.costs = costs
@@ -109,10 +113,8 @@ class SelectingEstimator(BaseEstimator):  # type: ignore[misc]
                 setattr(self, owner, {**_table_of(owner, component), option: value})
         return self
 
-    def _select(
-        self, X: Any, y: Any, task: TaskName | None, **roles: Any
-    ) -> tuple[Study, tuple[str, ...]]:
-        """Set `selection_`. It gives the study, and the name of each column of `X`."""
+    def _select(self, X: Any, y: Any, task: TaskName | None, **roles: Any) -> Study:
+        """Set `selection_`, and `_inputs`: the name of each column of `X`."""
         if not all(isinstance(each, np.ndarray) and holds_numbers(each.dtype) for each in (X, y)):
             require_working_polars()
         given = {key: getattr(self, key) for key in _Settings.model_fields if key != "task"}
@@ -122,7 +124,7 @@ class SelectingEstimator(BaseEstimator):  # type: ignore[misc]
             settings = _Settings(**given, task=task)
         model = self._model()
         selector = self._selector(model)
-        table, names = self._table(X, y, settings, **roles)
+        table, self._inputs = self._table(X, y, settings, **roles)
         if self.cv is not None and not has_count:
             rows = replace(table.rows, given_parts=parts_of(self.cv, table, "cv"))
             table = replace(table, rows=rows)
@@ -138,7 +140,7 @@ class SelectingEstimator(BaseEstimator):  # type: ignore[misc]
             self.selection_ = study.training_data(settings.seed).select(selector)
         if not self.selection_.columns:
             note(f"no column was chosen: {self.selection_.reason}")
-        return study, names
+        return study
 
     def _makes_folds(self, selector: Selector | None) -> bool:
         return not isinstance(selector, Filter)
@@ -154,12 +156,19 @@ class SelectingEstimator(BaseEstimator):  # type: ignore[misc]
         if getattr(y, "ndim", None) != 1 and not (is_frame(y) or hasattr(y, "name")):
             y = column_or_1d(y, warn=True)
         names: Sequence[str] = ()
-        if named := settings.model_dump(include={"group", "time"}, exclude_none=True):
+        named = settings.model_dump(include={"group", "time"}, exclude_none=True)
+        if named or settings.ignore:
             frame = as_frame(X)
             for key, name in named.items():
                 require_columns(key, [name], frame.columns)
+                if roles[f"{key}s"] is not None:
+                    raise InputError(f"give {key} as a column's name or as {key}s, not as both")
                 roles[f"{key}s"] = frame[name]
-            X, names = frame.drop(*named.values()), frame.columns
+            excluded = {*named.values(), *_ignored(settings, frame.columns)}
+            X, names = (
+                {each.name: each for each in frame if each.name not in excluded},
+                frame.columns,
+            )
         metric = settings.metric
         labelled = partial(
             assemble,
@@ -181,6 +190,11 @@ class SelectingEstimator(BaseEstimator):  # type: ignore[misc]
     def _validated(self, X: Any, **checks: Any) -> Any:
         if is_arrow(X) or isinstance(X, pl.LazyFrame):
             X = as_frame(X)
+        if hasattr(X, "iloc") and not (checks["reset"] or hasattr(self, "feature_names_in_")):
+            # scikit-learn disregards names that are not text, such as years.
+            places = {str(name): place for place, name in enumerate(X.columns)}
+            if places.keys() == set(self._inputs):
+                X = X.iloc[:, [places[name] for name in self._inputs]]
         if isinstance(X, list):
             X = np.array(X, dtype=object) if np.asarray(X).dtype.kind == "U" else X
         is_matrix = type(X) is np.ndarray and X.ndim == 2 and X.dtype == float and min(X.shape) > 1
@@ -209,6 +223,16 @@ class SelectingEstimator(BaseEstimator):  # type: ignore[misc]
         tags.target_tags.required = True
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
+
+
+def _ignored(settings: _Settings, columns: Sequence[str]) -> list[str]:
+    """The user may have dropped an ignored column already, so an absent one is no error."""
+    for name in settings.ignore:
+        if not matching_columns([name], columns):
+            note(f"ignore: there is no column {name!r}")
+    return [
+        name for name in matching_columns(settings.ignore, columns) if name not in settings.keep
+    ]
 
 
 def _table_of(key: str, component: Any) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -38,20 +39,19 @@ class _Estimator(SelectingEstimator):
         self, X: Any, y: Any, groups: Any = None, times: Any = None, sample_weight: Any = None
     ) -> Self:
         """Select on these rows, and fit the model on the chosen columns."""
-        study, names = self._select(
-            X, y, self._task, groups=groups, times=times, weights=sample_weight
-        )
-        origin = Origin(names, hasattr(self, "feature_names_in_"), {}, {}, None)
+        study = self._select(X, y, self._task, groups=groups, times=times, weights=sample_weight)
+        origin = Origin(self._inputs, hasattr(self, "feature_names_in_"), {}, {}, None)
         return self._holding(FinalModel.of(study, self.selection_.columns, self.seed), origin)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fitted model to one file, which `secim.load` and ``secim predict`` open."""
         check_is_fitted(self)
-        parameters = self.get_params(deep=False) | {"cv": None}
+        cv = int(self.cv) if isinstance(self.cv, Integral) else None
+        parameters = self.get_params(deep=False) | {"cv": cv}
         save_model(self._final, replace(self._origin, parameters=parameters), Path(path))
 
     def _holding(self, final: FinalModel, origin: Origin) -> Self:
-        self._final, self._origin = final, origin
+        self._final, self._origin, self._inputs = final, origin, origin.inputs
         self.columns_, self.model_name_ = final.encoder.names, final.name
         self.honest_score_, self.versions_ = origin.honest_score, final.versions
         self.n_features_in_ = len(origin.inputs)

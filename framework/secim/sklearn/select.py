@@ -40,6 +40,7 @@ class Select(SelectorMixin, SelectingEstimator):  # type: ignore[misc]
         group: The name of a column of `X` whose rows stay together in inner folds. It is never
             selected. `fit` also takes the groups as an array.
         time: The same for a column that puts the rows in order.
+        ignore: Names or patterns of columns that are never selected.
         keep: Names or patterns of the columns that every selection holds.
         families: By a name of your choice, columns that are kept or dropped whole.
         costs: The cost of a column or of a family. The others cost 1.
@@ -47,8 +48,8 @@ class Select(SelectorMixin, SelectingEstimator):  # type: ignore[misc]
         inner_folds: How many folds a wrapper scores on.
         cv: Folds of your own instead: a splitter, or a list of training and test positions.
         output: What `transform` does with types. "categories" turns the text of a pandas frame
-            into categories, as LightGBM needs. "numbers" turns any levels into codes, and dates
-            into days. "unchanged" does neither.
+            into categories, or numbers if it spells those, as LightGBM needs. "numbers" turns any
+            levels into codes, and dates into days. "unchanged" does neither.
         seed: Fixes the inner folds and every random choice.
         **options: The selector's options. They are parameters too, so a grid search can set them.
 
@@ -71,6 +72,7 @@ class Select(SelectorMixin, SelectingEstimator):  # type: ignore[misc]
         positive: object = None,
         group: str | None = None,
         time: str | None = None,
+        ignore: Sequence[str] = (),
         keep: Sequence[str] = (),
         families: Mapping[str, Sequence[str]] | None = None,
         costs: Mapping[str, float] | None = None,
@@ -88,6 +90,7 @@ class Select(SelectorMixin, SelectingEstimator):  # type: ignore[misc]
             positive=positive,
             group=group,
             time=time,
+            ignore=ignore,
             keep=keep,
             families=families,
             costs=costs,
@@ -108,20 +111,22 @@ class Select(SelectorMixin, SelectingEstimator):  # type: ignore[misc]
             raise InputError(
                 f"output: {unknown_name_message('value', str(self.output), get_args(Output))}"
             )
-        study, names = self._select(
-            X, y, self.task, groups=groups, times=times, weights=sample_weight
-        )
+        study = self._select(X, y, self.task, groups=groups, times=times, weights=sample_weight)
+        names = self._inputs
         kept = sorted(positions_of(self.selection_.columns, names))
         self.support_ = np.zeros(len(names), dtype=np.bool_)
         self.support_[kept] = True
         chosen = [names[position] for position in kept]
         self._encoder = Encoder.fit(study.table.features, study.rows.positions, chosen)
-        self._levels = {}
+        self._levels, self._typed = {}, []
         for place, position in enumerate(kept) if hasattr(X, "iloc") else ():
             cells = X.iloc[:, position]
-            is_text = cells.dtype.kind in "OU" and cells.dtype.name != "category"
-            if is_text and self._encoder.kinds[place] is Kind.CATEGORICAL:
+            if cells.dtype.kind not in "OU" or cells.dtype.name == "category":
+                continue
+            if self._encoder.kinds[place] is Kind.CATEGORICAL:
                 self._levels[place] = cells.astype("category").cat.categories
+            else:
+                self._typed.append(place)
         return self
 
     def transform(self, X: Any) -> Any:
@@ -130,8 +135,10 @@ class Select(SelectorMixin, SelectingEstimator):  # type: ignore[misc]
         slim = self._kept(X, np.flatnonzero(self.support_))
         if self.output == "numbers":
             return self._as_numbers(slim)
-        if self.output == "categories" and self._levels and hasattr(slim, "iloc"):
+        if self.output == "categories" and (self._levels or self._typed) and hasattr(slim, "iloc"):
             slim = slim.copy(deep=False)
+            if self._typed:
+                slim.isetitem(self._typed, self._as_numbers(slim).iloc[:, self._typed])
             for place, levels in self._levels.items():
                 # The training levels keep their codes, and new ones follow them.
                 cells = slim.iloc[:, place].astype("category")

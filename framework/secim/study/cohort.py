@@ -6,30 +6,34 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from secim.api.reading import read_frame, reader_for
+from secim.api.reading import read_new_rows, reader_like
 from secim.api.registry import Registry
 from secim.data.build import assemble
+from secim.data.column import Column
 from secim.data.diagnostics.copies import row_hashes
 from secim.data.encoder import Encoder
-from secim.data.frames import as_frame
+from secim.data.frames import as_frame, with_typed_text
 from secim.data.new_rows import features_for, require_present, respelled
 from secim.data.table import Table
 from secim.errors import InputError, join_names
 from secim.fitting.study import Study
-from secim.io.files import is_same_file, table_ending
+from secim.io.files import is_same_file
 from secim.notes import note
 from secim.study.spec.schema import Data
 
 _MANY_SHARED = 0.1
 
 
-def read_cohort(data: Data, frame: Any, study: Study, registry: Registry) -> Table:
+def read_cohort(
+    data: Data, frame: Any, training: pl.DataFrame, study: Study, registry: Registry
+) -> Table:
     """The rows of ``data.test``, or of `frame`. Whatever could not be scored is refused."""
     rows, features = study.rows, study.table.features
     encoder = Encoder.fit(features, rows.positions)
-    spelled = [*encoder.levels, *[data.target] * bool(rows.n_classes)]
-    frame = _read(data, registry, [*encoder.names], spelled) if frame is None else as_frame(frame)
+    spelled = [data.target] * bool(rows.n_classes)
+    frame = _read(data, registry, encoder, spelled) if frame is None else as_frame(frame)
     require_present([data.target, *filter(None, [data.weight])], frame.columns)
     cohort = assemble(
         features_for(encoder, frame),
@@ -53,16 +57,40 @@ def read_cohort(data: Data, frame: Any, study: Study, registry: Registry) -> Tab
         lack = "a class" if known else "two different target values"
         raise InputError(f"its rows lack {lack}, so {study.metric.name} is undefined")
     _note_shared_rows(encoder, study.table, cohort)
+    _note_overlap(data, training, frame)
     return cohort
 
 
-def _read(data: Data, registry: Registry, columns: list[str], spelled: list[str]) -> Any:
+def _read(data: Data, registry: Registry, encoder: Encoder, spelled: list[str]) -> pl.DataFrame:
     assert data.test is not None
     if data.path and is_same_file(data.test, data.path):
         raise InputError("this is the training table itself")
-    is_alike = data.path and table_ending(data.path) == table_ending(data.test)
-    reader = data.use if data.use and is_alike else reader_for(data.test, {}, registry)
-    return reader.completed(read_frame(data.test, reader, categorical=spelled), columns)
+    reader = reader_like(data.reading, data.test, {}, registry)
+    return read_new_rows(data.test, reader, encoder, spelled)
+
+
+def _note_overlap(data: Data, training: pl.DataFrame, cohort: pl.DataFrame) -> None:
+    """Another site may number its groups alike, or have started earlier, so neither is refused."""
+    if data.group and data.group in cohort.columns:
+        known, new = (
+            set(Column.of(each[data.group], data.group, categorical=True).labels())
+            for each in (training, cohort)
+        )
+        if shared := known & new:
+            note(
+                f"{len(shared):,} of the cohort's {len(new):,} values of {data.group!r} are in the "
+                "training rows too. If they are the same groups, that raises its scores"
+            )
+    if data.time and data.time in cohort.columns:
+        past, times = (
+            Column.of(with_typed_text({data.time: each[data.time]})[data.time], data.time).values
+            for each in (training, cohort)
+        )
+        if n_early := np.count_nonzero(times < np.nanmax(past)):
+            note(
+                f"{n_early:,} of the cohort's {len(times):,} rows come before the last training "
+                "row, so its score is not that of a forecast"
+            )
 
 
 def _note_shared_rows(encoder: Encoder, table: Table, cohort: Table) -> None:

@@ -9,8 +9,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from secim.api.given_splits import GivenSplits
 from secim.api.reading import read_frame, reader_like
 from secim.api.registry import Registry
+from secim.api.splitter import inner_options
 from secim.data.frames import array_column_names, as_frame
 from secim.data.new_rows import require_present
 from secim.errors import InputError, prefixing_errors
@@ -49,6 +51,8 @@ def _saved_spec(folder: Path | None, registry: Registry) -> Spec:
         raise InputError("this result has no table. Open its folder with secim.Result.load")
     tables = read_toml(path := folder / SPEC_FILE)
     tables.pop("selectors", None)
+    if tables.get("split", {}).get("use") == GivenSplits.name:
+        tables["split"] = inner_options(tables["split"])
     return validated(tables, registry, str(path))
 
 
@@ -69,19 +73,13 @@ def _study(spec: Spec, data: Any, registry: Registry) -> Study:
             with prefixing_errors("the run's table is needed; give it with --table. "):
                 frame = read_table(spec.data)
         elif isinstance(data, str | PathLike):
-            reader = reader_like(_reading(spec), Path(data), {}, registry)
+            reader = reader_like(spec.data.reading, Path(data), {}, registry)
             frame = read_frame(Path(data), reader, categorical=spec.data.categorical)
         else:
             frame = as_frame(data)
         table = table_of(spec, frame)
     study = Study.of(table, spec.model, spec.metric, spec.split.inner_folds, registry)
     return study.with_copies().with_rows(time_gap=spec.split.gap)
-
-
-def _reading(spec: Spec) -> dict[str, Any]:
-    if spec.data.path is None or spec.data.use is None:
-        return {}
-    return {"path": spec.data.path.name, **spec.data.use.model_dump(mode="json", exclude_none=True)}
 
 
 def _origin(result: Result, row: SelectorResult, spec: Spec, study: Study) -> Origin:
@@ -96,6 +94,7 @@ def _origin(result: Result, row: SelectorResult, spec: Spec, study: Study) -> Or
         "metric": study.metric if dict(study.metric) else study.metric.name,
         **{key: getattr(data, key) for key in ("positive", "group", "time", "keep")},
         **{key: getattr(data, key) or None for key in ("families", "costs")},
+        "ignore": (*data.ignore, *filter(None, [data.weight, spec.split.label_column])),
         "target_transform": data.transform,
         "inner_folds": spec.split.inner_folds,
         "seed": spec.seed,
@@ -113,4 +112,4 @@ def _origin(result: Result, row: SelectorResult, spec: Spec, study: Study) -> Or
     # Columns named by position came from a matrix, and the next rows will come in one as wide.
     is_matrix = columns == array_column_names(len(columns)) and data.path is None
     inputs = columns if is_matrix else row.columns or columns[:1]
-    return Origin(inputs, not is_matrix, parameters, _reading(spec), score)
+    return Origin(inputs, not is_matrix, parameters, spec.data.reading, score)

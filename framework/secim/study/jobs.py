@@ -123,7 +123,7 @@ def _select(plan: Plan, job: Job, checkpoint: Checkpoint | None) -> Selected:
     return Selected.of(
         selection,
         study.table,
-        ranking=plan.first(selection.ranking, max(plan.curve_sizes, default=0)),
+        ranking=plan.leading(selection.ranking, max(plan.curve_sizes, default=0)),
         p_values=selector.column_p_values(data) if is_final else {},
         out_of_budget=data.usage.out_of_budget,
         model=model.model_dump(mode="json") if model and is_own else None,
@@ -148,7 +148,7 @@ def _evaluate(plan: Plan, job: Job, selected: Selected) -> Outcome:
         claims.append(scored(selected.columns, model=own, figures="test")[0])
     # The model that was chosen for the selection serves its other sizes too.
     sizes = plan.curve_sizes if selected.ranking else ()
-    curve = [scored(plan.first(selected.ranking, size), model=fitted)[0] for size in sizes]
+    curve = [scored(plan.leading(selected.ranking, size), model=fitted)[0] for size in sizes]
     return Outcome(selected=selected, scores=[scores], claim_scores=claims, curve=curve)
 
 

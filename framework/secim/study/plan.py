@@ -85,7 +85,7 @@ class Plan:
         sizes = {max(size, fewest) for size in _CURVE_SIZES[:: 1 if len(table) < _MANY_ROWS else 2]}
         return [size for size in sorted(sizes) if self.spec.checks.curve and size < n_columns]
 
-    def first(self, ranking: Sequence[str], size: int) -> tuple[str, ...]:
+    def leading(self, ranking: Sequence[str], size: int) -> tuple[str, ...]:
         """The first so many columns of a ranking, with a family as one."""
         table, columns = self.study.table, self.study.table.features.columns
         if table.constraints is None or not ranking:
@@ -154,7 +154,7 @@ def make_plan(source: SpecSource, frame: Any, registry: Registry, name: str = ""
             cohort = None
             if "test" in frames or spec.data.test:
                 with prefixing_errors("data.test: "):
-                    cohort = read_cohort(spec.data, frames.get("test"), study, registry)
+                    cohort = read_cohort(spec.data, frames.get("test"), frame, study, registry)
         suspects = diagnose(
             study, splits, [frame[name] for name in ignored_columns(spec.data, frame)]
         )

@@ -72,4 +72,6 @@ def table_of(spec: Spec, frame: pl.DataFrame) -> Table:
     )
     with prefixing_errors("data."):
         constraints = Constraints.named(candidates.columns, data.keep, data.families, data.costs)
+    if na_values := getattr(data.use, "na_values", None):
+        table = replace(table, features=replace(table.features, na_values=tuple(na_values)))
     return replace(table, constraints=constraints)

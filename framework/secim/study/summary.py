@@ -174,11 +174,11 @@ class _RowBuilder:
     ) -> Iterator[SelectorResult]:
         plan = self._plan
         for place, size in enumerate(plan.curve_sizes):
-            columns = plan.first(final.ranking, size)
-            if place and columns == plan.first(final.ranking, size - 1):
+            columns = plan.leading(final.ranking, size)
+            if place and columns == plan.leading(final.ranking, size - 1):
                 return
             point = f"{name}@{size}"
-            firsts = [Selected(columns=plan.first(each.ranking, size)) for each in selected]
+            firsts = [Selected(columns=plan.leading(each.ranking, size)) for each in selected]
             figures = self._scored(point, firsts, [each.curve[place] for each in honest], 1)
             figures |= self._keys(name) | {"name": point} | _tests(final, set(columns))
             yield SelectorResult(

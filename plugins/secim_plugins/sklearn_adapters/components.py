@@ -45,7 +45,7 @@ class SklearnModel(NamesEstimator, secim.Model):  # type: ignore[misc]
 @dataclass(frozen=True, eq=False)
 class _Fitted(secim.Predictor):
     estimator: Any
-    before: Any
+    preprocessor: Any
     """A scaler, a framer or None."""
     classes: secim.IntArray
     """The classes that had rows; for regression, the one output."""
@@ -56,14 +56,14 @@ class _Fitted(secim.Predictor):
 
     def predict_for(self, X: secim.FloatArray, needs: str) -> secim.FloatArray:
         predictions = np.zeros((len(X), max(self.n_classes, 1)))
-        predictions[:, self.classes] = self._response(prepared(X, self.before), needs)
+        predictions[:, self.classes] = self._response(prepared(X, self.preprocessor), needs)
         return predictions
 
     def importances(self) -> secim.FloatArray | None:
         if hasattr(self.estimator, "feature_importances_"):
             return np.asarray(self.estimator.feature_importances_, dtype=np.float64)
         # Coefficients compare only on columns of one scale.
-        if hasattr(self.estimator, "coef_") and hasattr(self.before, "scale_"):
+        if hasattr(self.estimator, "coef_") and hasattr(self.preprocessor, "scale_"):
             return np.asarray(np.abs(np.atleast_2d(self.estimator.coef_)).sum(axis=0))
         return None
 

@@ -19,6 +19,7 @@ from secim_plugins.sklearn_adapters.pipelines import (
     Framer,
     drop_absent_columns,
     estimators_in,
+    require_named_columns,
     weight_parameters,
 )
 
@@ -76,6 +77,10 @@ class NamesEstimator(BaseModel, defer_build=True):
         return () if isinstance(self.estimator, str) else ("estimator",)
 
     @property
+    def title(self) -> str:
+        return type(self.built()).__name__
+
+    @property
     def takes_weights(self) -> bool:
         return bool(weight_parameters(self.built()))
 
@@ -113,16 +118,19 @@ class NamesEstimator(BaseModel, defer_build=True):
             **by_position(params, data.classes, present),
         )
         keys = () if data.weights is None else weight_parameters(estimator)
-        before = StandardScaler().fit(data.X, sample_weight=data.weights) if self.scale else framer
+        preprocessor = (
+            StandardScaler().fit(data.X, sample_weight=data.weights) if self.scale else framer
+        )
         with config_context(enable_metadata_routing=False):
             estimator.fit(
-                prepared(data.X, before), y, **{key: np.array(data.weights) for key in keys}
+                prepared(data.X, preprocessor), y, **{key: np.array(data.weights) for key in keys}
             )
-        return estimator, before
+        return estimator, preprocessor
 
     def check(self, task: secim.Task, columns: tuple[str, ...]) -> None:
         is_regression = task is secim.Task.REGRESSION
         built = self.built()
+        require_named_columns(built, columns)
         inner = getattr(built, "estimator", None)
         for estimator in [built] if inner is None else [built, inner]:
             tags = getattr(estimator, "__sklearn_tags__", None)
@@ -149,9 +157,9 @@ class NamesEstimator(BaseModel, defer_build=True):
         return [__name__, *(type(each).__module__ for each in estimators_in(self.built()))]
 
 
-def prepared(X: secim.FloatArray, before: Any) -> Any:
+def prepared(X: secim.FloatArray, preprocessor: Any) -> Any:
     """The rows as an estimator is to get them. It may write to them."""
-    return X.copy() if before is None else before.transform(X)
+    return X.copy() if preprocessor is None else preprocessor.transform(X)
 
 
 def _is_plain(value: Any) -> bool:
@@ -179,18 +187,24 @@ def _score_function(params: Mapping[str, Any], task: secim.Task) -> dict[str, An
 
 
 def _folds(estimator: Any, params: Mapping[str, Any], data: secim.TrainingData) -> dict[str, Any]:
-    """The parameters that make an estimator's own folds respect groups, copies and time."""
+    """The parameters that make an estimator's own folds respect groups, copies, time and `cv`.
+
+    A splitter that the user gave it gives way only to groups and time.
+    """
     rows = data.row_info
-    if rows.groups is None and rows.times is None and rows.copies is None:
+    has_roles = rows.groups is not None or rows.times is not None
+    if not has_roles and rows.copies is None and rows.given_parts is None:
         return {}
     passes_rows_on = type(estimator).__name__ in ("SelectFromModel", "RFE")
     chosen = {}
     for key in (key for key in params if key.rpartition("__")[2] == "cv"):
-        if key != "cv" and not (key == "estimator__cv" and passes_rows_on):
-            if rows.groups is None and rows.times is None:
-                secim.note(f"{key}: these folds cannot be made to keep copied rows together")
-                continue
+        sees_rows = key == "cv" or (key == "estimator__cv" and passes_rows_on)
+        if has_roles and not sees_rows:
             raise secim.InputError(f"{key}: these folds cannot be made to respect group or time")
+        if not (has_roles or (sees_rows and isinstance(params[key], int | None))):
+            if rows.copies is not None:
+                secim.note(f"{key}: these folds cannot be made to keep copied rows together")
+            continue
         count = params[key] if isinstance(params[key], int) else data.inner_folds
         folds = replace(data, validation=None, inner_folds=count).folds()
         chosen[key] = [(fold.train_rows, fold.validation_rows) for fold in folds]

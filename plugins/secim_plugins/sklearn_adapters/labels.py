@@ -19,6 +19,9 @@ def by_position(
         if name == "class_weight" and isinstance(value, Mapping):
             weights = {_position(key, label, classes): weight for label, weight in value.items()}
             changed[key] = {numbers[each]: weights.get(each, 1) for each in present}
+        elif name in ("param_grid", "param_distributions"):
+            grids = [value] if isinstance(value, Mapping) else value
+            changed[key] = [_grid_by_position(grid, classes, present) for grid in grids]
         elif name == "constant" and value is not None:
             changed[key] = numbers.get(_position(key, value, classes))
         elif name in ("priors", "class_prior") and isinstance(value, list | tuple):
@@ -30,8 +33,22 @@ def by_position(
     return changed
 
 
+def _grid_by_position(
+    grid: Mapping[str, Any], classes: tuple[str, ...], present: Sequence[int]
+) -> dict[str, Any]:
+    def translated(key: str, value: Any) -> Any:
+        return by_position({key: value}, classes, present).get(key, value)
+
+    return {
+        key: [translated(key, each) for each in values]
+        if isinstance(values, list | tuple)
+        else values
+        for key, values in grid.items()
+    }
+
+
 def _position(key: str, label: object, classes: tuple[str, ...]) -> int:
-    text = str(label)
+    text = str(label).strip()
     if text in classes:
         return classes.index(text)
     for position, each in enumerate(classes):

@@ -21,31 +21,53 @@ def wants_frame(estimator: Any) -> bool:
     return any(isinstance(each, Pipeline) for each in estimators_in(estimator))
 
 
+def require_named_columns(estimator: Any, columns: tuple[str, ...]) -> None:
+    """Refuse a ColumnTransformer that names an unknown column, or that counts positions."""
+    for transformer in _first_column_transformers(estimator):
+        for step, _, given in transformer.transformers:
+            if callable(given):
+                continue
+            if (names := _names(given)) is None:
+                raise secim.InputError(
+                    f"step {step!r} of the ColumnTransformer takes the columns {given!r}, but a "
+                    "selection moves them. Name them; those of a matrix are x0, x1 and so on"
+                )
+            secim.require_columns(f"step {step!r} of the ColumnTransformer", names, columns)
+
+
 def drop_absent_columns(estimator: Any, columns: tuple[str, ...]) -> None:
     """Have each ColumnTransformer forget the columns that it names and that were not selected."""
+
+    def left(given: Any) -> Any:
+        if (names := _names(given)) is None or set(names) <= set(columns):
+            return given
+        return [each for each in names if each in columns]
+
+    for each in _first_column_transformers(estimator):
+        each.transformers = [(name, step, left(given)) for name, step, given in each.transformers]
+
+
+def _first_column_transformers(estimator: Any) -> list[Any]:
+    """Those that get the table. A later step gets the columns of the step before it."""
     from sklearn.compose import ColumnTransformer
     from sklearn.pipeline import Pipeline
 
-    def left(names: Any) -> Any:
-        if isinstance(names, str):
-            return names if names in columns else []
-        is_list = isinstance(names, list | tuple) or hasattr(names, "tolist")
-        if is_list and all(isinstance(each, str) for each in names):
-            return [each for each in names if each in columns]
-        return names
-
     parts = estimators_in(estimator)
-    # A later step gets the columns of the step before it, under names that may be new.
-    later = [step for each in parts if isinstance(each, Pipeline) for _, step in each.steps[1:]]
-    for each in parts:
-        if isinstance(each, ColumnTransformer) and not any(each is step for step in later):
-            each.transformers = [
-                (name, step, left(names)) for name, step, names in each.transformers
-            ]
+    steps = [step for each in parts if isinstance(each, Pipeline) for _, step in each.steps[1:]]
+    later = {
+        id(each) for step in steps if hasattr(step, "get_params") for each in estimators_in(step)
+    }
+    return [each for each in parts if isinstance(each, ColumnTransformer) and id(each) not in later]
+
+
+def _names(given: Any) -> list[str] | None:
+    """The names in a ColumnTransformer's choice of columns; None if it is made in another way."""
+    names = list(given) if np.ndim(given) == 1 else [given]
+    return names if all(isinstance(each, str) for each in names) else None
 
 
 def weight_parameters(estimator: Any) -> list[str]:
-    """The keywords of `fit` that take the weights. There are none unless the last step has one."""
+    """The keywords of `fit` that take the weights. There are none if a supervised step has none."""
     from sklearn.pipeline import Pipeline
     from sklearn.utils.validation import has_fit_parameter
 
@@ -54,7 +76,17 @@ def weight_parameters(estimator: Any) -> list[str]:
     by_step = [
         [f"{name}__{key}" for key in weight_parameters(step)] for name, step in estimator.steps
     ]
-    return [key for keys in by_step for key in keys] if by_step[-1] else []
+    unweighted = (
+        step for (_, step), keys in zip(estimator.steps, by_step, strict=True) if not keys
+    )
+    if not by_step[-1] or any(map(_is_supervised, unweighted)):
+        return []
+    return [key for keys in by_step for key in keys]
+
+
+def _is_supervised(step: Any) -> bool:
+    tags = getattr(step, "__sklearn_tags__", None)
+    return hasattr(step, "score_func") or bool(tags and tags().target_tags.required)
 
 
 def estimators_in(estimator: Any) -> list[Any]:

@@ -89,6 +89,13 @@ class Data(Options):
             )
         return {**own, "use": reader.model_validate(options, context=registry)}
 
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The file's name, with its reader and the options that are set; empty for a frame."""
+        if self.path is None or self.use is None:
+            return {}
+        return {"path": self.path.name, **self.use.model_dump(mode="json", exclude_none=True)}
+
     @model_serializer
     def _as_table(self) -> dict[str, Any]:
         return {**dict(self), **(self.use.model_dump() if self.use else {})}

@@ -61,8 +61,8 @@ class Auto(secim.Selector):
         names, constraints = data.columns, data.constraints
         n_wanted = secim.Selection.size(self.k, len(constraints.heads))
         data = data.sample(min(_MAX_ROWS, max(_MIN_SAMPLE, _MAX_CELLS // len(names))))
-        spare = np.inf if self.max_cost is None else self.max_cost - constraints.cost_of(())
-        usable = constraints.kept | (~data.constant & (constraints.costs <= spare * (1 + 1e-9)))
+        is_affordable = constraints.costs <= constraints.spare(self.max_cost)
+        usable = constraints.kept | (~data.constant & is_affordable)
         chosen = secim.Selection((), ())
         if not data.constant[usable].all():
             among = np.flatnonzero(usable).tolist()
@@ -115,6 +115,8 @@ def _folds(data: secim.TrainingData) -> list[secim.Fold]:
     """The inner folds: fewer of many rows, and dealt twice for few."""
     if effective_rows(data) >= _MANY_ROWS:
         return replace(data, inner_folds=min(data.inner_folds, _FOLDS_OF_MANY_ROWS)).folds()
-    if len(data.y) >= _FEW_ROWS or data.validation or data.row_info.times is not None:
+    rows = data.row_info
+    are_fixed = data.validation or rows.times is not None or rows.given_parts is not None
+    if len(rows) >= _FEW_ROWS or are_fixed:
         return data.folds()
     return data.folds() + replace(data, seed=(data.seed + 1) % 2**32).folds()

@@ -35,7 +35,16 @@ class Chain(secim.Selector):
             if not kept:
                 return selection.if_empty(f"in step {place} ({step.name}), {selection.reason}")
             data = data.keep(sorted(kept))
-        return data.select(self.steps[-1])
+        return data.select(_within(self.max_cost, self.steps[-1]))
+
+
+def _within(max_cost: float | None, selector: secim.Selector) -> secim.Selector:
+    """The selector under its holder's budget too, so that it seeks what can be paid for."""
+    if max_cost is None or (selector.max_cost is not None and selector.max_cost <= max_cost):
+        return selector
+    if isinstance(selector, secim.Wrapper) and selector.k:
+        selector = selector.model_copy(update={"k": None, "max_columns": selector.k})
+    return selector.model_copy(update={"max_cost": max_cost})
 
 
 def _required_by(steps: tuple[secim.Selector, ...]) -> Iterator[str]:
@@ -98,19 +107,20 @@ class BestOf(secim.Selector):
     selectors: tuple[secim.Selector, ...] = Field(min_length=1, description="The candidates.")
 
     def select(self, data: secim.TrainingData) -> secim.Selection:
-        trials = [_trial(selector, data) for selector in self.selectors]
-        by_size = sorted(range(len(trials)), key=lambda place: trials[place][1])
-        merits = [data.metric.sign * trials[place][0] for place in by_size]
-        winner = by_size[secim.ranking(merits, 1)[0]]
-        secim.note(f"candidate {winner + 1} ({self.selectors[winner].name}) won at least once")
-        return replace(data.select(self.selectors[winner]), claimed=trials[winner][0], model=None)
+        selectors = [_within(self.max_cost, each) for each in self.selectors]
+        trials = [_trial(selector, data) for selector in selectors]
+        by_cost = sorted(range(len(trials)), key=lambda place: trials[place][1])
+        merits = [data.metric.sign * trials[place][0] for place in by_cost]
+        winner = by_cost[secim.ranking(merits, 1)[0]]
+        secim.note(f"candidate {winner + 1} ({selectors[winner].name}) won at least once")
+        return replace(data.select(selectors[winner]), claimed=trials[winner][0], model=None)
 
 
 def _trial(selector: secim.Selector, data: secim.TrainingData) -> tuple[float, float]:
     """A selector's score and mean cost, selecting anew on each fold's own training rows."""
-    cv, predictions, sizes = data.cross_validation(), [], []
+    cv, predictions, costs = data.cross_validation(), [], []
     for fold in cv.folds:
         kept = fold.keep(data.positions(fold.train.select(selector).columns))
         predictions.append(kept.predict()[None])
-        sizes.append(kept.data.constraints.cost_of(range(len(kept.data.columns))))
-    return float(cv.scores(predictions)[0]), fmean(sizes)
+        costs.append(kept.data.constraints.cost_of(range(len(kept.data.columns))))
+    return float(cv.scores(predictions)[0]), fmean(costs)
