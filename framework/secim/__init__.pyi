@@ -57,6 +57,7 @@ from .kernels.jit import kernel as kernel
 from .notes import note as note
 from .reducts.api import Discernibility as Discernibility
 from .reducts.api import find_reducts as find_reducts
+from .reducts.learner import Discretising as Discretising
 from .reducts.results import Reducts as Reducts
 from .reducts.solving.reference import reference_reducts as reference_reducts
 from .runner import run as run

@@ -71,7 +71,8 @@ def test_a_copy_of_a_kept_column_is_not_worth_adding(use):
     X = X.with_columns(dear=pl.col("cheap") * 100)
     data = training_data(X, y > 0, keep=["cheap"], metric="log_loss")
     columns = data.select(secim.Selector.named({"use": use, "k": 2})).columns
-    assert columns == ("cheap", "other")
+    # By the merit of CFS, `other` is too weak to join `cheap`, kept or not.
+    assert columns == (("cheap",) if use == "cfs" else ("cheap", "other"))
 
 
 @pytest.mark.parametrize("selector", ["johnson", {"use": "reducts", "pick": "shortest"}])

@@ -201,7 +201,10 @@ class Unaware(secim.Selector):
         ),
         ({"selectors": {"it": "mutual-info"}}, "'mutual-info' cannot use weights"),
         ({"selectors": {"it": "chi2"}}, "needs weights that are whole numbers, not 0.5"),
-        ({"model": {"use": "sklearn", "estimator": "KNeighborsClassifier"}}, "'sklearn' cannot"),
+        (
+            {"model": {"use": "sklearn", "estimator": "KNeighborsClassifier"}},
+            "'KNeighborsClassifier' cannot",
+        ),
         ({"metric": lambda y_true, y_pred: (y_true == y_pred).mean()}, "with sample_weight"),
     ],
 )

@@ -16,8 +16,8 @@ from secim.arrays import BoolArray, IntArray, Masks
 class Clauses:
     """Column sets that a reduct must each meet.
 
-    Those given to a solver are minimised: none is empty, and none contains another. With no
-    clauses at all, the one reduct is the empty set.
+    Those given to a solver, except for sampling, are minimised: none is empty, and none contains
+    another. With no clauses at all, the one reduct is the empty set.
     """
 
     masks: Masks

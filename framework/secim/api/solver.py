@@ -12,6 +12,7 @@ import numpy as np
 from secim.api.clauses import Clauses, masks_of, members_of, sizes_of
 from secim.api.component import Component
 from secim.arrays import FloatArray, IntArray, Masks
+from secim.errors import InputError
 
 COST_TOLERANCE = 1e-9
 """Total costs within this share of each other are equal: a sum depends on its order."""
@@ -132,6 +133,13 @@ class ReductSolver(Component):
                 best, cost = wanted[[costs.argmin()]], float(costs.min())
             yield Bound(best, cost, 0.0)
         yield Bound(best, cost, cost)
+
+    def sample(self, clauses: Clauses, query: Query, seed: int) -> Iterator[Tally | None]:
+        """Yield independent, unbiased estimates of the count, in floats; or None for nothing new.
+
+        Ending says that the last one is exact. These `clauses` may contain one another.
+        """
+        raise InputError(f"solver {self.name!r} cannot estimate. The solver 'bitset' can")
 
     def parts(self, clauses: Clauses, query: Query) -> list[Query]:
         """Split a search into narrower queries that threads or cluster workers can share.

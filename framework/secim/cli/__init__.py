@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from secim.cli import apply, check, fit, init, plugins, predict, reducts, report, run
+from secim.cli import apply, check, fit, init, plugins, predict, reducts, report, rules, run
 from secim.cli.console import NoteHandler, say, standard_output_reserved
 from secim.errors import SecimError
 from secim.notes import log
@@ -29,6 +29,7 @@ for command in (
     fit.fit,
     predict.predict,
     reducts.reducts,
+    rules.rules,
     plugins.plugins,
     plugins.schema,
     plugins.new_plugin,

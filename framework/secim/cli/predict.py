@@ -30,14 +30,13 @@ def predict(
     ] = None,
 ) -> None:
     """Write a prediction for each row of a table, with each class's probability."""
-    import polars as pl
 
     from secim.api.reading import read_new_rows, reader_like
     from secim.api.registry import Registry
     from secim.data.positions import matching_columns
     from secim.fitting.model_file import load_model
     from secim.io.files import require_writable
-    from secim.io.writing import SHEET_DIGITS, require_known_ending, write_frame
+    from secim.io.writing import require_known_ending, with_sheet_digits, write_frame
 
     require_writable([out], [model, table, *(plugin or ())])
     require_known_ending(out)
@@ -49,9 +48,8 @@ def predict(
         copied = matching_columns(keep or (), frame.columns, "--keep")
         with prefixing_errors(f"{table}: "):
             predictions = final.predictions(frame)
-        if out.suffix.lower() == ".xlsx":  # With more digits, a number would be written as text.
-            floats = pl.col(pl.Float64)
-            predictions = predictions.with_columns(floats.round_sig_figs(SHEET_DIGITS - 2))
+        if out.suffix.lower() == ".xlsx":
+            predictions = with_sheet_digits(predictions)
         if copied:
             from secim.study.export import with_copied
 

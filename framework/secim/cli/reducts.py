@@ -13,15 +13,34 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from secim.cli.console import output_path, results_only, say, search_progress
+from secim.cli.decision_table import (
+    Bins,
+    Columns,
+    Discretise,
+    Ignore,
+    Missing,
+    Report,
+    SaveCuts,
+    Target,
+    Text,
+    Timeout,
+    Uncut,
+    check_cuts_file,
+    column_names,
+    command_line,
+    flag,
+    given,
+    option,
+    read_decision_table,
+    write_cuts,
+)
 from secim.cli.options import Jobs, Json, Plugins, Scheduler, reads_table
 from secim.data.positions import matching_columns
-from secim.errors import InputError, require_columns
+from secim.errors import InputError
 from secim.io.files import require_writable
 
 if TYPE_CHECKING:
-    import polars as pl
 
-    from secim.api.registry import Registry
     from secim.reducts import Answer, Discernibility
 
 
@@ -33,10 +52,12 @@ class _Request:
     """The option that asks it, such as "count"; or "reducts" for a listing."""
     filters: dict[str, Any]
     subsampling: dict[str, Any]
+    sampling: dict[str, Any]
     limit: int | None
     out: Path | None
     report: Path | None
-    check: list[str]
+    columns: list[str]
+    """Those that the question is about."""
     greedy: Any
     approximate: float | None
 
@@ -44,12 +65,16 @@ class _Request:
         """An option that the question would ignore is an error."""
         enumerating = ["dynamic", "count", "reducts"]
         for options, questions in [
-            (_given(approximate=self.approximate), ["greedy"]),
-            (self.filters, enumerating),
+            (given(approximate=self.approximate), ["greedy"]),
+            (self.filters, [*enumerating, "estimate"]),
+            (
+                self.sampling,
+                ["estimate"] if "precision" in self.sampling else ["dynamic", "estimate"],
+            ),
             (self.subsampling, ["dynamic"]),
-            (_given(limit=self.limit), [*enumerating, "clauses"]),
-            (_given(out=self.out), ["clauses", "greedy", "dynamic", "reducts"]),
-            (_given(report=self.report), enumerating),
+            (given(limit=self.limit), [*enumerating, "clauses"]),
+            (given(out=self.out), ["clauses", "greedy", "dynamic", "reducts"]),
+            (given(report=self.report), enumerating),
         ]:
             if options and self.question not in questions:
                 name = min(options).replace("_", "-").replace("costs", "cost")
@@ -59,29 +84,35 @@ class _Request:
 
     def ask(self, table: "Discernibility") -> "Answer":
         """Put the question to the table."""
-        options = self.filters | _given(limit=self.limit)
+        options = self.filters | given(limit=self.limit)
         for key in {"hold", "avoid"} & set(options):
-            options[key] = _columns(options[key], table.columns)
+            options[key] = column_names(options[key], table.columns)
         match self.question:
             case "core":
                 return table.overview()
             case "check":
-                return table.check(_columns(self.check, table.columns))
+                return table.check(column_names(self.columns, table.columns))
+            case "dependency":
+                names = column_names(self.columns, table.columns)
+                return table.dependency(matching_columns(names, table.columns, "--dependency"))
+            case "estimate":
+                return table.estimate(**options, **self.sampling)
             case "clauses":
                 return table.clauses(limit=self.limit, out=self.out)
             case "greedy":
                 return table.greedy(self.greedy, approximate=self.approximate or 0, out=self.out)
             case "dynamic":
-                return table.dynamic(out=self.out, **options, **self.subsampling)
+                return table.dynamic(out=self.out, **options, **self.subsampling, **self.sampling)
             case "count":
                 return table.count(**options)
         return table.reducts(out=self.out, **options)
 
-    def noun(self, keys: bool) -> str:
+    def noun(self, keys: bool, local: bool) -> str:
         """What the sets of the answer are, such as "shortest reduct"."""
         if self.question == "clauses":
             return "clause"
-        adjectives = _given(
+        adjectives = given(
+            local=local,
             dynamic=self.question == "dynamic",
             shortest="shortest" in self.filters,
             cheapest="costs" in self.filters,
@@ -91,68 +122,66 @@ class _Request:
         return " ".join([*adjectives, "key" if keys else "reduct"])
 
 
-def _option(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text)
-
-
-def _flag(name: str, text: str) -> Any:
-    return typer.Option(name, help=text)
-
-
-Text = str | None
-Columns = list[str] | None
-
-
 @reads_table
 def reducts(
     file: Annotated[
         Path, typer.Argument(help="A table, or a .hg file with a clause on each line.")
     ],
-    target: Annotated[Text, _option("COL", "The class column. By default, the last.")] = None,
-    keys: Annotated[bool, _flag("--keys", "Use no target: tell all rows apart.")] = False,
-    ignore: Annotated[Columns, _option("COL", "Leave a column out of the table.")] = None,
-    count: Annotated[bool, _flag("--count", "Count the reducts instead of listing them.")] = False,
-    shortest: Annotated[bool, _flag("--shortest", "Only the shortest, proved so.")] = False,
-    cost: Annotated[Columns, _option("COL=COST", "Only the cheapest. Others cost 1.")] = None,
-    max_size: Annotated[int | None, _option("N", "Only those of at most N columns.")] = None,
-    hold: Annotated[Columns, _option("COL", "Only those with this column.")] = None,
-    avoid: Annotated[Columns, _option("COL", "Only those without this column.")] = None,
-    core: Annotated[bool, _flag("--core", "Just the columns that every reduct holds.")] = False,
-    clauses: Annotated[bool, _flag("--clauses", "The clauses instead of the reducts.")] = False,
-    check: Annotated[Columns, _option("COL", "Say whether these columns are a reduct.")] = None,
-    greedy: Annotated[Text, _option("johnson|quickreduct", "One reduct, with no search.")] = None,
+    target: Target = None,
+    keys: Annotated[bool, flag("--keys", "Use no target: tell all rows apart.")] = False,
+    ignore: Ignore = None,
+    count: Annotated[bool, flag("--count", "Count the reducts instead of listing them.")] = False,
+    estimate: Annotated[bool, flag("--estimate", "Estimate them, if they are too many.")] = False,
+    precision: Annotated[
+        float | None, option("SHARE", "How narrow the interval of --estimate is to be (0.02).")
+    ] = None,
+    row: Annotated[int | None, option("N", "The local reducts of data row N.")] = None,
+    dependency: Annotated[
+        Columns, option("COL", "The dependency degree and approximations for these columns.")
+    ] = None,
+    shortest: Annotated[bool, flag("--shortest", "Only the shortest, proved so.")] = False,
+    cost: Annotated[Columns, option("COL=COST", "Only the cheapest. Others cost 1.")] = None,
+    max_size: Annotated[int | None, option("N", "Only those of at most N columns.")] = None,
+    hold: Annotated[Columns, option("COL", "Only those with this column.")] = None,
+    avoid: Annotated[Columns, option("COL", "Only those without this column.")] = None,
+    core: Annotated[bool, flag("--core", "Just the columns that every reduct holds.")] = False,
+    clauses: Annotated[bool, flag("--clauses", "The clauses instead of the reducts.")] = False,
+    check: Annotated[Columns, option("COL", "Say whether these columns are a reduct.")] = None,
+    greedy: Annotated[Text, option("johnson|quickreduct", "One reduct, with no search.")] = None,
     approximate: Annotated[
-        float | None, _option("SHARE", "The share that --greedy may leave undiscerned.")
+        float | None, option("SHARE", "The share that --greedy may leave undiscerned.")
     ] = None,
     dynamic: Annotated[
-        bool, _flag("--dynamic", "Those that are reducts of subsamples too.")
+        bool, flag("--dynamic", "Those that are reducts of subsamples too.")
     ] = False,
-    samples: Annotated[int | None, _option("N", "Subsamples for --dynamic (20).")] = None,
-    fraction: Annotated[float | None, _option("SHARE", "The rows in each of them (0.8).")] = None,
+    samples: Annotated[int | None, option("N", "Subsamples for --dynamic (20).")] = None,
+    fraction: Annotated[float | None, option("SHARE", "The rows in each of them (0.8).")] = None,
     min_stability: Annotated[
-        float | None, _option("SHARE", "In how many of them a reduct must be one (0.5).")
+        float | None, option("SHARE", "In how many of them a reduct must be one (0.5).")
     ] = None,
-    seed: Annotated[int | None, _option("N", "The seed that draws them (0).")] = None,
+    seed: Annotated[int | None, option("N", "The seed of --dynamic and --estimate (0).")] = None,
     preserve: Annotated[
-        Text, _option("pairs|decision|positive", "What to keep where rows conflict (pairs).")
+        Text, option("pairs|decision|positive", "What to keep where rows conflict (pairs).")
     ] = None,
-    missing: Annotated[
-        Text,
-        _option("value|any", "A missing cell is a value of its own (default), or matches any."),
+    missing: Missing = None,
+    discretise: Discretise = None,
+    bins: Bins = None,
+    categorical: Uncut = None,
+    save_cuts: SaveCuts = None,
+    neighbourhood: Annotated[
+        float | None, option("SHARE", "Numbers match within this share of their range.")
     ] = None,
-    discretise: Annotated[
-        Text, _option("exact|mdl|quantile|width", "How to cut numeric columns (exact).")
+    dominance: Annotated[bool, flag("--dominance", "Columns and classes are ordered.")] = False,
+    order: Annotated[
+        Columns, option("[COL=]A,B,C", "Levels from the worst, for --dominance.")
     ] = None,
-    bins: Annotated[int | None, _option("N", "Intervals for quantile and width (5).")] = None,
-    categorical: Annotated[Columns, _option("COL", "Never cut this numeric column.")] = None,
-    limit: Annotated[int | None, _option("N", "Stop after N (100,000 for a listing).")] = None,
-    timeout: Annotated[
-        float | None, _option("S", "Stop after S seconds, and keep what was found.")
-    ] = None,
-    solver: Annotated[str, _option("NAME", "The solver plugin.")] = "bitset",
-    route: Annotated[Text, _option("auto|pairs|sampled", "How to find the clauses (auto).")] = None,
-    out: Annotated[Path | None, _option("FILE", "Write them all to a file, one a line.")] = None,
-    report: Annotated[Path | None, _option("FILE", "Write the counts as an HTML page.")] = None,
+    descending: Annotated[Columns, option("COL", "Here less is better, for --dominance.")] = None,
+    limit: Annotated[int | None, option("N", "Stop after N (100,000 for a listing).")] = None,
+    timeout: Timeout = None,
+    solver: Annotated[str, option("NAME", "The solver plugin.")] = "bitset",
+    route: Annotated[Text, option("auto|pairs|sampled", "How to find the clauses (auto).")] = None,
+    out: Annotated[Path | None, option("FILE", "Write them all to a file, one a line.")] = None,
+    report: Report = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     plugin: Plugins = None,
@@ -172,106 +201,106 @@ def reducts(
     from secim.report import reducts as views
 
     costs = _costs(cost) if cost else None
-    question, *others = _given(
-        core=core, check=check, clauses=clauses, greedy=greedy, dynamic=dynamic, count=count
+    question, *others = given(
+        core=core,
+        check=check,
+        clauses=clauses,
+        greedy=greedy,
+        dynamic=dynamic,
+        count=count,
+        estimate=estimate,
+        dependency=dependency,
     ) or ["reducts"]
     if others:
         raise InputError(f"--{others[0]} does not go with --{question}")
     request = _Request(
         question,
-        _given(shortest=shortest, costs=costs, max_size=max_size, hold=hold, avoid=avoid),
-        _given(samples=samples, fraction=fraction, min_stability=min_stability, seed=seed),
+        given(shortest=shortest, costs=costs, max_size=max_size, hold=hold, avoid=avoid),
+        given(samples=samples, fraction=fraction, min_stability=min_stability),
+        given(seed=seed, precision=precision),
         limit,
         output_path(out),
         output_path(report),
-        check or [],
+        check or dependency or [],
         greedy,
         approximate,
     )
-    require_writable([request.out, request.report], [file, *(plugin or ())])
+    if row is not None and preserve is not None:
+        raise InputError("--preserve does not go with --row, which keeps the row's set of classes")
+    check_cuts_file(save_cuts, discretise)
+    require_writable([request.out, request.report, save_cuts], [file, *(plugin or ())])
     with results_only(), ExitStack() as stack:
         registry = Registry(plugin or ())
-        options = _given(solver=ReductSolver.named(solver, registry), jobs=jobs, timeout=timeout)
-        options |= _given(preserve=preserve, missing=missing, discretise=discretise, bins=bins)
+        options = given(solver=ReductSolver.named(solver, registry), jobs=jobs, timeout=timeout)
+        options |= given(preserve=preserve, missing=missing, discretise=discretise, bins=bins)
+        options |= given(neighbourhood=neighbourhood, dominance=dominance, route=route)
+        options |= given(order=order and _orders(order))
         start = time.monotonic()
-        source: Any = file
+        source: dict[str, Any] = {"X": file, "y": target, "categorical": categorical}
         if not is_clause_file(file):
-            if keys and target is not None:
-                raise InputError("--target does not go with --keys")
-            frame = _read(file, reading, registry, categorical or [])
-            named = _columns(categorical or [], frame.columns)
-            categorical = list(matching_columns(named, frame.columns, "categorical"))
-            source, target = _decision_columns(file, frame, target, keys, ignore or [])
-        elif for_tables := [*_given(keys=keys, ignore=ignore), *reading]:
+            source = read_decision_table(
+                file,
+                reading,
+                registry,
+                target=target,
+                ignore=ignore or [],
+                categorical=categorical or [],
+                keys=keys,
+            )
+            options |= given(
+                descending=descending and column_names(descending, source["X"].columns)
+            )
+        elif for_tables := [*given(keys=keys, ignore=ignore, descending=descending), *reading]:
             raise InputError(f"--{for_tables[0]} is for a table, but {file} holds clauses")
         if scheduler:
             options["cluster"] = stack.enter_context(connect(scheduler, registry.files, Registry))
         options["progress"] = stack.enter_context(search_progress())
-        table = Discernibility(source, target, categorical=categorical, route=route, **options)
+        table = Discernibility(**source, **options)
+        table = table if row is None else _of_row(table, row)
         seconds_reading = time.monotonic() - start
-        if source is file:
+        if table.table is None:
             say(f"{file}: clauses over {len(table.columns):,} columns")
         answer = request.ask(table)
     if request.out != out and sys.stdout.seekable():
         sys.stdout.seek(0, os.SEEK_END)  # The sets went to the same file.
+    noun = request.noun(keys, row is not None)
     if as_json:
-        print(json.dumps(views.as_json(answer, seconds_reading)))
+        print(json.dumps(views.as_json(answer, seconds_reading, table.cuts)))
     else:
-        print(views.as_text(answer, request.noun(keys), out))
+        print(views.as_text(answer, noun, out, table.cuts))
+    write_cuts(save_cuts, table)
     if request.report and isinstance(answer, Reducts):
-        from secim.report.reduct_page import write_reduct_page
+        from secim.report.reduct_page import method_of, write_reduct_page
 
-        scope = (
-            "only the reducts that the options asked for" if dynamic or request.filters else None
+        is_narrowed = dynamic or row or request.filters
+        scope = f"only the {noun}s that the options asked for" if is_narrowed else None
+        write_reduct_page(
+            request.report, answer, file.name, scope, method_of(table, answer, command_line())
         )
-        write_reduct_page(request.report, answer, file.name, scope)
         say(f"report: {request.report}")
+    if (
+        question == "count"
+        and answer.stopped in ("timeout", "interrupt")
+        and not (shortest or cost)
+    ):
+        say("note: where there are too many to count, --estimate gives their number")
     if answer.stopped == "interrupt":
         raise typer.Exit(130)
 
 
-def _given(**options: Any) -> dict[str, Any]:
-    """Those of the options that are on the command line."""
-    return {
-        key: value for key, value in options.items() if value is not None and value is not False
-    }
+def _orders(arguments: list[str]) -> dict[str, list[str]]:
+    """Levels from the worst, for one column or pattern, or with no name for every column."""
+    orders = {}
+    for argument in arguments:
+        name, equals, levels = argument.partition("=")
+        orders[name if equals else "*"] = (levels if equals else name).split(",")
+    return orders
 
 
-def _read(
-    file: Path, reading: dict[str, Any], registry: "Registry", categorical: list[str]
-) -> "pl.DataFrame":
-    from secim.api.reading import read_frame, reader_for
-
-    # Before the columns are known, an argument with commas may be one name or several.
-    names = [*categorical, *_columns(categorical, ())]
-    return read_frame(file, reader_for(file, reading, registry), categorical=names)
-
-
-def _decision_columns(
-    file: Path, frame: "pl.DataFrame", target: str | None, keys: bool, ignore: list[str]
-) -> "tuple[pl.DataFrame, str | None]":
-    """The table without the ignored columns, and its target's name. It says what was read."""
-    import polars as pl
-
-    from secim.data.frames import kind_of, summary
-
-    ignored = matching_columns(_columns(ignore, frame.columns), frame.columns, "--ignore")
-    kept = {column.name: column for column in frame if column.name not in ignored}
-    if not kept or target in ignored:
-        raise InputError(f"--ignore leaves out {'the target' if kept else 'every column'}")
-    if target is None and not keys:
-        target = list(kept)[-1]
-    require_columns("--target", [] if target is None else [target], kept)
-    kinds = [kind_of(name, column.dtype) for name, column in kept.items() if name != target]
-    say(f"{file}: {summary(frame.height, kinds, target)}")
-    return pl.DataFrame(list(kept.values())) if ignored else frame, target
-
-
-def _columns(arguments: list[str], columns: "list[str] | tuple[str, ...]") -> list[str]:
-    """Names from a repeated option. Commas separate names, unless the whole argument is one."""
-    known = set(columns)
-    split = ([each] if each in known else filter(None, each.split(",")) for each in arguments)
-    return [name for names in split for name in names]
+def _of_row(table: "Discernibility", row: int) -> "Discernibility":
+    if table.table is not None and row - 1 not in table.table.rows:
+        raise InputError(f"--row: the table has no data row {row} with a target. The first is 1")
+    return table.local(row - 1)
 
 
 def _costs(arguments: list[str]) -> dict[str, str]:

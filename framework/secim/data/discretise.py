@@ -12,7 +12,7 @@ from secim.arrays import BoolArray, Codes, FloatArray, IntArray
 from secim.errors import InputError, unknown_name_message
 from secim.kernels.jit import kernel
 
-Method = Literal["mdl", "quantile", "width"]
+Method = Literal["mdl", "quantile", "width", "discernibility"]
 
 _CELLS_PER_BATCH = 2**17
 _MAX_CUTS_SWEPT = 64
@@ -37,6 +37,8 @@ def discretise(
     - ``"mdl"`` cuts where the classes `y` change, for as long as a cut saves more bits than it
       costs, and takes the lowest of equal cuts (Fayyad and Irani, 1993). It ignores `bins`. A
       column that says nothing of the class by itself becomes constant.
+    - ``"discernibility"`` makes as few cuts as it can, in all the columns together, that tell the
+      classes `y` apart as well as the numbers do (Nguyen and Skowron, 1995). It ignores `bins`.
 
     >>> discretise(np.array([[1.0], [2.0], [3.0], [100.0]]), None, "quantile", bins=2).T
     array([[0, 0, 1, 1]], dtype=int32)
@@ -49,6 +51,12 @@ def discretise(
     if categorical is not None:
         np.copyto(codes, X, casting="unsafe", where=categorical)
         numeric = numeric[~categorical]
+    if method == "discernibility":
+        from secim.data.discernibility_cuts import discerning_codes
+
+        levels = np.delete(codes, numeric, axis=1)
+        codes.T[numeric] = discerning_codes(X.T[numeric], levels.T, np.asarray(y))
+        return codes
     width = math.ceil(_CELLS_PER_BATCH / len(X))
     for start in range(0, len(numeric), width):
         positions = numeric[start : start + width]
@@ -67,11 +75,13 @@ def discretise(
 def _check(y: NDArray[Any] | None, method: str, bins: int, n_rows: int) -> None:
     if method not in get_args(Method):
         raise InputError(unknown_name_message("way to discretise", method, get_args(Method)))
-    if method != "mdl":
+    if method in ("quantile", "width"):
         if not 2 <= bins < 2**31:
             raise InputError(f"bins should be from 2 to {2**31 - 1:,}, not {bins}")
     elif y is None or y.shape != (n_rows,) or y.dtype.kind not in "biu" or (y < 0).any():
-        raise InputError("'mdl' needs a class for each row. Without one, use 'quantile' or 'width'")
+        raise InputError(
+            f"{method!r} needs a class for each row. Without one, use 'quantile' or 'width'"
+        )
 
 
 @kernel

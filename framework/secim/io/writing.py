@@ -7,6 +7,7 @@ import polars as pl
 
 from secim.errors import InputError, join_names
 from secim.io.files import replacing
+from secim.text import comparable, spreadsheet_safe
 
 TYPED_ENDINGS = (".parquet", ".xlsx")
 ENDINGS = (".csv", ".tsv", *TYPED_ENDINGS)
@@ -36,6 +37,25 @@ def write_frame(frame: pl.DataFrame, path: Path, *, semicolons: bool = False) ->
             _write_workbook(frame, scratch)
         else:
             _write_text(frame, scratch, "\t" if ending == ".tsv" else ";" if semicolons else ",")
+
+
+def write_listing(frame: pl.DataFrame, path: Path) -> None:
+    """Write a table that secim has made for people to read. No text in it becomes a formula."""
+    require_known_ending(path)
+    if path.suffix.lower() == ".xlsx":
+        frame = with_sheet_digits(frame)
+    elif path.suffix.lower() not in TYPED_ENDINGS:
+        frame = frame.with_columns(pl.col(pl.String).map_elements(_unless_number, pl.String))
+    write_frame(frame, path)
+
+
+def with_sheet_digits(frame: pl.DataFrame) -> pl.DataFrame:
+    """Computed figures, rounded so that a sheet takes them as numbers and not as text."""
+    return frame.with_columns(pl.col(pl.Float64).round_sig_figs(SHEET_DIGITS - 2))
+
+
+def _unless_number(text: str) -> str:
+    return spreadsheet_safe(text) if isinstance(comparable(text), str) else text
 
 
 def _write_text(frame: pl.DataFrame, path: Path, separator: str) -> None:

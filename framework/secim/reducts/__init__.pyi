@@ -2,6 +2,11 @@ from .api import Discernibility as Discernibility
 from .decision_table.table import DecisionTable as DecisionTable
 from .results import Answer as Answer
 from .results import ColumnSets as ColumnSets
+from .results import Dependency as Dependency
+from .results import Estimate as Estimate
 from .results import ReductCheck as ReductCheck
 from .results import Reducts as Reducts
+from .results import Rules as Rules
+from .rules.rule import Condition as Condition
+from .rules.rule import Rule as Rule
 from .solving.reference import reference_reducts as reference_reducts

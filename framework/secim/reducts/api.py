@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
@@ -20,7 +22,13 @@ from secim.io.files import require_writable
 from secim.notes import note
 from secim.parallel.budget import Budget, StoppedError
 from secim.parallel.forking import require_working_polars
+from secim.reducts.clauses.local import LocalClauses
 from secim.reducts.clauses.source import ClauseSource, TableClauses
+from secim.reducts.decision_table.approximations import (
+    approximations,
+    dependency_degree,
+    significances,
+)
 from secim.reducts.decision_table.table import DecisionTable
 from secim.reducts.enumeration import Enumeration, limited
 from secim.reducts.options import (
@@ -30,14 +38,28 @@ from secim.reducts.options import (
     Heuristic,
     Limits,
     ReductOptions,
+    RuleOptions,
+    Sampling,
     Subsampling,
     is_clause_file,
     validated_options,
 )
-from secim.reducts.results import Answer, ColumnSets, Names, ReductCheck, Reducts
+from secim.reducts.results import (
+    Answer,
+    ColumnSets,
+    Dependency,
+    Estimate,
+    Names,
+    ReductCheck,
+    Reducts,
+    Rules,
+)
+from secim.reducts.rules.induction import Induction
+from secim.reducts.rules.rule import Rule
 from secim.reducts.sinks import DistinctSets, Listing, Sink
 from secim.reducts.solving.dynamic import by_stability, redundant_columns, subsample_votes
-from secim.reducts.solving.greedy import coverage_of, greedy_reduct
+from secim.reducts.solving.estimate import Samples
+from secim.reducts.solving.greedy import coverage_of, greedy_reduct, share_discerned
 from secim.reducts.solving.runner import SolverRunner
 
 if TYPE_CHECKING:
@@ -47,6 +69,7 @@ File: TypeAlias = str | PathLike[str] | None
 Sets = TypeVar("Sets", bound=ColumnSets)
 
 _CLAUSES_PER_BATCH = 4096
+_ESTIMATE_SECONDS = 60
 
 
 class Discernibility:
@@ -60,8 +83,12 @@ class Discernibility:
     - `preserve`: what to keep where identical rows conflict: every discernible pair
       (``"pairs"``), the generalised ``"decision"``, or the ``"positive"`` region.
     - `missing`: a missing cell is a ``"value"`` of its own, or matches ``"any"`` value.
-    - `discretise`: numbers are ``"exact"``, or cut by ``"mdl"``, or into `bins` (5) by
-      ``"quantile"`` or ``"width"``. The `categorical` columns are never cut.
+    - `discretise`: numbers are ``"exact"``, or cut by ``"mdl"`` or ``"discernibility"``, or into
+      `bins` (5) by ``"quantile"`` or ``"width"``. The `categorical` columns are never cut.
+    - `neighbourhood`: instead, numbers match within this share of their column's range.
+    - `dominance`: instead, columns and classes are ordered, and a better row may not have a worse
+      class. `order` lists levels from the worst, for all text or in a dict by column, and in the
+      `descending` columns less is better.
     - `route`: ``"pairs"`` or ``"sampled"``, to overrule the choice of how clauses are found.
     - `jobs`: threads, by default one for each core; or `cluster`, a Dask client.
     - `timeout`: seconds for each question; `effort`: steps of work, the same on any machine. These
@@ -109,9 +136,16 @@ class Discernibility:
         return self._source.columns
 
     @property
+    def table(self) -> DecisionTable | None:
+        """The coded table; None for a file of clauses."""
+        source = self._source
+        return source.whole_table if isinstance(source, LocalClauses) else source.table
+
+    @property
     def cuts(self) -> dict[str, list[float]]:
         """Where `discretise` cut each column: midway between two of its values. Dates are days."""
-        return self._source.table.encoder.cuts if self._source.table else {}
+        table = self.table
+        return {} if not table or table.cells.options.discretise == "exact" else table.encoder.cuts
 
     def reducts(self, *, out: File = None, **question: Any) -> Reducts:
         """The reducts, in an order that is the same for any `jobs`; or written to the file `out`.
@@ -140,6 +174,22 @@ class Discernibility:
             with runner.budget.catching_stops():
                 sink.count(enumeration.tallies())
             return enumeration.answer(sink)
+
+    def estimate(self, **question: Any) -> Estimate:
+        """Estimate the number of reducts, their sizes and each column's share, with 95% intervals.
+
+        It draws random descents of the search tree from `seed` (0), until the interval is within
+        the share `precision` (0.02) of the number, or the timeout comes, by default after a minute.
+        It also takes `max_size`, `hold` and `avoid`.
+        """
+        sampling = validated_options(Sampling, _popped(question, Sampling.model_fields))
+        options, samples = validated_options(ReductOptions, question), Samples()
+        if options.is_optimal or options.limit:
+            raise InputError("an estimate is of all the reducts, not of the best or the first few")
+        with self._turn(_ESTIMATE_SECONDS) as runner:
+            with runner.budget.catching_stops():
+                Enumeration(self._source, runner, options, None).sample(samples, sampling)
+            return Estimate.from_samples(self._source, runner.budget, samples)
 
     def stream(self, **question: Any) -> Iterator[Names]:
         """The reducts one by one, in bounded memory. Takes what `reducts` takes.
@@ -223,7 +273,11 @@ class Discernibility:
             sink = Sink(self.columns, budget, "reducts")
             sink.keep([masks_of([] if chosen is None else [chosen], len(self.columns))], path)
             order = None if chosen is None else source.names(chosen)
-            return Reducts.of(source, budget, sink, with_core=source.exact, order=order)
+            reached = {}
+            if chosen is not None and options.approximate and source.table is not None:
+                reached["discerned"] = share_discerned(coverage, chosen)
+                reached["dependency"] = dependency_degree(source.table, chosen, Budget())
+            return Reducts.of(source, budget, sink, with_core=source.exact, order=order, **reached)
 
     def dynamic(self, *, out: File = None, **question: Any) -> Reducts:
         """The reducts that are also reducts of many subsamples, the most stable first.
@@ -236,7 +290,7 @@ class Discernibility:
         options = validated_options(ReductOptions, question)
         source, path, limit = self._source, self._output(out), options.limit or LISTING_LIMIT
         if not isinstance(source, TableClauses):
-            raise InputError("dynamic reducts need rows to sample, and a file of clauses has none")
+            raise InputError("dynamic reducts need rows to sample, and these are only clauses")
         with self._turn() as runner:
             budget, enumeration = runner.budget, Enumeration(source, runner, options, limit)
             candidates, votes = DistinctSets(len(self.columns), limit), list[BoolArray]()
@@ -254,11 +308,81 @@ class Discernibility:
             found = Reducts.of(source, budget, sink, stability=stability, cross_check=checked)
         return _noting_default_limit(found, options.limit)
 
+    def local(self, row: int) -> Discernibility:
+        """The same questions for one row, by position: which columns tell it from other classes?
+
+        A row in conflict is told from the classes that are not in its generalised decision.
+
+        >>> table = Discernibility({"a": [0, 0, 1], "b": [0, 1, 1], "c": [5, 6, 6]}, [0, 1, 0])
+        >>> table.local(0).reducts()
+        <2 Reducts: ('b',), ('c',)>
+        """
+        local = copy.copy(self)
+        local._source = LocalClauses(self._whole_table("local reducts"), row)
+        return local
+
+    def dependency(self, columns: str | Iterable[str] | None = None) -> Dependency:
+        """The dependency degree of some columns, by default all; their significance; and the lower
+        and upper approximation of each class.
+
+        >>> table = Discernibility({"a": [0, 0, 1], "b": [0, 1, 1]}, ["no", "yes", "no"])
+        >>> table.dependency("a").upper
+        {'no': [0, 1, 2], 'yes': [0, 1]}
+        """
+        table, source, found = self._whole_table("approximations"), self._source, dict[str, Any]()
+        names = (
+            [columns]
+            if isinstance(columns, str)
+            else list(self.columns if columns is None else columns)
+        )
+        subset = list(dict.fromkeys(source.positions("dependency", names)))
+        with self._turn() as runner, (budget := runner.budget).catching_stops():
+            found["degree"] = degree = dependency_degree(table, subset, budget)
+            found["lower"], found["upper"] = approximations(table.select(subset), budget)
+            found["significance"] = significances(table, subset, degree, budget)
+        return Dependency.of(source, budget, with_core=False, subset=source.names(subset), **found)
+
+    def rules(self, **question: Any) -> Rules:
+        """All minimal decision rules; or with `cover`, a few of them that match every row (LEM2).
+
+        - `classes`, `max_length`, `min_support`, `min_confidence`, `min_coverage`: only some.
+        - `limit`: at most this many, by default 100,000. The shortest are found first.
+
+        >>> Discernibility({"a": [0, 0, 1], "b": [0, 1, 1]}, ["no", "yes", "no"]).rules()
+        <3 Rules: a = 1 -> no; b = 0 -> no; ...>
+        """
+        options, found = validated_options(RuleOptions, question), list[Rule]()
+        with self._turn() as runner, (budget := runner.budget).catching_stops():
+            induction = Induction(self._whole_table("rules"), options, budget)
+            found.extend(induction.rules(options.limit or LISTING_LIMIT))
+        if budget.stopped == "limit" and options.limit is None:
+            note(
+                f"only the shortest {LISTING_LIMIT:,} rules are listed. For more, set a limit "
+                "or stream them"
+            )
+        found.sort(key=lambda rule: (rule.confidence < 1, -rule.support, len(rule.conditions)))
+        return Rules.of(self._source, budget, with_core=False, rules=found)
+
+    def stream_rules(self, **question: Any) -> Iterator[Rule]:
+        """The rules one by one, in bounded memory. Takes what `rules` takes, and has no default
+        limit. At a timeout it raises `StoppedError`."""
+        options = validated_options(RuleOptions, question)
+        with self._turn() as runner:
+            induction = Induction(self._whole_table("rules"), options, runner.budget)
+        return islice(induction.rules(None), options.limit)
+
+    def _whole_table(self, wanted: str) -> DecisionTable:
+        if self._source.table is None:
+            raise InputError(f"{wanted} need a whole table, and these are only clauses")
+        return self._source.table
+
     @contextmanager
-    def _turn(self) -> Iterator[SolverRunner]:
+    def _turn(self, default_timeout: float | None = None) -> Iterator[SolverRunner]:
         """Lock the clauses for one question, which may add to them. Its timeout starts here."""
         with self._lock:
-            budget = Budget(self._limits.timeout, self._limits.effort, self._progress)
+            effort = self._limits.effort
+            timeout = self._limits.timeout or (None if effort else default_timeout)
+            budget = Budget(timeout, effort, self._progress)
             yield SolverRunner(self._solver, budget, self._limits.jobs, self._cluster)
 
     def _output(self, file: File) -> Path | None:

@@ -16,10 +16,11 @@ from secim.arrays import Masks
 from secim.errors import require_columns
 from secim.parallel.budget import StoppedError
 from secim.reducts.clauses.source import ClauseSource
-from secim.reducts.options import ReductOptions
+from secim.reducts.options import ReductOptions, Sampling
 from secim.reducts.results import Reducts
 from secim.reducts.sinks import Sink
 from secim.reducts.solving import cross_check
+from secim.reducts.solving.estimate import Samples
 from secim.reducts.solving.greedy import RowCoverage, greedy_reduct
 from secim.reducts.solving.runner import SolverRunner
 
@@ -74,6 +75,20 @@ class Enumeration:
                 raise
             self.cross_check = "passed"
 
+    def sample(self, samples: Samples, options: Sampling) -> None:
+        """Add samples of the count until they are precise enough."""
+        clauses, last = self.source.all_clauses(self.runner), None
+        with closing(self.runner.samples(clauses, self.query, options.seed)) as tallies:
+            for last in filter(None, tallies):
+                samples.add(last)
+                self.budget.status = (
+                    f"about {samples.count:.3g} reducts, from {len(samples):,} samples"
+                )
+                if samples.is_within(options.precision):
+                    return
+        assert last is not None
+        samples.settle(last)
+
     def answer(self, sink: Sink) -> Reducts:
         """The answer, once `reducts` or `tallies` has gone into the sink."""
         options, cost, lower = self.options, self.best_cost, self.lower_bound
@@ -124,7 +139,7 @@ class Enumeration:
         table's as soon as a reduct of that cost passes the check.
         """
         source, budget = self.source, self.budget
-        if source.table is not None and not source.table.has_missing.any():
+        if source.table is not None and not source.table.is_inexact.any():
             found = greedy_reduct(
                 RowCoverage(source.table), "johnson", budget, avoid=self.query.avoid
             )

@@ -16,12 +16,13 @@ from pydantic import (
     model_validator,
 )
 
+from secim.data.kinds import Label
 from secim.errors import join_names
 from secim.options import Options, error_at, validation_errors
 
 Preserve: TypeAlias = Literal["pairs", "decision", "positive"]
 Missing: TypeAlias = Literal["value", "any"]
-Cutting: TypeAlias = Literal["exact", "mdl", "quantile", "width"]
+Cutting: TypeAlias = Literal["exact", "mdl", "quantile", "width", "discernibility"]
 Route: TypeAlias = Literal["auto", "pairs", "sampled"]
 Heuristic: TypeAlias = Literal["johnson", "quickreduct"]
 
@@ -43,6 +44,35 @@ class EncodingOptions(Options):
     bins: int = Field(5, ge=2, le=1_000_000)
     categorical: NameList = ()
     route: Route = "auto"
+    neighbourhood: float | None = Field(None, ge=0, lt=1)
+    dominance: bool = False
+    order: Annotated[
+        Mapping[str, tuple[Label, ...]],
+        BeforeValidator(lambda given: {"*": given} if isinstance(given, list | tuple) else given),
+    ] = {}
+    descending: NameList = ()
+
+    @property
+    def relation(self) -> str | None:
+        """The option by which rows may match without being equal, if one is set."""
+        if self.dominance:
+            return "dominance"
+        return None if self.neighbourhood is None else "neighbourhood"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_to_consistent_rows(cls, given: Any) -> Any:
+        return {"preserve": "positive", **given} if given.get("dominance") else given
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.dominance and self.neighbourhood is not None:
+            raise error_at(["dominance"], "ask for dominance or for a neighbourhood, not both")
+        if self.relation and self.discretise != "exact":
+            raise error_at(["discretise"], f"{self.relation} compares numbers without cutting them")
+        if (self.order or self.descending) and not self.dominance:
+            raise error_at(["order" if self.order else "descending"], "only dominance uses it")
+        return self
 
 
 class ReductOptions(Options):
@@ -91,6 +121,28 @@ class Subsampling(Options):
     fraction: float = Field(0.8, gt=0, le=1)
     min_stability: float = Field(0.5, ge=0, le=1)
     seed: NonNegativeInt = 0
+
+
+class Sampling(Options):
+    """The seed of an estimate, and the share of it within which its interval is to lie."""
+
+    seed: NonNegativeInt = 0
+    precision: float = Field(0.02, gt=0, lt=1)
+
+
+class RuleOptions(Options):
+    """Which rules are wanted."""
+
+    cover: bool = False
+    classes: Annotated[
+        tuple[Label, ...],
+        BeforeValidator(lambda given: [given] if isinstance(given, Label) else given),
+    ] = ()
+    max_length: NonNegativeInt | None = None
+    min_support: PositiveInt = 1
+    min_confidence: float = Field(0.0, ge=0, le=1)
+    min_coverage: float = Field(0.0, ge=0, le=1)
+    limit: PositiveInt | None = None
 
 
 def is_clause_file(path: Path) -> bool:

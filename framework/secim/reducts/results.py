@@ -6,18 +6,24 @@ import heapq
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from secim.api.solver import Tally
 from secim.parallel.budget import Budget, Reason, StoppedError
 from secim.reducts.sinks import Listing, Sink, format_count
+from secim.text import label_of
 
 if TYPE_CHECKING:
     import polars as pl
 
     from secim.reducts.clauses.source import ClauseSource
+    from secim.reducts.decision_table.approximations import RowsByClass
+    from secim.reducts.rules.rule import Rule
+    from secim.reducts.solving.estimate import Samples, Share
 
 Names = tuple[str, ...]
 
@@ -65,7 +71,7 @@ class Answer:
         building = budget.seconds["clauses"]
         return cls(
             columns=source.columns,
-            target=None if source.table is None else source.table.target,
+            target=source.target,
             clauses=source.count,
             core=core,
             conflicts=source.conflicts,
@@ -162,6 +168,10 @@ class Reducts(ColumnSets):
     """For each dynamic reduct, the share of the subsamples in which it is a reduct."""
     order: Names | None = None
     """A greedy reduct's columns in the order in which they were chosen."""
+    discerned: float | None = None
+    """For an approximate reduct: the share that it tells apart of the discernible pairs."""
+    dependency: float | None = None
+    """For an approximate reduct: the share of the rows that are in its positive region."""
     cross_check: str = "skipped"
     """``"passed"`` if the answer was compared with SymPy's, or else ``"skipped"``."""
 
@@ -195,3 +205,116 @@ class ReductCheck(Answer):
         if self.redundant:
             return f"<not a reduct: any one of {self.redundant} can be left out>"
         return "<a reduct>" if self else f"<undecided: stopped by {self.stopped}>"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Dependency(Answer):
+    """How well some columns decide the class. What was not reached before a stop is None."""
+
+    subset: Names
+    degree: float | None = None
+    """The share of the rows that match no row of another class on these columns."""
+    significance: dict[str, float] | None = None
+    """How much of the degree is lost without each column."""
+    lower: RowsByClass | None = None
+    """For each class, the positions of the rows that surely belong to it."""
+    upper: RowsByClass | None = None
+    """For each class, those that may."""
+
+    def __repr__(self) -> str:
+        degree = "unknown" if self.degree is None else f"{self.degree:.4g}"
+        return f"<dependency on {self.subset}: {degree}>"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Estimate(Answer):
+    """The reducts, estimated. If the work stopped before the second sample, nothing is known."""
+
+    estimate: float | None = None
+    interval: tuple[float, float] | None = None
+    """The 95% interval of their number. Its ends are equal if every reduct was counted."""
+    size_shares: dict[int, Share] = field(default_factory=dict)
+    """The share of the reducts that have each size, for the sizes that were met."""
+    column_shares: dict[str, Share] = field(default_factory=dict)
+    """The share that hold each column."""
+
+    @classmethod
+    def from_samples(cls, source: ClauseSource, budget: Budget, samples: Samples) -> Estimate:
+        """The answer as the sampling ends."""
+        if len(samples) < 2:
+            return cls.of(source, budget)
+        sizes = {size: each for size, each in enumerate(samples.shares("by_size")) if each.share}
+        return cls.of(
+            source,
+            budget,
+            estimate=samples.count,
+            interval=samples.interval,
+            size_shares=sizes,
+            column_shares=dict(zip(source.columns, samples.shares("by_column"), strict=True)),
+        )
+
+    def __repr__(self) -> str:
+        if self.estimate is None or self.interval is None:
+            return f"<no estimate: stopped by {self.stopped}>"
+        return "<about {:.3g} reducts: {:.3g} to {:.3g}>".format(self.estimate, *self.interval)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Rules(Answer):
+    """Decision rules, the certain ones first, by support. It can be indexed and looped over."""
+
+    rules: list[Rule]
+
+    @property
+    def count(self) -> int:
+        """How many rules were found."""
+        return len(self.rules)
+
+    def to_frame(self) -> pl.DataFrame:
+        """A Polars frame, with a row for each rule."""
+        import polars as pl
+
+        rows = (
+            (
+                each.premise,
+                label_of(each.label),
+                len(each.conditions),
+                each.support,
+                each.confidence,
+                each.coverage,
+            )
+            for each in self.rules
+        )
+        schema = {
+            "conditions": str,
+            "class": str,
+            "length": int,
+            "support": int,
+            "confidence": float,
+            "coverage": float,
+        }
+        return pl.DataFrame(list(rows), schema, orient="row")
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write `to_frame` to a .csv, .tsv, .parquet or .xlsx file."""
+        from secim.io.writing import write_listing
+
+        write_listing(self.to_frame(), Path(path))
+
+    def __len__(self) -> int:
+        return self.count
+
+    def __iter__(self) -> Iterator[Rule]:
+        return iter(self.rules)
+
+    @overload
+    def __getitem__(self, place: int) -> Rule: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[Rule]: ...
+    def __getitem__(self, place: int | slice) -> Rule | list[Rule]:
+        return self.rules[place]
+
+    def __repr__(self) -> str:
+        state = "" if self.complete else f", stopped by {self.stopped}"
+        shown = [*map(str, self.rules[:2]), *["..."] * (self.count > 2)]
+        return f"<{self.count:,} Rules{state}{': ' * bool(shown)}{'; '.join(shown)}>"

@@ -7,6 +7,7 @@ from secim_plugins.models.linear.least_squares import Lda, Ridge
 from secim_plugins.models.linear.logistic import Logistic
 from secim_plugins.models.naive_bayes import NaiveBayes
 from secim_plugins.models.neighbours.knn import Knn
+from secim_plugins.models.rules import Rules
 from secim_plugins.models.trees.tree import Forest, Tree
 
 

@@ -15,7 +15,7 @@ from functools import cached_property
 
 import numpy as np
 
-from secim.api.clauses import masks_of
+from secim.api.clauses import masks_of, sizes_of
 from secim.api.solver import Tally
 from secim.arrays import Codes, FloatArray, IntArray, Masks
 from secim.parallel.budget import Budget
@@ -27,7 +27,7 @@ from secim.reducts.clauses.row_pairs import (
     PairComparer,
     RequiredPairs,
 )
-from secim.reducts.decision_table.missing_values import required_pairs
+from secim.reducts.decision_table.conflicts import required_pairs
 from secim.reducts.decision_table.partition import blocks_of, loss_of
 from secim.reducts.decision_table.table import DecisionTable
 
@@ -43,11 +43,11 @@ class CandidateChecker:
 
     def __init__(self, table: DecisionTable, budget: Budget) -> None:
         self.table = table
-        has_missing = table.has_missing.any()
-        self.rows = table.distinct if has_missing else table.representatives()
+        is_inexact = table.is_inexact.any()
+        self.rows = table.distinct if is_inexact else table.representatives()
         budget.check()
         self._packed = PackedRows.of(table, self.rows)
-        if has_missing:
+        if is_inexact:
             self.required, self.conflicts = required_pairs(table, self._packed, budget)
         else:
             self.required = RequiredPairs.of(table.labels[self.rows])
@@ -68,6 +68,19 @@ class CandidateChecker:
     def all_pairs(self, budget: Budget) -> Iterator[float]:
         """Compare every pair of rows, yielding the share done."""
         return self._sweep(np.zeros(0, np.int64), budget)
+
+    def unminimised(self, budget: Budget) -> Masks:
+        """The clause of every pair that must be told apart, the smallest first."""
+        (labels, next_label, exempt), batches = self.required, []
+        for row, start in enumerate(next_label.tolist()):
+            budget.check()
+            masks = self._packed.clauses_of(row, start)
+            is_required = masks.any(axis=1)
+            if len(exempt):
+                is_required &= ~(exempt[row, labels[start:]] & exempt[start:, labels[row]])
+            batches.append(masks[is_required])
+        masks = np.concatenate(batches)
+        return masks[np.argsort(sizes_of(masks).astype(np.uint16), kind="stable")]
 
     def sample(self, budget: Budget) -> None:
         """Learn the clauses of some pairs of similar rows, which tend to be small ones."""
@@ -150,11 +163,11 @@ class CandidateChecker:
 
     @cached_property
     def _entropies(self) -> FloatArray:
-        """Each column's collision entropy, from the sample; 0 for a column with missing cells."""
+        """Each column's collision entropy, from the sample; 0 for an inexact column."""
         codes = self._sample[0]
         shifts = range(1, 9)
         agreeing = sum(
             (codes == np.roll(codes, 37 * shift, axis=1)).sum(axis=1) for shift in shifts
         )
         entropies = np.log((len(shifts) * codes.shape[1] + 2) / (agreeing + 1))
-        return np.where(self.table.has_missing, 0.0, entropies)
+        return np.where(self.table.is_inexact, 0.0, entropies)

@@ -15,6 +15,7 @@ from secim.kernels.jit import kernel
 from secim.parallel.budget import Budget
 from secim.reducts.clauses.antichain import Antichain, SubsetIndex, add_member, contains_member
 from secim.reducts.decision_table.partition import RowGroups
+from secim.reducts.decision_table.relations import Relation
 from secim.reducts.decision_table.table import MISSING, DecisionTable
 
 _WORK_PER_STEP = 100_000_000
@@ -64,7 +65,8 @@ class PackedRows(NamedTuple):
     all_columns: Masks
     """The set of all columns."""
     known: Masks
-    """Each row's cells that are not missing. It has no rows if no cell of the table is."""
+    """Each row's cells that are not missing. It has no rows if no column is inexact."""
+    relation: Relation
 
     @classmethod
     def of(cls, table: DecisionTable, rows: Codes) -> PackedRows:
@@ -76,8 +78,16 @@ class PackedRows(NamedTuple):
         words = np.zeros(size + 2 * COMPARED_BYTES // 8, np.uint64)
         _pack(table.codes, rows, words[:size].view(np.uint8).reshape(len(rows), planes, -1))
         all_columns = masks_where(np.ones((1, n_columns), np.bool_))[0]
-        known = masks_where((table.codes[:, rows if table.has_missing.any() else []] != MISSING).T)
-        return cls(words, len(rows), plane_words, planes * plane_words, all_columns, known)
+        known = masks_where((table.codes[:, rows if table.is_inexact.any() else []] != MISSING).T)
+        relation = table.relation.take(rows) if table.relation else Relation.none()
+        sizes = len(rows), plane_words, planes * plane_words
+        return cls(words, *sizes, all_columns, known, relation)
+
+    def clauses_of(self, row: int, start: int = 0) -> Masks:
+        """One row's clause against each row from `start` on."""
+        clauses = np.empty((self.n_rows - start, len(self.all_columns)), np.uint64)
+        _compare_one(self, row, start, clauses)
+        return clauses
 
     def grouped(self, columns: IntArray) -> RowGroups:
         """Groups that keep together the rows which agree on these columns, and a few others."""
@@ -117,7 +127,7 @@ class PairComparer:
     def sweep(self, columns: IntArray, budget: Budget) -> Iterator[float]:
         """Compare all pairs that agree on these columns, yielding the share done.
 
-        The columns must have no missing cells. Afterwards, every clause that misses them contains
+        No column may be inexact. Afterwards, every clause that misses them contains
         a known clause. With no columns, that is every clause of the table.
         """
         groups = self.rows.grouped(columns)
@@ -227,7 +237,7 @@ def _add_clause(
 
 @kernel(inner=True, forceinline=True)
 def difference(rows: PackedRows, first: int, second: int, word: int) -> Any:
-    """One word of the clause of two rows."""
+    """One word of the clause of two rows. The first has the lower class."""
     ours, theirs = first * rows.row_words + 8 * word, second * rows.row_words + 8 * word
     differing, plane = np.uint64(0), 0
     while plane < rows.row_words:
@@ -235,14 +245,28 @@ def difference(rows: PackedRows, first: int, second: int, word: int) -> Any:
         high = differing_bytes(rows.words, ours + plane + 4, theirs + plane + 4)
         differing |= low | high << np.uint64(32)
         plane += rows.plane_words
+    if len(rows.relation.numbers):
+        differing &= ~_related(rows.relation, first, second, word)
     if len(rows.known):
         return differing & rows.known[first, word] & rows.known[second, word]
     return differing & rows.all_columns[word]
 
 
+@kernel(inner=True)
+def _related(relation: Relation, first: int, second: int, word: int) -> Any:
+    """One word of the columns in which the relation lets two rows match."""
+    related, start = np.uint64(0), np.uint64(64 * word)
+    for bit in range(np.uint64(min(64, len(relation.lowest) - 64 * word))):
+        column = start + bit
+        change = relation.numbers[second, column] - relation.numbers[first, column]
+        is_within = (relation.lowest[column] <= change) & (change <= relation.highest[column])
+        related |= np.uint64(is_within) << bit
+    return related
+
+
 @kernel(inner=True, forceinline=True)
 def _short_difference(rows: PackedRows, first: int, second: int) -> Any:
-    """The clause of two rows of at most `_SHORT_WORDS` with no missing cell, in one step."""
+    """The clause of two rows of at most `_SHORT_WORDS` with no inexact column, in one step."""
     ours, theirs = first * rows.row_words, second * rows.row_words
     plane_bits, row_bits = 8 * rows.plane_words, 8 * rows.row_words
     differing = differing_bytes(rows.words, ours, theirs)
@@ -252,6 +276,13 @@ def _short_difference(rows: PackedRows, first: int, second: int) -> Any:
     differing |= differing >> np.uint64(plane_bits if plane_bits < row_bits else 0)
     differing |= differing >> np.uint64(2 * plane_bits if 2 * plane_bits < row_bits else 0)
     return differing & rows.all_columns[0]
+
+
+@kernel(inner=True)
+def _compare_one(rows: PackedRows, row: int, start: int, clauses: Masks) -> None:
+    for other in range(start, rows.n_rows):
+        for word in range(clauses.shape[1]):
+            clauses[other - start, word] = difference(rows, min(row, other), max(row, other), word)
 
 
 @kernel(inner=True)

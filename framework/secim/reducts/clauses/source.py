@@ -26,7 +26,7 @@ from secim.arrays import BoolArray, Masks
 from secim.data.positions import positions_of
 from secim.errors import require_columns
 from secim.parallel.budget import Budget
-from secim.reducts.clauses.antichain import Antichain, sorted_sets
+from secim.reducts.clauses.antichain import MAX_BYTES, Antichain, sorted_sets
 from secim.reducts.clauses.candidate_check import CandidateChecker
 from secim.reducts.clauses.row_pairs import PAIR_WORK
 from secim.reducts.clauses.sampling import CANDIDATE_WORK, Refinement
@@ -45,6 +45,7 @@ class ClauseSource:
     """Clauses that are all given, as in a file. For those of a table, see `TableClauses`."""
 
     table: DecisionTable | None = None
+    target: str | None = None
     route: str | None = None
 
     def __init__(self, columns: tuple[str, ...], given: Masks | None = None) -> None:
@@ -88,6 +89,11 @@ class ClauseSource:
         self.start(runner.budget)
         return True
 
+    def all_clauses(self, runner: SolverRunner) -> Clauses:
+        """Every clause, even if the reducts are too many to check. They may not be minimised."""
+        self.learn(runner, Query())
+        return self.clauses(runner.budget)
+
     def proved(self) -> Iterator[Masks]:
         """The wanted reducts that the last `learn` came across, however it ended."""
         yield from ()
@@ -124,7 +130,7 @@ class TableClauses(ClauseSource):
 
     def __init__(self, table: DecisionTable, route: Route) -> None:
         super().__init__(table.columns)
-        self.table, self.requested_route = table, route
+        self.table, self.target, self.requested_route = table, table.target, route
         self._proved = DistinctSets(len(table.columns), 0)
         self._is_prepared = False
         self._checker: CandidateChecker
@@ -133,7 +139,7 @@ class TableClauses(ClauseSource):
     def conflicts(self) -> int | None:
         if self._is_prepared:
             return self._checker.conflicts
-        return None if self.table.has_missing.any() else int(self.table.conflicting.sum())
+        return None if self.table.is_inexact.any() else int(self.table.conflicting.sum())
 
     def start(self, budget: Budget) -> None:
         with budget.timing("clauses"):
@@ -167,6 +173,18 @@ class TableClauses(ClauseSource):
                         self.exact = replace(query, hold=frozenset()) == Query()
                         break
         return True
+
+    def all_clauses(self, runner: SolverRunner) -> Clauses:
+        budget = runner.budget
+        self.start(budget)
+        fits = self._checker.n_pairs * self.known.all_columns.nbytes <= MAX_BYTES
+        if fits and self.requested_route == "auto":
+            with budget.timing("clauses"):
+                if self._may_choose and not self.exact:
+                    self._compare_all_pairs(budget)
+                if not self.exact:
+                    return Clauses(self._checker.unminimised(budget), len(self.columns))
+        return super().all_clauses(runner)
 
     def _refine(
         self, runner: SolverRunner, query: Query, may_stop: bool

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import compress, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from secim.arrays import Codes
+from secim.arrays import Codes, FloatArray
 from secim.data.column import Column
 from secim.data.discretise import discretise
-from secim.data.encoder import Encoder
 from secim.data.frames import as_series, named_column, named_columns, with_typed_text
 from secim.data.kinds import Kind
 from secim.data.table import require_finite
@@ -20,7 +18,9 @@ from secim.data.target import rows_with_target
 from secim.errors import InputError, join_names, require_columns
 from secim.kernels.grouping import numbered
 from secim.notes import note
-from secim.reducts.decision_table.partition import RowGroups
+from secim.reducts.decision_table.cells import Cells
+from secim.reducts.decision_table.partition import RowGroups, blocks_of
+from secim.reducts.decision_table.relations import ordered_classes, relation_of
 from secim.reducts.decision_table.table import MISSING, DecisionTable
 
 if TYPE_CHECKING:
@@ -37,27 +37,40 @@ def decision_table(X: Any, y: Any, rules: EncodingOptions) -> DecisionTable:
     rows = np.arange(len(next(iter(cells.values()), ())))
     if not len(rows):
         raise InputError("the table has no rows")
-    name = classes = None
-    if y is not None:
-        target = _target(cells, y, rules, len(rows))
-        if not (present := rows_with_target(target)).all():
-            cells = {key: as_series(each, key).filter(present) for key, each in cells.items()}
-        name, rows, classes = target.name, rows[present], numbered(target.values[present])
-    elif rules.discretise == "mdl":
-        raise InputError("discretise: 'mdl' needs a target. Allowed here: exact, quantile, width")
-    elif rules.preserve != "pairs":
-        raise InputError(f"preserve: {rules.preserve!r} needs a target. Keys preserve pairs")
+    target = None if y is None else _target(cells, y, rules, len(rows))
+    if target is None:
+        _require_no_need_of_target(rules)
+    elif not (present := rows_with_target(target)).all():
+        cells = {key: as_series(each, key).filter(present) for key, each in cells.items()}
+        rows = rows[present]
+    name, given = target and target.name, Cells(cells, rows, target, rules)
     require_columns("categorical", [each for each in rules.categorical if each != name], cells)
-    codes, columns = np.empty((len(cells), len(rows)), np.int32), _columns(cells, rules)
-    for start in range(0, len(cells), step := 1 + _CELLS_PER_BATCH // len(rows)):
+    classes = np.arange(len(rows), dtype=np.int32)
+    if target is not None:
+        classes = ordered_classes(given) if rules.dominance else numbered(target.values[rows])
+    codes, columns = np.empty((len(cells), len(rows)), np.int32), map(given.column, cells)
+    # Cuts from discernibility depend on all the columns. Others are made for a few at a time.
+    step = 1 + (
+        len(cells) if rules.discretise == "discernibility" else _CELLS_PER_BATCH // len(rows)
+    )
+    for start in range(0, len(cells), step):
         _encode(list(islice(columns, step)), classes, rules, codes[start : start + step])
-    labels = np.arange(len(rows), dtype=np.int32) if classes is None else classes
-    encoder_of = partial(_encoder, cells, rules)
-    table = DecisionTable(tuple(cells), codes, labels, rules.preserve, name, rows, encoder_of)
-    if classes is None:
+    table = DecisionTable(tuple(cells), codes, classes, rows, given, relation_of(given))
+    if target is None:
         return table
     _note_unique_values(table)
     return table.take(RowGroups.of(classes).rows)
+
+
+def _require_no_need_of_target(rules: EncodingOptions) -> None:
+    if rules.dominance:
+        raise InputError("dominance: it needs a target, whose classes are in order")
+    if rules.discretise == "mdl":
+        raise InputError(
+            "discretise: 'mdl' needs a target. Allowed here: exact, quantile, width, discernibility"
+        )
+    if rules.preserve != "pairs":
+        raise InputError(f"preserve: {rules.preserve!r} needs a target. Keys preserve pairs")
 
 
 def _target(cells: dict[str, Any], y: Any, rules: EncodingOptions, n_rows: int) -> Column:
@@ -71,47 +84,51 @@ def _target(cells: dict[str, Any], y: Any, rules: EncodingOptions, n_rows: int) 
     return Column.of(target, name, categorical=True)
 
 
-def _columns(cells: dict[str, Any], rules: EncodingOptions) -> Iterator[Column]:
-    exact = cells if rules.discretise == "exact" else set(rules.categorical)
-    return (Column.of(each, name, name in exact) for name, each in cells.items())
-
-
-def _encoder(cells: dict[str, Any], rules: EncodingOptions, symbols: Iterable[Codes]) -> Encoder:
-    return Encoder.of_symbols(_columns(cells, rules), symbols)
-
-
-def _encode(
-    columns: list[Column], classes: Codes | None, rules: EncodingOptions, codes: Codes
-) -> None:
-    """Fill in the symbols of a few columns. Those without missing cells are cut in one call."""
-
-    def cut(numbers: list[Any], y: Codes | None) -> Codes:
-        assert rules.discretise != "exact"
-        return discretise(np.array(numbers, np.float64).T, y, rules.discretise, rules.bins).T
-
-    whole = {}
+def _encode(columns: list[Column], classes: Codes, rules: EncodingOptions, codes: Codes) -> None:
+    """Fill in the symbols of some columns."""
+    numbers = {}
     for place, column in enumerate(columns):
+        values = column.values
         if column.kind in (Kind.CATEGORICAL, Kind.BOOLEAN):
-            values = column.values
             codes[place] = values if values.dtype.kind == "i" else np.fmax(values, MISSING)
-        elif (present := np.isfinite(column.values)).all():
-            whole[place] = column.values
         else:
-            require_finite(column.values, column.name)
-            codes[place] = MISSING
-            y = None if classes is None else classes[present]
-            codes[place, present] = cut([column.values[present]], y)
-    if whole:
-        codes[list(whole)] = cut(list(whole.values()), classes)
+            require_finite(values, column.name)
+            numbers[place] = values
+    if numbers:
+        cells = np.array(list(numbers.values()), np.float64)
+        codes[list(numbers)] = _cut(cells, np.delete(codes, list(numbers), 0), classes, rules)
     if rules.missing == "value":
         codes += codes.min(axis=1, keepdims=True) == MISSING
+
+
+def _cut(numbers: FloatArray, levels: Codes, classes: Codes, rules: EncodingOptions) -> Codes:
+    """The interval of each number, or `MISSING`. `levels` are the columns that are not cut."""
+    assert rules.discretise != "exact"
+    cut = partial(discretise, method=rules.discretise, bins=rules.bins)
+    is_missing = np.isnan(numbers)
+    has_gaps = is_missing.any(axis=1)
+    if rules.discretise == "discernibility":
+        # Rows that a level or a gap tells apart need no cut.
+        blocks = blocks_of([*levels, *is_missing[has_gaps]], len(classes))
+        X = np.vstack([blocks, np.nan_to_num(numbers)]).T
+        codes = cut(X, classes, categorical=np.arange(X.shape[1]) == 0).T[1:]
+        return np.where(is_missing, np.int32(MISSING), codes)
+    codes = np.full(numbers.shape, MISSING, np.int32)
+    codes[~has_gaps] = cut(numbers[~has_gaps].T, classes).T
+    for place in np.flatnonzero(has_gaps):
+        present = ~is_missing[place]
+        codes[place, present] = cut(numbers[place, present, np.newaxis], classes[present])[:, 0]
+    return codes
 
 
 def _note_unique_values(table: DecisionTable) -> None:
     if len(table) < _MIN_ROWS_JUDGED:
         return
     most = _NEARLY_UNIQUE * len(table)
-    if unique := list(map(repr, compress(table.columns, table.codes.max(axis=1) >= most))):
+    is_unique = table.codes.max(axis=1) >= most
+    if table.relation:
+        is_unique &= np.isnan(table.relation.highest)
+    if unique := list(map(repr, compress(table.columns, is_unique))):
         note(
             f"nearly every row has a value of its own in {join_names(unique, 5)}, which makes "
             "short reducts trivial. Ignore ids, and cut numbers into intervals with the discretise "

@@ -14,8 +14,10 @@ from secim.api.clauses import masks_of
 from secim.api.solver import COST_TOLERANCE, Query, Tally
 from secim.errors import SecimError, join_names
 from secim.parallel.budget import Budget
+from secim.reducts.clauses.local import LocalClauses
 from secim.reducts.clauses.source import ClauseSource
-from secim.reducts.decision_table.table import MISSING
+from secim.reducts.decision_table.relations import Relation
+from secim.reducts.decision_table.table import MISSING, DecisionTable
 from secim.reducts.solving.reference import reference_clauses, reference_reducts
 
 MAX_COLUMNS = 8
@@ -79,16 +81,28 @@ class Expected:
 
 
 def _clauses(source: ClauseSource) -> frozenset[frozenset[int]]:
-    table, budget = source.table, Budget()
+    table, local, budget = source.table, None, Budget()
+    if isinstance(source, LocalClauses):
+        table, local = source.whole_table, source.place
     if table is None or len(table.distinct) > MAX_ROWS:
         # Trying every column set finds every clause, with no help from the solver.
         source.discerns(np.arange(2 ** len(source.columns), dtype=np.uint64)[:, None], budget)
         clauses = set(map(frozenset, source.clauses(budget).sets()))
     else:
-        codes = table.codes[:, table.distinct].T.tolist()
-        rows = [[None if code == MISSING else code for code in row] for row in codes]
-        clauses = reference_clauses(rows, table.classes[table.distinct].tolist(), table.preserve)
+        clauses = _reference_clauses(table.take(table.distinct), local)
     return frozenset(clause for clause in clauses if not any(map(clause.__gt__, clauses)))
+
+
+def _reference_clauses(table: DecisionTable, local: int | None) -> set[frozenset[int]]:
+    rows = [[None if code == MISSING else code for code in row] for row in table.codes.T.tolist()]
+    numbers, lowest, highest = (each.tolist() for each in table.relation or Relation.none())
+
+    def differ(lower: int, higher: int, column: int) -> bool:
+        return not numbers or not (
+            lowest[column] <= numbers[higher][column] - numbers[lower][column] <= highest[column]
+        )
+
+    return reference_clauses(rows, table.classes.tolist(), table.preserve, differ, local)
 
 
 @lru_cache(maxsize=4096)

@@ -73,15 +73,23 @@ Coverage = RowCoverage | ClauseCoverage
 def coverage_of(source: ClauseSource, runner: SolverRunner, options: GreedyOptions) -> Coverage:
     """Rows, where they can be grouped by their values; or else all the clauses."""
     table = source.table
-    if table is not None and not table.has_missing.any():
+    if table is not None and not table.is_inexact.any():
         return RowCoverage(table)
     if options.heuristic == "quickreduct" or (options.approximate and table is not None):
         raise InputError(
-            "QuickReduct and approximate reducts count rows, so they need a table in which a "
-            "missing value is a value of its own. Johnson's exact reducer works here"
+            "QuickReduct and approximate reducts count rows, so they need a whole table in which "
+            "only equal cells match, and a missing value is a value of its own. Johnson's exact "
+            "reducer works here"
         )
     source.learn(runner, Query())
     return ClauseCoverage(source.clauses(runner.budget).masks, len(source.columns))
+
+
+def share_discerned(coverage: Coverage, chosen: list[int]) -> float:
+    """Of the pairs that the whole table tells apart, the share that these columns do."""
+    everything = list(range(coverage.n_columns))
+    most, left, least = (int(coverage.loss(each).pairs[0]) for each in ([], chosen, everything))
+    return (most - left) / (most - least) if most > least else 1.0
 
 
 def greedy_reduct(

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
+from typing import Any
 
 
 def reference_reducts(clauses: Iterable[Iterable[int]], n_columns: int) -> list[tuple[int, ...]]:
@@ -26,9 +27,16 @@ def reference_reducts(clauses: Iterable[Iterable[int]], n_columns: int) -> list[
 
 
 def reference_clauses(
-    rows: Sequence[Sequence[int | None]], classes: Sequence[int], preserve: str
+    rows: Sequence[Sequence[Any]],
+    classes: Sequence[int],
+    preserve: str,
+    differ: Callable[[int, int, int], bool] = lambda lower, higher, column: True,
+    local: int | None = None,
 ) -> set[frozenset[int]]:
-    """The clause of every pair of rows that must be told apart. None matches any value.
+    """The clause of every pair of rows that must be told apart, or those of the `local` row.
+
+    The rows are sorted by class. None matches any value, and unequal cells match unless they
+    `differ`.
 
     >>> reference_clauses([(0, 0), (0, 1), (None, 1)], [0, 1, 1], "pairs")
     {frozenset({1})}
@@ -38,13 +46,16 @@ def reference_clauses(
     for first, second in combinations(range(len(rows)), 2):
         if classes[first] != classes[second]:
             cells = enumerate(zip(rows[first], rows[second], strict=True))
-            if differing := [column for column, (a, b) in cells if a != b and None not in (a, b)]:
+            unequal = [column for column, (a, b) in cells if a != b and None not in (a, b)]
+            if differing := [column for column in unequal if differ(first, second, column)]:
                 clauses[first, second] = frozenset(differing)
             else:
                 possible[first].add(classes[second])
                 possible[second].add(classes[first])
 
     def must_discern(row: int, other: int) -> bool:
+        if local is not None:
+            return row == local and classes[other] not in possible[row]
         if preserve == "positive":
             return len(possible[row]) == 1
         return preserve == "pairs" or classes[other] not in possible[row]

@@ -55,6 +55,12 @@ class SolverRunner:
         """Ever tighter bounds on the least cost of a wanted reduct."""
         return self._run([self.solver.cheapest(clauses, query)], 1, in_order=True)
 
+    def samples(
+        self, clauses: Clauses, query: Query, seed: int
+    ) -> Generator[Tally | None, None, None]:
+        """Random estimates of the count, until one is exact."""
+        return self._run([self.solver.sample(clauses, query, seed)], 1, in_order=True)
+
     def _run_parts(
         self,
         local: Callable[..., Iterator[Item]],

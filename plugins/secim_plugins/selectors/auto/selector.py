@@ -90,6 +90,9 @@ class Auto(secim.Selector):
         rule = SizeRule(criterion, int(significant[constraints.heads].sum()), self.tolerance)
         path, size = rule.choice(_paths(criterion, sizes), most if self.k else n_kept or 1, most)
         heads = np.array(constraints.heads_of(criterion.affordable(path.ranking())))
+        # A test of one column cannot vouch for a copy, nor for a higher price.
+        significant[_copies(data, heads[:size])] = False
+        significant &= constraints.costs <= constraints.costs[heads[:size]].max()
         needed, rest = np.split(heads, [rule.needed(path, size)])
         ranking = np.concatenate([needed, rest[significant[rest]], rest[~significant[rest]]])
         if not self.k:
@@ -98,6 +101,13 @@ class Auto(secim.Selector):
         importances = np.asarray(kept.fit(path.ranker).importances())
         chosen = secim.Selection.ranked(None, kept, importances / (importances.sum() or 1))
         return replace(chosen, ranking=data.names(ranking.tolist()))
+
+
+def _copies(data: secim.TrainingData, columns: secim.IntArray) -> secim.IntArray:
+    """Those of the columns that an earlier one gives exactly, in whatever units."""
+    with np.errstate(all="ignore"):
+        correlations = np.atleast_2d(np.corrcoef(data.X[:, columns], rowvar=False))
+    return columns[np.triu(np.abs(correlations) > 1 - 1e-12, 1).any(axis=0)]
 
 
 def _paths(criterion: Criterion, sizes: list[int]) -> list[Path]:

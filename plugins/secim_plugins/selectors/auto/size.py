@@ -94,6 +94,10 @@ class SizeRule:
     def needed(self, path: Path, size: int) -> int:
         """How many of the first `size` columns clearly add to the score."""
         curve = self._curve(path, np.arange(1, size + 1))
+        # Smoothing drags down the first size after a rise, which would make the next seem needed.
+        for smaller, score in sorted(path.scores.items()):
+            if smaller < size:
+                curve[smaller - 1] = max(curve[smaller - 1], min(score, curve[smaller]))
         enough = 1 + int(np.argmax(curve >= curve[-1] - _UNCLEAR_GAIN * self._noise))
         return max(enough, len(self.criterion.data.constraints.kept_heads))
 

@@ -1,6 +1,7 @@
 """Rough-set selectors: those that keep a reduct of the training rows."""
 
 import secim
+from secim_plugins.selectors.rough.fuzzy import FuzzyRough
 from secim_plugins.selectors.rough.reducts import DynamicReducts, Johnson, QuickReduct, Reducts
 
 

@@ -3,31 +3,22 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import Any, Literal
 
-import numpy as np
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, model_validator
 
 import secim
 
-_FEW_VALUES, _FEW_CODES = 5, 10
-_PRECHECK_ROWS = 32
 
-
-class RoughSelector(secim.Selector):
+class RoughSelector(secim.Discretising, secim.Selector):
     """A selector that cuts numbers into intervals, and keeps columns that discern the classes."""
 
     takes_weights = "counts"
 
-    discretise: Literal["exact", "mdl", "quantile", "width"] | None = Field(
-        None,
-        description="How to cut numbers and dates, as in `secim reducts`. By default MDL cuts "
-        f"them, except columns of up to {_FEW_VALUES} values or up to {_FEW_CODES} whole numbers.",
-    )
     missing: Literal["value", "any"] = Field(
         "value", description="A missing cell is a value of its own, or matches any value."
     )
-    bins: int = Field(5, ge=2, description="How many intervals `quantile` and `width` make.")
     target_bins: int = Field(
         3, ge=2, description="A numeric target is cut into this many classes of equal size."
     )
@@ -45,50 +36,16 @@ class RoughSelector(secim.Selector):
         selection = self.reduce(data)
         if selection.columns or selection.reason or data.constant.all():
             return selection
-        if self.discretise in (None, "mdl") and not self._exact_columns(data, data.X).all():
+        if self.discretise in (None, "mdl") and not self.exact_columns(data, data.X).all():
             return selection.if_empty(
                 'MDL found no cut that helps to tell the classes apart. Try discretise = "quantile"'
             )
         return selection.if_empty("none is needed to tell the classes apart as well as all do")
 
     def discernibility(self, data: secim.TrainingData, **limits: Any) -> secim.Discernibility:
-        """The training rows, ready for questions. Jobs run side by side, so it has one thread."""
-        classes = data.y
-        if not data.n_classes:
-            classes = secim.discretise(data.y[:, None], None, "quantile", self.target_bins)[:, 0]
-        X = data.X if data.missing is None else np.where(data.missing, np.nan, data.X)
-        exact = self._exact_columns(data, X)
-        if self.discretise != "exact" and (cut := data.names(np.flatnonzero(~exact).tolist())):
-            names = secim.join_names(map(repr, cut), 8)
-            secim.note(f"cut into intervals by {self.discretise or 'mdl'}: {names}")
-        return secim.Discernibility(
-            dict(zip(data.columns, X.T, strict=True)),
-            classes,
-            discretise=self.discretise or "mdl",
-            categorical=data.names(np.flatnonzero(exact).tolist()),
-            jobs=1,
-            bins=self.bins,
-            missing=self.missing,
-            preserve=self.preserve,
-            **limits,
-        )
-
-    def _exact_columns(self, data: secim.TrainingData, X: secim.FloatArray) -> secim.BoolArray:
-        """Which columns are not cut."""
-        exact = data.categorical | [kind is secim.Kind.BOOLEAN for kind in data.kinds]
-        if self.discretise is not None:
-            return exact
-        # MDL would merge the few values of a column that matters only together with others.
-        unsure = np.flatnonzero(~exact & _has_few_values(X[:_PRECHECK_ROWS]))
-        exact[unsure] = _has_few_values(X[:, unsure])
-        return exact
-
-
-def _has_few_values(X: secim.FloatArray) -> secim.BoolArray:
-    ordered = np.sort(X, axis=0)
-    n_values = 1 + (ordered[1:] > ordered[:-1]).sum(axis=0)
-    is_whole = ~(np.floor(ordered) < ordered).any(axis=0)
-    return np.asarray(n_values <= np.where(is_whole, _FEW_CODES, _FEW_VALUES))
+        """The training rows, ready for questions."""
+        options = {"missing": self.missing, "preserve": self.preserve, **limits}
+        return self.decision_table(data, self.target_bins, **options)
 
 
 class SearchingSelector(RoughSelector):
@@ -103,6 +60,24 @@ class SearchingSelector(RoughSelector):
         description="Steps of work that a search may take, each about a tenth of a second. The "
         "result does not depend on the machine.",
     )
+    neighbourhood: float | None = Field(
+        None,
+        ge=0,
+        lt=1,
+        description="Cut nothing: numbers match within this share of their column's range.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _leave_neighbours_uncut(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping) or given.get("neighbourhood") is None:
+            return given
+        if given.get("discretise") not in (None, "exact"):
+            raise ValueError("give neighbourhood or discretise, not both")
+        return {**given, "discretise": "exact"}
+
+    def discernibility(self, data: secim.TrainingData, **limits: Any) -> secim.Discernibility:
+        return super().discernibility(data, neighbourhood=self.neighbourhood, **limits)
 
 
 def unless_interrupted(answer: secim.Reducts) -> secim.Reducts:

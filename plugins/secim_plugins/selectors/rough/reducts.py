@@ -75,9 +75,11 @@ class Reducts(SearchingSelector):
         if listed.complete:
             return list(listed)
         # The first reducts of a search are long and much alike.
+        heuristics: list[Literal["johnson", "quickreduct"]] = ["johnson"]
+        if table.table and not table.table.is_inexact.any():
+            heuristics.append("quickreduct")
         answers = [
-            unless_interrupted(table.greedy("johnson")),
-            unless_interrupted(table.greedy("quickreduct")),
+            *(unless_interrupted(table.greedy(each)) for each in heuristics),
             unless_interrupted(table.reducts(shortest=True, limit=self.budget)),
         ]
         _note_cut_short(

@@ -46,7 +46,8 @@ from secim_plugins.solvers.bitset.subtree import (
 
 NODE_WORK = 500
 """What a node costs beyond its rows, in the rough processor cycles in which work is counted."""
-GOLDEN_RATIO = 0.6180339887
+MULTIPLIER, INCREMENT = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
+"""Those of Knuth's linear congruential generator."""
 MAX_ROWS_EXAMINED = 32
 """Dropping a segment only saves time, so only this many of its rows are examined."""
 ROWS_SAMPLED = 2048
@@ -69,12 +70,15 @@ def advance(state: State, budget: int, enough: int) -> int:
             refill(pool, node, state.path.chosen[at.depth], state.clauses)
             at.resident = at.depth
             spent += 10 * state.clauses.size
+        n_found = at.n_found
         if at.waiting:
             work = _finish_subtree(state, at, node, budget - spent)
         elif at.fresh:
             work = _visit(state, at, node)
         else:
             work = _branch(state, at, node)
+        for family in range(n_found, at.n_found if at.is_sampling else 0):
+            state.found.weights[family] = node.weight
         at.work += node.weight * work
         spent += work
     return spent
@@ -125,8 +129,8 @@ def _visit(state: State, at: Struct, node: Struct) -> int:
     else:
         rate_branches(pool, node, path.branches[depth], state.costs, path.gains[depth % N_GAINS])
         node.forced = n_branches == 1
-        at.phase += GOLDEN_RATIO - (at.phase + GOLDEN_RATIO >= 1)
-        node.share, node.credit = node.share / n_branches, at.phase
+        if at.is_sampling:
+            _share_probes(at, node, n_branches, n_candidates, n_uncovered)
     return 2 * work
 
 
@@ -148,7 +152,8 @@ def _branch(state: State, at: Struct, node: Struct) -> int:
         path.candidates[depth + 1, word] = candidates[word]
     child = path.nodes[depth + 1]
     child.size, child.cost = node.size + size_of(move), node.cost + cost_of(move, state.costs)
-    if not _is_sampled(node, child):
+    if at.is_sampling and not _is_sampled(node, child):
+        at.has_skipped = True
         return 0
     is_last_but_one = child.size + 1 == at.max_size and not node.forced
     if is_last_but_one and not has_leaf_after(pool, node, candidates, column):
@@ -165,16 +170,33 @@ def _branch(state: State, at: Struct, node: Struct) -> int:
 
 
 @inlined
+def _share_probes(
+    at: Struct, node: Struct, n_branches: int, n_candidates: int, n_uncovered: int
+) -> None:
+    """Share a node's probes among its branches, in rough proportion to their reducts.
+
+    A branch excludes the columns of those before it, and so lacks the reducts that hold them. That
+    is about the share of the candidates that a reduct still needs.
+    """
+    needed = np.log2(n_uncovered + 1.0) / 2
+    node.decay = max(1 - needed / n_candidates, 0.5)
+    node.share *= (1 - node.decay) / (1 - node.decay**n_branches)
+    at.random = at.random * MULTIPLIER + INCREMENT
+    node.credit = (at.random >> np.uint64(11)) / 2.0**53
+
+
+@inlined
 def _is_sampled(node: Struct, child: Struct) -> bool:
     """Whether a probe goes down this branch, as in Knuth's estimate of a search tree's size.
 
     With fewer probes than branches, a branch that is taken stands for those that are skipped.
     """
-    node.credit += node.share
+    share, node.share = node.share, node.share * node.decay
+    node.credit += min(share, 1.0)
     if node.credit < 1:
         return False
     node.credit -= 1
-    child.share, child.weight = max(node.share, 1.0), node.weight / min(node.share, 1.0)
+    child.share, child.weight = max(share, 1.0), node.weight / min(share, 1.0)
     return True
 
 

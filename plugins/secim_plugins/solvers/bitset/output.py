@@ -3,7 +3,7 @@
 import numpy as np
 
 import secim
-from secim import popcount
+from secim import lowest_bit, popcount
 from secim_plugins.solvers.bitset.state import ONE, ZERO, Families
 
 
@@ -38,6 +38,31 @@ def add_to_tally(
                     with_bit = by_value[table, (1 << bit) + value]
                     by_column[64 * word + 8 * (table % 8) + bit] += with_bit
                     by_value[table, value] += with_bit
+
+
+@secim.kernel(inner=True)
+def add_weighted(
+    found: Families, n_found: int, by_size: secim.FloatArray, by_column: secim.FloatArray
+) -> None:
+    """As `add_to_tally`, by the families' weights. A sample has too few to repay its tables."""
+    for family in range(n_found):
+        size = n_leaves = 0
+        for word in range(len(found.prefixes)):
+            size += popcount(found.prefixes[word, family])
+            n_leaves += popcount(found.leaves[word, family])
+        each = found.weights[family]
+        total = each * max(n_leaves, 1)
+        by_size[size + (n_leaves > 0)] += total
+        for word in range(len(found.prefixes)):
+            _add_to_columns(found.prefixes[word, family], total, by_column[64 * word :])
+            _add_to_columns(found.leaves[word, family], each, by_column[64 * word :])
+
+
+@secim.kernel(inner=True)
+def _add_to_columns(columns: np.uint64, weight: float, by_column: secim.FloatArray) -> None:
+    while columns:
+        by_column[lowest_bit(columns)] += weight
+        columns &= columns - ONE
 
 
 @secim.kernel(inner=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 import secim
 from secim_plugins.solvers.bitset.mmcs import advance
-from secim_plugins.solvers.bitset.output import add_to_tally, list_reducts
+from secim_plugins.solvers.bitset.output import add_to_tally, add_weighted, list_reducts
 from secim_plugins.solvers.bitset.state import (
     BLOCK,
     CURSOR,
@@ -34,11 +34,13 @@ GROWTH = 1 / 8
 class MMCS:
     """The search for exactly the reducts that a query admits.
 
-    With a finite number of `probes` it follows only about that many paths from the root, and its
-    `work` is an estimate for the whole search.
+    With a finite number of `probes` it follows only about that many random paths from the root, and
+    its `work` is an estimate for the whole search.
     """
 
-    def __init__(self, clauses: secim.Clauses, query: secim.Query, probes: float = math.inf):
+    def __init__(
+        self, clauses: secim.Clauses, query: secim.Query, probes: float = math.inf, seed: int = 0
+    ):
         self.n_columns, self.width = clauses.n_columns, clauses.masks.shape[1]
         self.counts_columns = query.costs is None
         costs = np.ones(self.n_columns) if query.costs is None else np.array(query.costs, float)
@@ -49,7 +51,7 @@ class MMCS:
             _new_path(clauses, query, n_levels),
             _new_pool(len(clauses) + BLOCK * (n_levels + len(query.hold) + BLOCK), self.width),
             new_subtree(),
-            Families(*np.empty((2, self.width, self.enough + LANES), np.uint64)),
+            _new_families(self.enough + LANES, self.width),
             np.require(clauses.masks, np.uint64, ["C", "W", "A"]),
             costs,
         )
@@ -58,6 +60,7 @@ class MMCS:
         root["pending"], root["share"], root["weight"] = -1, probes, 1
         self.at = at = self.state.cursor[0]
         at["depth"], at["fresh"], at["resident"] = -bool(query.hold & query.avoid), True, 1
+        at["is_sampling"], at["random"] = probes < math.inf, seed
         at["max_size"], at["max_cost"] = NO_SIZE_LIMIT, math.inf
         if query.max_size is not None:
             at["max_size"] = min(query.max_size, NO_SIZE_LIMIT)
@@ -73,6 +76,11 @@ class MMCS:
     def work(self) -> float:
         """Roughly the processor cycles that the tree has taken so far."""
         return float(self.at["work"])
+
+    @property
+    def has_skipped(self) -> bool:
+        """Whether the probes have left out any branch."""
+        return bool(self.at["has_skipped"])
 
     def limit_cost(self, most: float) -> None:
         """Prune, from now on, what costs more than `most`."""
@@ -112,6 +120,12 @@ class MMCS:
                 budget -= self.advance(budget)
                 add_to_tally(self.state.found, self.at["n_found"], by_size, by_column)
             yield secim.Tally(by_size, by_column[: self.n_columns])
+
+    def weighted_tally(self) -> secim.Tally:
+        """The reducts of the last `advance`, each counted as the many that it stands for."""
+        by_size, by_column = np.zeros(self.n_columns + 1), np.zeros(64 * self.width)
+        add_weighted(self.state.found, self.at["n_found"], by_size, by_column)
+        return secim.Tally(by_size, by_column[: self.n_columns])  # type: ignore[arg-type]
 
     def first_branches(self) -> tuple[tuple[int, ...], bool]:
         """Visit the root alone. Return its branches, best first, and whether all are forced.
@@ -172,6 +186,11 @@ def _new_path(clauses: secim.Clauses, query: secim.Query, n_levels: int) -> Sear
     gains = np.empty((N_GAINS, clauses.n_columns))
     move, scratch = np.zeros_like(chosen[:2])
     return SearchStack(np.zeros(n_levels, NODE), chosen, candidates, branches, gains, move, scratch)
+
+
+def _new_families(room: int, width: int) -> Families:
+    prefixes, leaves = np.empty((2, width, room), np.uint64)
+    return Families(prefixes, leaves, np.empty(room))
 
 
 def _new_pool(rows_per_node: int, width: int) -> Pool:

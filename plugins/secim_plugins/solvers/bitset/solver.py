@@ -29,6 +29,13 @@ class Bitset(secim.ReductSolver):
 
         return cheapest(clauses, query)
 
+    def sample(
+        self, clauses: secim.Clauses, query: secim.Query, seed: int
+    ) -> Iterator[secim.Tally | None]:
+        from secim_plugins.solvers.bitset.sampling import samples
+
+        return samples(clauses, query, seed)
+
     def parts(self, clauses: secim.Clauses, query: secim.Query) -> list[secim.Query]:
         from secim_plugins.solvers.bitset.parts import split
 

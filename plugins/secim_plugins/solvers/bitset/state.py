@@ -32,7 +32,8 @@ NODE = np.dtype(
         ("cost", np.float64),  # and what they cost.
         ("pending", np.int64),  # The last column chosen, if no segments were made; else -1.
         ("forced", np.int64),  # Whether all its branches are needed, and so are taken as one.
-        ("share", np.float64),  # The probes for each branch; infinite unless sampling.
+        ("share", np.float64),  # The probes for its next branch; infinite unless sampling.
+        ("decay", np.float64),  # The factor by which each later branch gets fewer.
         ("credit", np.float64),  # The fraction of a probe that skipped branches have saved up.
         ("weight", np.float64),  # How many nodes of the whole tree this one stands for.
     ],
@@ -47,7 +48,9 @@ CURSOR = np.dtype(
         ("waiting", np.int64),  # The nodes on the subtree's stack.
         ("n_found", np.int64),  # The families found in the last call.
         ("work", np.float64),  # Roughly the processor cycles so far, weighted as the nodes are.
-        ("phase", np.float64),  # An evenly spread sequence in [0, 1), for sampling.
+        ("is_sampling", np.int64),  # Whether only some branches are taken,
+        ("has_skipped", np.int64),  # and whether one has been left out.
+        ("random", np.uint64),  # The state of the generator that picks them.
         ("max_size", np.int64),
         ("max_cost", np.float64),
     ],
@@ -100,11 +103,13 @@ class Subtree(NamedTuple):
 class Families(NamedTuple):
     """Reducts that differ in one column: a prefix makes a reduct with any one of its leaves.
 
-    Both arrays have the shape (words, families). A prefix with no leaves is a reduct itself.
+    The sets have the shape (words, families). A prefix with no leaves is a reduct itself.
     """
 
     prefixes: NDArray[np.uint64]
     leaves: NDArray[np.uint64]
+    weights: secim.FloatArray
+    """In a sample, how many families of the whole tree each stands for."""
 
 
 class State(NamedTuple):

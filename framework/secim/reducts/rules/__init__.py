@@ -1,0 +1,1 @@
+"""Decision rules: conditions on a few columns that settle a row's class."""
