@@ -65,5 +65,6 @@ from .sklearn.models import Classifier as Classifier
 from .sklearn.models import Regressor as Regressor
 from .sklearn.models import load as load
 from .sklearn.select import Select as Select
+from .study.comparison import Comparison as Comparison
 from .study.result import Result as Result
 from .text import comparable as comparable

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,15 +13,18 @@ from typing import Any
 from secim.api.registry import Registry, installed
 from secim.authoring.arguments import spec_and_table, with_components
 from secim.data.kinds import TaskName
-from secim.errors import InputError
-from secim.notes import log, note
+from secim.errors import InputError, prefixing_errors
+from secim.notes import collecting_notes, log, note
 from secim.parallel.forking import require_working_polars
+from secim.study.comparison import TABLES as COMPARISON_TABLES
+from secim.study.comparison import Comparison, StudyResult
 from secim.study.jobs import Job, baseline_scores, jobs_of
-from secim.study.outcome import Outcome
-from secim.study.plan import Plan, SpecSource, make_plan
-from secim.study.result import Result
-from secim.study.run_folder import RunFolder
-from secim.study.spec.schema import ALL
+from secim.study.outcome import Outcome, Selected
+from secim.study.plan import Plan, SpecSource, make_plan, specs_of
+from secim.study.result import STUDIES, Result
+from secim.study.run_folder import RunFolder, comparison_folder, write_result
+from secim.study.spec.schema import ALL, Spec
+from secim.study.spec.several import Part, parts_of
 from secim.study.summary import summarise
 from secim.study.workers import run_locally, run_remotely
 from secim.text import counted
@@ -44,7 +49,7 @@ def run(
     scheduler: str | None = None,
     plugins: Iterable[str | Path] = (),
     progress: Progress | None = None,
-) -> Result:
+) -> Result | Comparison:
     """Compare a spec's selectors, with scores from rows that selection never saw.
 
     Args:
@@ -68,7 +73,8 @@ def run(
         progress: Called with the number of finished jobs and of all jobs.
 
     Bad input raises `InputError` before anything is fitted. A selector that fails later has its
-    ``error`` set in the result, and the others finish.
+    ``error`` set in the result, and the others finish. A spec of several tables or models gives a
+    `Comparison`, in which the same holds for a table.
     """
     if jobs is not None and jobs < 1:
         raise InputError(f"jobs: should be 1 or more, or None for all cores, not {jobs}")
@@ -78,66 +84,145 @@ def run(
     roles = {"weight": sample_weight, "group": groups}
     spec, data = spec_and_table(spec, data, registry, target, task, roles)
     spec = with_components(spec, model, metric, cv)
-    plan = make_plan(spec, data, registry, str(spec_file or "spec"))
-    with ExitStack() as stack:
-        folder = None
-        if out is not None:
-            opened = RunFolder.opened(Path(out), plan, registry.files, spec_file)
-            folder = stack.enter_context(opened)
-        outcomes = _outcomes(plan, folder, jobs, scheduler, registry, progress)
-        result = summarise(plan, outcomes, baseline_scores(plan))
-        if folder:
-            folder.finish(result)
-            if report:
-                from secim.report.page import write_report
-
-                write_report(folder.path)
-    for row in result.results:
-        for message in row.notes:
-            note(f"{row.name}: {message}")
-        if row.error is not None:
-            log.error("%s failed: %s", row.name, row.error)
-    return result
+    runner = _Runner(registry, spec_file, report, jobs, scheduler, progress)
+    path = None if out is None else Path(out)
+    with prefixing_errors(f"{runner.source}: "):
+        parts = parts_of(spec)
+    if parts is not None:
+        return runner.comparison(parts, data, path)
+    return runner.study(make_plan(spec, data, registry, runner.source), path, {})
 
 
-def _outcomes(
-    plan: Plan,
-    folder: RunFolder | None,
-    n_processes: int | None,
-    scheduler: str | None,
-    registry: Registry,
-    progress: Progress | None,
-) -> dict[Job, Outcome]:
-    """The outcome of every job, in the plan's order: saved ones, and the rest done now."""
-    jobs = jobs_of(plan)
-    done: dict[Job, Outcome] = {}
-    pending = jobs
-    if folder:
-        done = {job: outcome for job in jobs if (outcome := folder.load(job))}
-        pending = [folder.prepared(job) for job in jobs if job not in done]
-        if done:
-            log.info(
-                "Reusing %s of %s from %s",
-                f"{len(done):,}",
-                counted(len(jobs), "job"),
-                folder.path,
-            )
-    # The longest jobs go first, so that workers start early and none is left alone at the end.
-    pending = sorted(
-        pending,
-        key=lambda job: (-1 if job.permutation is None else job.permutation, job.name == ALL),
-    )
-    if scheduler is None:
-        finishing = run_locally(plan, pending, n_processes, registry.files)
-    else:
-        finishing = run_remotely(plan, pending, scheduler, registry)
-    reused = len(done)
-    report = progress or (lambda finished, total: None)
-    report(0, len(pending))
-    with closing(finishing):
-        for job, outcome in finishing:
-            done[job] = outcome
+@dataclass(frozen=True)
+class _Runner:
+    """How the studies of one spec are run."""
+
+    registry: Registry
+    spec_file: Path | None
+    report: bool
+    n_processes: int | None
+    scheduler: str | None
+    progress: Progress | None
+
+    @property
+    def source(self) -> str:
+        return str(self.spec_file or "spec")
+
+    def study(self, plan: Plan, out: Path | None, shared: dict[Job, Selected]) -> Result:
+        """`shared` has the selections that hold for any model. This study adds its own."""
+        with ExitStack() as stack:
+            folder = None
+            if out is not None:
+                opened = RunFolder.opened(out, plan, self.registry.files, self.spec_file)
+                folder = stack.enter_context(opened)
+            outcomes = self._outcomes(plan, folder, shared)
+            result = summarise(plan, outcomes, baseline_scores(plan))
             if folder:
-                folder.save(job, outcome)
-            report(len(done) - reused, len(pending))
-    return {job: done[job] for job in jobs}
+                folder.finish(result)
+                self._write_report(folder.path)
+        for job, outcome in outcomes.items():
+            if outcome.selected and not outcome.selected.uses_study_model:
+                shared[job] = outcome.selected
+        for row in result.results:
+            for message in row.notes:
+                note(f"{row.name}: {message}")
+            if row.error is not None:
+                log.error("%s failed: %s", row.name, row.error)
+        return result
+
+    def comparison(self, parts: list[Part], frame: Any, out: Path | None) -> Comparison:
+        """Run each study in turn. A slip in the spec is found first, and stops them all."""
+        specs = specs_of(parts, frame, self.registry, self.source)
+        with ExitStack() as stack:
+            if out is not None:
+                stack.enter_context(
+                    comparison_folder(out, specs, self.registry.files, self.spec_file)
+                )
+            studies = list(self._studies(parts, specs, frame, out))
+            if not any(each.result for each in studies):
+                raise InputError(f"{self.source}: no study could be run")
+            comparison = Comparison.of(specs[0].title, studies)
+            if out is not None:
+                write_result(out, comparison, COMPARISON_TABLES)
+                self._write_report(out)
+        return comparison
+
+    def _studies(
+        self, parts: list[Part], specs: list[Spec], frame: Any, out: Path | None
+    ) -> Iterator[StudyResult]:
+        told, shared = set[str](), dict[Job, Selected]()
+        for number, (part, spec) in enumerate(zip(parts, specs, strict=True)):
+            is_repeat = number > 0 and part.dataset == parts[number - 1].dataset
+            if not is_repeat:
+                shared.clear()
+            folder = f"{STUDIES}/{part.folder}"
+            model = part.model or (spec.model.title if spec.model else "default")
+            study = partial(StudyResult, dataset=part.dataset, model=model, folder=folder)
+            runner = replace(
+                self, progress=self.progress and _stage(self.progress, number, len(parts))
+            )
+            with collecting_notes() as notes:
+                try:
+                    plan = make_plan(
+                        part.tables, frame, self.registry, part.place, quietly=is_repeat
+                    )
+                except InputError as error:
+                    log.error("%s", error)
+                    finished = study(error=str(error))
+                else:
+                    result = runner.study(plan, out and out / folder, shared)
+                    finished = study(result=result)
+            for message in (f"{part.dataset}: {each}" for each in notes):
+                if message not in told:
+                    told.add(message)
+                    note(message)
+            yield finished
+
+    def _write_report(self, folder: Path) -> None:
+        if self.report:
+            from secim.report.page import write_report
+
+            write_report(folder)
+
+    def _outcomes(
+        self, plan: Plan, folder: RunFolder | None, shared: Mapping[Job, Selected]
+    ) -> dict[Job, Outcome]:
+        """The outcome of every job, in the plan's order: saved ones, and the rest done now."""
+        jobs = jobs_of(plan)
+        done: dict[Job, Outcome] = {}
+        pending = jobs
+        if folder:
+            done = {job: outcome for job in jobs if (outcome := folder.load(job))}
+            pending = [folder.prepared(job) for job in jobs if job not in done]
+            if done:
+                log.info(
+                    "Reusing %s of %s from %s",
+                    f"{len(done):,}",
+                    counted(len(jobs), "job"),
+                    folder.path,
+                )
+        pending = [replace(job, selected=shared[job]) if job in shared else job for job in pending]
+        # The longest jobs go first, so that workers start early and none is left alone at the end.
+        pending = sorted(
+            pending,
+            key=lambda job: (-1 if job.permutation is None else job.permutation, job.name == ALL),
+        )
+        if self.scheduler is None:
+            finishing = run_locally(plan, pending, self.n_processes, self.registry.files)
+        else:
+            finishing = run_remotely(plan, pending, self.scheduler, self.registry)
+        reused = len(done)
+        report = self.progress or (lambda finished, total: None)
+        report(0, len(pending))
+        with closing(finishing):
+            for job, outcome in finishing:
+                done[job] = outcome
+                if folder:
+                    folder.save(job, outcome)
+                report(len(done) - reused, len(pending))
+        return {job: done[job] for job in jobs}
+
+
+def _stage(progress: Progress, number: int, n_studies: int) -> Progress:
+    """Show one study's progress as a part of all, as if each had as many jobs."""
+    return lambda finished, total: progress(number * total + finished, n_studies * total)

@@ -42,8 +42,15 @@ def spec_schema(registry: Registry) -> Schema:
     }
     kfold = next(each for each in choices["split"] if each.name == "kfold")
     selectors = choices["selector"]
+    metric, data = {"$ref": "#/definitions/metric"}, [_data(each) for each in choices["reader"]]
+    partial: Schema = {"anyOf": [each | {"required": []} for each in data]}
     tables: dict[str, Schema] = {
-        "data": {"anyOf": [_data(reader) for reader in choices["reader"]]},
+        "metric": {"anyOf": [metric, {"type": "array", "items": metric, "minItems": 1}]},
+        "data": partial,
+        "datasets": _named(
+            "For each of several tables, the keys in which it differs from data.", partial
+        ),
+        "models": _named("Several models, in place of model.", {"$ref": "#/definitions/model"}),
         "split": {"anyOf": [{"$ref": "#/definitions/split"}, _table(kfold.options)]},
         "selectors": {
             "type": "object",
@@ -62,10 +69,22 @@ def spec_schema(registry: Registry) -> Schema:
         "title": "secim spec",
         "description": paragraphs_of(Spec)[0],
         **_table(options_of(Spec), tables),
+        "required": [],
+        "if": {"required": ["datasets"]},
+        "else": {"required": ["data"], "properties": {"data": {"anyOf": data}}},
         "definitions": {
             kind: {"anyOf": [_names(offered), *(each.table for each in offered)]}
             for kind, offered in choices.items()
         },
+    }
+
+
+def _named(description: str, values: Schema) -> Schema:
+    return {
+        "type": "object",
+        "description": description,
+        "minProperties": 1,
+        "additionalProperties": values,
     }
 
 

@@ -1,15 +1,18 @@
 """``secim check``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from secim.cli.console import results_only
 from secim.cli.options import Plugins
-from secim.errors import join_names
+from secim.errors import join_names, prefixing_errors
 from secim.notes import collecting_notes
 from secim.text import counted, printable
+
+if TYPE_CHECKING:
+    from secim.study.plan import Plan
 
 
 def check(
@@ -17,11 +20,28 @@ def check(
 ) -> None:
     """Validate a spec and its table, and show the plan, without fitting anything."""
     from secim.api.registry import Registry
-    from secim.study.jobs import workload
     from secim.study.plan import make_plan
+    from secim.study.spec.loading import read_toml
+    from secim.study.spec.several import parts_of
 
-    with results_only(), collecting_notes():
-        plan = make_plan(spec, None, Registry(plugins or ()))
+    with results_only():
+        registry, tables = Registry(plugins or ()), read_toml(spec)
+    with prefixing_errors(f"{spec}: "):
+        parts = parts_of(tables)
+    studies = (
+        {f"{spec}: {part.place}": part.tables for part in parts} if parts else {str(spec): tables}
+    )
+    for name, own in studies.items():
+        with results_only(), collecting_notes():
+            plan = make_plan(own, None, registry, name)
+        if parts:
+            print(f"\n{printable(name)}")
+        _show(plan)
+
+
+def _show(plan: "Plan") -> None:
+    from secim.study.jobs import workload
+
     selections, fits = workload(plan)
     checks = plan.spec.checks
     extra = ["leak"] * checks.leak + [counted(checks.permutations, "permutation")] * bool(
@@ -29,7 +49,7 @@ def check(
     )
     lines = [
         ("Target", f"{plan.spec.data.target} ({plan.study.table.rows.target.described})"),
-        ("Metric", plan.study.metric.name),
+        ("Metric", join_names(each.name for each in (plan.study.metric, *plan.spec.other_metrics))),
         ("Model", plan.study.model.name),
         ("Split", plan.design),
         *([("Cohort", counted(len(plan.cohort), "row"))] if plan.cohort else []),

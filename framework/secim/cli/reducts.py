@@ -40,7 +40,6 @@ from secim.errors import InputError
 from secim.io.files import require_writable
 
 if TYPE_CHECKING:
-
     from secim.reducts import Answer, Discernibility
 
 

@@ -10,7 +10,7 @@ import typer
 
 from secim.cli.console import exit_at_once, progress_bar, results_only, say
 from secim.cli.options import Categorical, Jobs, Json, Plugins, Scheduler, Task, reads_table
-from secim.errors import InputError
+from secim.errors import InputError, prefixing_errors
 from secim.io.files import create, require_apart, table_name
 from secim.notes import collecting_notes
 
@@ -121,11 +121,16 @@ def _check_all(specs: list[Path], folders: list[Path], plugins: list[Path]) -> N
     from secim.api.registry import Registry
     from secim.study.run_folder import inputs_of, require_usable
     from secim.study.spec.loading import read_toml, validated
+    from secim.study.spec.several import parts_of
 
     registry, inputs = Registry(plugins), []
     for spec in specs:
+        tables = read_toml(spec)
+        with prefixing_errors(f"{spec}: "):
+            parts = parts_of(tables)
         with collecting_notes():
-            inputs += inputs_of(validated(read_toml(spec), registry, str(spec)), spec, plugins)
+            for each in [part.tables for part in parts] if parts else [tables]:
+                inputs += inputs_of(validated(each, registry, str(spec)), spec, plugins)
     require_apart(folders)
     for folder in folders:
         require_usable(folder, inputs)

@@ -34,7 +34,8 @@ _LATEX_TEXT = str.maketrans(
 def as_markdown(table: TextTable) -> str:
     """A pipe table, as GitHub and Pandoc read it, under its title."""
     rule = ["---", *["--:"] * len(table.header[1:])]
-    rows = [table.header, rule, *([_markdown(name), *cells] for name, *cells in table.rows)]
+    header = list(map(_markdown, table.header))
+    rows = [header, rule, *([_markdown(name), *cells] for name, *cells in table.rows)]
     lines = [f"| {' | '.join(row)} |" for row in rows]
     return "\n".join([f"**{_markdown(table.title)}**", "", *lines, ""])
 
@@ -66,7 +67,7 @@ def _latex(text: str) -> str:
 
 
 def _latex_figure(text: str) -> str:
-    return text.replace("-", "$-$")
+    return text.replace("-", "$-$").replace("±", r"$\pm$")
 
 
 def _latex_row(cells: list[str]) -> str:

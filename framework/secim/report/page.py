@@ -7,13 +7,14 @@ from functools import partial
 from pathlib import Path
 
 from secim.report import row_limits as focus
+from secim.report.comparison_page import ComparisonReport
 from secim.report.exports import as_latex, as_markdown
 from secim.report.figures import scores, selections
 from secim.report.figures.canvas import Chart
 from secim.report.provenance import Provenance, recorded_inputs
 from secim.report.rendering import render
 from secim.report.tables import ScoreFormat, TextTable, columns_table, steps_table, tables_of
-from secim.study.result import Result
+from secim.study.result import Result, holds_comparison
 from secim.study.run_files import FIGURES, LATEX_FILE, MARKDOWN_FILE, REPORT_FILE, RunFiles
 
 _MAX_ROWS = 20
@@ -45,6 +46,11 @@ class Report:
     def load(cls, folder: Path) -> Report:
         """Build the report of a run from its folder alone."""
         return cls(Result.load(folder), Provenance.load(folder))
+
+    @property
+    def exported(self) -> list[TextTable]:
+        """The tables for a thesis."""
+        return [tables_of(self.result)["scores"]]
 
     def html(self) -> str:
         """The page. The same folder always gives the same text."""
@@ -91,14 +97,14 @@ def write_report(
     folder: Path, *, svg: bool = False, markdown: bool = False, latex: bool = False
 ) -> list[Path]:
     """Write ``report.html`` and the chosen exports in a run folder, and return their paths."""
-    report = Report.load(folder)
+    report = ComparisonReport(folder) if holds_comparison(folder) else Report.load(folder)
     texts = {REPORT_FILE: report.html()}
     if svg:
         texts |= {f"{FIGURES}/{name}.svg": chart.svg for name, chart in report.charts.items()}
     if markdown:
-        texts[MARKDOWN_FILE] = as_markdown(tables_of(report.result)["scores"])
+        texts[MARKDOWN_FILE] = "\n".join(map(as_markdown, report.exported))
     if latex:
-        texts[LATEX_FILE] = as_latex(tables_of(report.result)["scores"])
+        texts[LATEX_FILE] = "\n".join(map(as_latex, report.exported))
     RunFiles(folder, recorded_inputs(folder)).write(texts)
     return [folder / name for name in texts]
 

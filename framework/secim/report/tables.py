@@ -82,6 +82,7 @@ def tables_of(result: Result) -> dict[str, TextTable]:
         **priced,
         "Train": lambda row: score(row.train),
         **tested,
+        **{name: _other_test(result, name) for name in result.other_metrics},
         "Stability": lambda row: "" if row.stability is None else f"{row.stability:z.2f}",
         "p-value": lambda row: "" if row.p_value is None else f"{row.p_value:.4f}",
     }
@@ -124,6 +125,11 @@ def tables_of(result: Result) -> dict[str, TextTable]:
         "leaks": _table("Leak check (selected on all rows: do not report)", leaks, leaking, True),
     }
     return {key: table for key, table in tables.items() if table.rows}
+
+
+def _other_test(result: Result, metric: str) -> Callable[[SelectorResult], str]:
+    score = score_format(row.other_tests.get(metric) for row in result.results)
+    return lambda row: score(row.other_tests.get(metric))
 
 
 def columns_table(result: Result, row: SelectorResult, most: int) -> TextTable:

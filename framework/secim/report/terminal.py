@@ -13,7 +13,9 @@ from rich.table import Table
 from rich.text import Text
 
 from secim.errors import join_names
+from secim.report.comparison import LEGEND, failures, seconds_table, sections_of
 from secim.report.tables import TextTable, tables_of
+from secim.study.comparison import Comparison
 from secim.study.result import Result
 from secim.text import counted, printable
 
@@ -21,13 +23,14 @@ _COLUMNS_SHOWN, _MAX_RECOMMENDED = 15, 100
 _PLAIN_WIDTH = 100
 
 
-def show(result: Result, console: Console) -> None:
+def show(result: Result | Comparison, console: Console) -> None:
     """Print a result. No figure is ever cut: a table that is too wide goes on below."""
-    for part in _parts(result, console.width):
+    width = console.width
+    for part in _parts(result, width) if isinstance(result, Result) else _summary(result, width):
         console.print(part)
 
 
-def as_text(result: Result) -> str:
+def as_text(result: Result | Comparison) -> str:
     """What `show` prints, without styles."""
     text = io.StringIO()
     show(result, Console(file=text, width=_PLAIN_WIDTH, force_jupyter=False, color_system=None))
@@ -40,9 +43,7 @@ def _parts(result: Result, width: int) -> Iterator[RenderableType]:
     positive = f"; positive class {result.classes[1]!r}" if len(result.classes) == 2 else ""
     yield _text(f"Model {result.model}; {result.design}{positive}")
     for table in tables_of(result).values():
-        yield ""
-        yield _text(table.title, "yellow" if table.leaky else "bold")
-        yield from (_grid(table, places) for places in _pages(table, width))
+        yield from _titled(table, width)
     yield from map(partial(_text, style="dim"), _legend(result))
     yield ""
     chosen = Table.grid(padding=(0, 2))
@@ -56,6 +57,27 @@ def _parts(result: Result, width: int) -> Iterator[RenderableType]:
     yield chosen
     yield ""
     yield _text(result.verdict.text)
+
+
+def _summary(comparison: Comparison, width: int) -> Iterator[RenderableType]:
+    """The tables of the first metric, and a line for each of the others."""
+    yield _text(comparison.title or "Selectors compared", "bold")
+    for section in sections_of(comparison):
+        if section.is_guiding:
+            yield from _titled(section.scores, width)
+            yield _text(section.conclusion)
+        elif section.ranking:
+            metric, best = section.ranking.metric, section.ranking.order[0]
+            yield _text(f"By {metric}, {best} ranks first. {section.conclusion}")
+    yield from _titled(seconds_table(comparison), width)
+    yield _text(LEGEND, "dim")
+    yield from (_text(f"Failed: {each}", "yellow") for each in failures(comparison))
+
+
+def _titled(table: TextTable, width: int) -> Iterator[RenderableType]:
+    yield ""
+    yield _text(table.title, "yellow" if table.leaky else "bold")
+    yield from (_grid(table, places) for places in _pages(table, width))
 
 
 def _legend(result: Result) -> Iterator[str]:
@@ -85,7 +107,7 @@ def _grid(table: TextTable, places: list[int]) -> Table:
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     grid.add_column(table.header[0], overflow="fold")
     for place in places[1:]:
-        grid.add_column(table.header[place], justify="right", no_wrap=True)
+        grid.add_column(_text(table.header[place]), justify="right", no_wrap=True)
     for row in table.rows:
         grid.add_row(*(_text(row[place]) for place in places))
     return grid

@@ -53,6 +53,15 @@ def evaluate(
     more: dict[str, Any] = {} if model is fitted.model else {"model": model.name_of(fitted.model)}
     if figures != "test" and metric.is_defined(train.y, study.rows.n_classes):
         more["train"] = metric.score_on(train.row_info, fitted.predict_rows(train))
+    if figures == "interval" and (others := plan.spec.other_metrics):
+        outputs = [
+            _checked(fitted.predict_for(tested.X, each.needs, tested.missing), model)
+            for each in others
+        ]
+        if split.pooled:
+            more["other_predictions"] = [each.tolist() for each in outputs]
+        else:
+            more["other_tests"] = _under_other_metrics(plan, test, outputs)
     return scores.model_copy(update=more) if more else scores, fitted.model
 
 
@@ -70,6 +79,26 @@ def estimate(plan: Plan, scores: Sequence[Scores]) -> Estimate:
     totals = weights @ ~np.isnan(left_out)
     jackknife = (weights @ np.nan_to_num(left_out))[totals > 0] / totals[totals > 0]
     return Estimate(float(np.average(tests, weights=weights)), tests, jackknife, train, chance)
+
+
+def other_tests(plan: Plan, scores: Sequence[Scores]) -> list[float | None]:
+    """The test score on all splits together, under each of the other metrics."""
+    if not plan.splits[0].pooled:
+        by_metric = zip(*(each.other_tests for each in scores), strict=True)
+        return [split_mean(plan, each) for each in by_metric]
+    pieces = zip(*(each.other_predictions for each in scores), strict=True)
+    rows = np.concatenate([split.test for split in plan.splits])
+    return _under_other_metrics(plan, rows, list(map(np.concatenate, pieces)))
+
+
+def _under_other_metrics(
+    plan: Plan, test: IntArray, predictions: Sequence[FloatArray]
+) -> list[float | None]:
+    rows = plan.study.rows.take(test)
+    return [
+        metric.score_on(rows, own) if metric.is_defined(rows.y, rows.n_classes) else None
+        for metric, own in zip(plan.spec.other_metrics, predictions, strict=True)
+    ]
 
 
 def split_mean(plan: Plan, values: Sequence[float | None]) -> float | None:

@@ -33,7 +33,7 @@ class Fingerprints:
         self._packages: dict[str, str] = {}
         self.versions = library_versions()
         self.data = table_digest(plan.study.table)
-        study = _digest(
+        study = digest_of(
             self.versions,
             self.data,
             plan.study.rows.target.transform,
@@ -45,23 +45,25 @@ class Fingerprints:
         )
         selectors = plan.spec.selectors
         self._study, self._model = study, self._component(plan.study.model)
+        if others := plan.spec.other_metrics:  # They change scores, and no selection.
+            self._model = digest_of(self._model, *map(self._component, others))
         self._selectors = {name: self._component(each) for name, each in selectors.items()}
         self._others = {name: self._component(each) for name, each in other_models(plan).items()}
         asked = plan.spec.model_dump(mode="json", include={"title", "tolerance", "checks"})
         cohort = plan.cohort and table_digest(plan.cohort)
-        self.experiment = _digest(study, self._model, self._selectors, asked, cohort)
+        self.experiment = digest_of(study, self._model, self._selectors, asked, cohort)
 
     def selection(self, job: Job) -> str:
         """All that decides a job's selection, but for the study's model.
 
         A selector's name is no part of it, so that renaming one loses no work.
         """
-        return _digest(self._study, self._selectors.get(job.name), job.split, job.permutation)
+        return digest_of(self._study, self._selectors.get(job.name), job.split, job.permutation)
 
     def outcome(self, job: Job) -> str:
         """All that decides a job's outcome."""
         leak = self._leak and job == Job(job.name)
-        return _digest(
+        return digest_of(
             self.selection(job), self._model, leak, self._others.get(job.other_model or "")
         )
 
@@ -75,7 +77,7 @@ class Fingerprints:
                 self._packages[package] = _code_digest(package)
         files = [each.read_bytes() for each in paths_named_by(component) if each.is_file()]
         code = [self._packages[package] for package in packages]
-        return _digest(component.model_dump(mode="json"), code, *files)
+        return digest_of(component.model_dump(mode="json"), code, *files)
 
 
 def paths_named_by(component: Component) -> list[Path]:
@@ -89,7 +91,7 @@ def table_digest(table: Table) -> str:
     features, rows = table.features, table.rows
     arrays = [features.values.T, table.y, table.kept, rows.groups, rows.times]
     weights = [] if rows.weights is None else [rows.weights]
-    return _digest(features.columns, features.kinds, table.classes, *arrays, *weights)
+    return digest_of(features.columns, features.kinds, table.classes, *arrays, *weights)
 
 
 def _code_digest(package: str) -> str:
@@ -105,7 +107,7 @@ def _code_digest(package: str) -> str:
     files = (
         sorted(file.parent.rglob("*.py")) if file.stem == "__init__" else [file] for file in entries
     )
-    return _digest(*map(Path.read_bytes, chain.from_iterable(files)))
+    return digest_of(*map(Path.read_bytes, chain.from_iterable(files)))
 
 
 def _entry_file(name: str) -> Path | None:
@@ -130,7 +132,7 @@ def _imported_by(file: Path) -> Iterator[str]:
             yield node.module.partition(".")[0]
 
 
-def _digest(*parts: Any) -> str:
+def digest_of(*parts: Any) -> str:
     digest = hashlib.sha256()
     for part in parts:
         if isinstance(part, np.ndarray):

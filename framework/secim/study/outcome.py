@@ -64,6 +64,10 @@ class Scores(Record):
     jackknife: list[float | None] = []
     """The test score with each block of rows left out; None where it is then undefined."""
     predictions: list[list[float]] = []
+    other_tests: list[float | None] = []
+    """The test score under each of the other metrics; None where it is undefined."""
+    other_predictions: list[list[list[float]]] = []
+    """Instead, if the split is pooled: the predictions that each of them needs."""
     model: str | None = None
     """The name of the model that was fitted, if the study's model chose it."""
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from secim.api.metric import Metric
 from secim.api.registry import Registry
 from secim.api.splitter import Split
 from secim.arrays import FloatArray, IntArray
@@ -26,6 +27,7 @@ from secim.study.diagnostics import Suspects, diagnose
 from secim.study.roles import ignored_columns, read_table, table_of
 from secim.study.spec.loading import read_toml, validated
 from secim.study.spec.schema import FILE_KEYS, Spec
+from secim.study.spec.several import Part
 
 MAX_JOBS = 1_000_000
 _BLOCKS = 30
@@ -133,7 +135,9 @@ class Plan:
         return plan
 
 
-def make_plan(source: SpecSource, frame: Any, registry: Registry, name: str = "") -> Plan:
+def make_plan(
+    source: SpecSource, frame: Any, registry: Registry, name: str = "", *, quietly: bool = False
+) -> Plan:
     """Load a spec and its table (or `frame`), and refuse, under `name`, whatever cannot be run."""
     name = name or ("spec" if isinstance(source, Mapping) else str(source))
     with collecting_notes(pass_on=True) as notes:
@@ -145,8 +149,12 @@ def make_plan(source: SpecSource, frame: Any, registry: Registry, name: str = ""
             selectors = spec.selectors.values()
             study = Study.of(table, spec.model, spec.metric, inner_folds, registry, selectors)
             read = summary(len(table), table.features.kinds, spec.data.target)
-            log.info("%s: %s (%s)", spec.data.path or "frame", read, table.rows.target.described)
+            if not quietly:
+                log.info(
+                    "%s: %s (%s)", spec.data.path or "frame", read, table.rows.target.described
+                )
             _check_study(spec, study)
+            others = _other_metrics(spec, study)
             study = study.with_copies().with_rows(time_gap=spec.split.gap)
             splitter = spec.split.for_table(table)
             splits = splitter.checked_splits(study.rows, study.metric, spec.seed)
@@ -159,9 +167,25 @@ def make_plan(source: SpecSource, frame: Any, registry: Registry, name: str = ""
             study, splits, [frame[name] for name in ignored_columns(spec.data, frame)]
         )
     resolved = spec.model_copy(
-        update={"model": study.model, "metric": study.metric, "split": splitter}
+        update={
+            "model": study.model,
+            "metric": study.metric,
+            "other_metrics": others,
+            "split": splitter,
+        }
     )
     return Plan(resolved, study, splits, tuple(notes), suspects, cohort)
+
+
+def specs_of(parts: Sequence[Part], frame: Any, registry: Registry, name: str) -> list[Spec]:
+    """Check the spec of each of several studies, without reading a table."""
+    if frame is not None and len({part.dataset for part in parts}) > 1:
+        raise InputError("data: for several tables, give each frame as its dataset's path")
+    with collecting_notes():
+        return [
+            _spec_and_frames(part.tables, f"{name}: {part.place}", frame, registry)[0]
+            for part in parts
+        ]
 
 
 def _spec_and_frames(
@@ -181,6 +205,17 @@ def _spec_and_frames(
         no_file = spec.data.model_copy(update={"path": None, "use": None})
         spec = spec.model_copy(update={"data": no_file})
     return spec, frames
+
+
+def _other_metrics(spec: Spec, study: Study) -> tuple[Metric, ...]:
+    metrics = tuple(each.for_rows(study.rows) for each in spec.other_metrics)
+    for metric in metrics:
+        replace(study, metric=metric).check(metric)
+        metric.check(study.rows.target.task, study.model)
+    names = [each.name for each in (study.metric, *metrics)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"metric: {twice[0]} is listed twice")
+    return metrics
 
 
 def _check_size(spec: Spec, n_splits: int) -> None:

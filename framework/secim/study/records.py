@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from statistics import fmean
 from typing import Any
 
+from secim.errors import InputError, unknown_name_message
 from secim.study.result import Result, SelectorResult
 
 Records = list[dict[str, Any]]
@@ -35,6 +37,7 @@ def score_records(result: Result) -> Records:
             "cost": row.cost,
             "cohort": row.cohort,
             **_ends("cohort", row.cohort_interval),
+            **{f"test_{name}": row.other_tests.get(name) for name in result.other_metrics},
         }
         for row in result.results
     ]
@@ -90,6 +93,23 @@ def split_records(result: Result) -> Records:
         for row in result.results
         for index, split in enumerate(row.splits)
     ]
+
+
+def frame_of(
+    result: Any, tables: Mapping[str, Callable[[Any], Records]], table: str, library: str
+) -> Any:
+    """One of a result's `tables`, as a frame of "polars" or of "pandas"."""
+    if table not in tables:
+        raise InputError(unknown_name_message("table", table, tables))
+    if library == "pandas":
+        import pandas
+
+        return pandas.DataFrame(tables[table](result))
+    if library != "polars":
+        raise InputError(unknown_name_message("library", library, ["polars", "pandas"]))
+    import polars
+
+    return polars.DataFrame(tables[table](result), infer_schema_length=None)
 
 
 def _ends(name: str, interval: tuple[float, float] | None) -> dict[str, float | None]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from pydantic import Field, JsonValue, PrivateAttr, ValidationError, ValidationInfo, field_validator
 
@@ -28,8 +28,33 @@ FORMAT = 1
 RESULT_FILE = "result.json"
 RUN_FILE = "run.json"
 SPEC_FILE = "spec.toml"
+STUDIES = "studies"
 
 Interval = tuple[float, float]
+
+
+Saved = TypeVar("Saved", bound=Record)
+
+
+def loaded(kind: type[Saved], folder: str | PathLike[str]) -> Saved:
+    """What a run folder's result file holds."""
+    path = Path(folder) / RESULT_FILE
+    try:
+        saved = json.loads(path.read_bytes())
+        if isinstance(saved, dict) and saved.get("format", FORMAT) != FORMAT:
+            raise InputError(f"{path} has format {saved['format']}: upgrade secim to open it")
+        return kind.model_validate(saved)
+    except OSError as error:
+        raise InputError(f"{folder} holds no finished run: {path}: {error.strerror}") from None
+    except (ValidationError, json.JSONDecodeError, UnicodeDecodeError):
+        raise InputError(f"{path} is damaged, or is not a result of secim") from None
+
+
+def holds_comparison(folder: Path) -> bool:
+    """Whether a run folder is that of several studies."""
+    with suppress(OSError, ValueError, AttributeError):
+        return bool(json.loads((folder / RUN_FILE).read_bytes()).get("comparison"))
+    return False
 
 
 class SplitResult(Record):
@@ -92,6 +117,8 @@ class SelectorResult(Record):
     splits: tuple[SplitResult, ...] = ()
     metrics: dict[str, tuple[float | None, ...]] = Field(default_factory=dict)
     """The test score of each split, by metric."""
+    other_tests: dict[str, float | None] = Field(default_factory=dict)
+    """What `test` is under each of the study's other metrics."""
     frequency: dict[str, float] = Field(default_factory=dict)
     """For each column that was ever chosen, the share of splits that chose it."""
     counts: dict[str, int] = Field(default_factory=lambda row: counts_of(row["splits"]))
@@ -174,6 +201,8 @@ class Result(Record):
     """The first so many columns of a selector's ranking, as rows named like ``auto@10``."""
     near_copies: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """For a chosen column, others that could stand in for it."""
+    other_metrics: dict[str, bool] = Field(default_factory=dict)
+    """For each metric after the first, whether greater is better."""
     cohort_rows: int | None = None
     cohort_baseline: float | None = None
     spec: str | None = Field(None, exclude=True)
@@ -194,16 +223,12 @@ class Result(Record):
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Result:
         """Open the result in a run folder."""
-        path = Path(folder) / RESULT_FILE
-        try:
-            saved = json.loads(path.read_bytes())
-            if isinstance(saved, dict) and saved.get("format", FORMAT) != FORMAT:
-                raise InputError(f"{path} has format {saved['format']}: upgrade secim to open it")
-            result = cls.model_validate(saved)
-        except OSError as error:
-            raise InputError(f"{folder} holds no finished run: {path}: {error.strerror}") from None
-        except (ValidationError, json.JSONDecodeError, UnicodeDecodeError):
-            raise InputError(f"{path} is damaged, or is not a result of secim") from None
+        if holds_comparison(Path(folder)):
+            raise InputError(
+                f"{folder} holds several studies. Name one of the folders in its {STUDIES}/, "
+                "or open them all with secim.Comparison.load"
+            )
+        result, path = loaded(cls, folder), Path(folder) / RESULT_FILE
         result._source = Source(folder=Path(folder))
         with suppress(OSError, UnicodeDecodeError):
             spec = path.with_name(SPEC_FILE).read_text(encoding="utf-8")
@@ -264,19 +289,9 @@ class Result(Record):
         table: Literal["scores", "columns", "splits", "curve"] = "scores",
     ) -> Any:
         """One of the run folder's tables, unrounded. By default it has a row for each selector."""
-        from secim.study.records import TABLES
+        from secim.study.records import TABLES, frame_of
 
-        if table not in TABLES:
-            raise InputError(unknown_name_message("table", table, TABLES))
-        if library == "pandas":
-            import pandas
-
-            return pandas.DataFrame(TABLES[table](self))
-        if library != "polars":
-            raise InputError(unknown_name_message("library", library, ["polars", "pandas"]))
-        import polars
-
-        return polars.DataFrame(TABLES[table](self), infer_schema_length=None)
+        return frame_of(self, TABLES, table, library)
 
     def __str__(self) -> str:
         from secim.report.terminal import as_text

@@ -19,7 +19,7 @@ REPORT_FILE = "report.html"
 MARKDOWN_FILE = "scores.md"
 LATEX_FILE = "scores.tex"
 FIGURES = "figures"
-TABLE_FILES = ("scores.csv", "columns.csv", "splits.csv", "curve.csv")
+TABLE_FILES = ("scores.csv", "columns.csv", "splits.csv", "curve.csv", "ranks.csv", "pairs.csv")
 MANIFEST_FILE = ".written.json"
 
 _RESULTS = (RESULT_FILE, SPEC_FILE, RUN_FILE, *TABLE_FILES)
@@ -29,7 +29,7 @@ RUN_OUTPUTS = (*_RESULTS, REPORT_FILE, MANIFEST_FILE)
 _CHARTS = ("scores", "gains", "claims", "sizes", "costs", "frequencies", "leaks", "permutations")
 _VIEWS = (
     *(REPORT_FILE, MARKDOWN_FILE, LATEX_FILE),
-    *(f"{FIGURES}/{chart}.svg" for chart in (*_CHARTS, "path-[0-9]")),
+    *(f"{FIGURES}/{chart}.svg" for chart in (*_CHARTS, "path-[0-9]", "ranks-*")),
 )
 
 

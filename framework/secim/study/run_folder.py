@@ -6,11 +6,12 @@ import csv
 import io
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -18,7 +19,8 @@ from secim.api.versions import plugin_versions
 from secim.errors import InputError
 from secim.io.files import explaining_write_errors, locked, remove_scratch_files, require_apart
 from secim.notes import note
-from secim.study.fingerprints import Fingerprints, paths_named_by
+from secim.study.comparison import Comparison
+from secim.study.fingerprints import Fingerprints, digest_of, paths_named_by
 from secim.study.jobs import Job
 from secim.study.outcome import Outcome, Selected
 from secim.study.plan import Plan
@@ -46,15 +48,8 @@ class RunFolder:
     ) -> Iterator[RunFolder]:
         """Lock a folder for a plan, making it if need be. One with other files is refused."""
         inputs = inputs_of(plan.spec, spec_file, plugins)
-        require_usable(path, inputs)
-        with explaining_write_errors(path):
-            (path / _WORK).mkdir(parents=True, exist_ok=True)
-        refusal = f"another run is writing to {path}. Wait, or give another --out"
-        with locked(path / _WORK / "lock", refusal):
-            folder = cls(path, Fingerprints(plan))
-            with explaining_write_errors(path):
-                remove_scratch_files(path)
-                folder._set_aside_other_experiment()
+        folder = cls(path, Fingerprints(plan))
+        with _claimed(path, folder.fingerprints.experiment, inputs):
             folder._write_spec_and_versions(plan, plugins, inputs)
             yield folder
 
@@ -86,13 +81,7 @@ class RunFolder:
 
     def finish(self, result: Result) -> None:
         """Write the tables, then the result."""
-        files = RunFiles(self.path)
-        with suppress(InputError):
-            # A job that failed may have been mended, and the old views would still show it.
-            if Result.load(self.path).to_json() != result.to_json():
-                files.remove_views()
-        tables = {f"{name}.csv": _csv(records(result)) for name, records in TABLES.items()}
-        files.write(tables | {RESULT_FILE: result.to_json() + "\n"})
+        write_result(self.path, result, TABLES)
 
     def _file(self, job: Job, ending: str) -> Path:
         return self.path / _WORK / f"{self.fingerprints.outcome(job)}.{ending}"
@@ -100,34 +89,88 @@ class RunFolder:
     def _selection_file(self, job: Job) -> Path:
         return self.path / _WORK / f"{self.fingerprints.selection(job)}.selection"
 
-    def _set_aside_other_experiment(self) -> None:
-        """Move a different, finished experiment to ``earlier/N``. Its jobs stay, for reuse."""
-        staging = self.path / _WORK / _EARLIER
-        is_finished = (self.path / RESULT_FILE).exists()
-        if is_finished and _experiment_in(self.path) != self.fingerprints.experiment:
-            staging.mkdir(exist_ok=True)
-        # The files gather in one place first, so that the next run can finish a killed move.
-        if staging.exists():
-            RunFiles(self.path).move_to(staging)
-            (self.path / _EARLIER).mkdir(exist_ok=True)
-            places = (self.path / _EARLIER / str(number) for number in count(1))
-            place = staging.rename(next(each for each in places if not os.path.lexists(each)))
-            note(f"{self.path} held the result of a different experiment, now kept in {place}")
-
     def _write_spec_and_versions(
         self, plan: Plan, plugins: tuple[Path, ...], inputs: list[Path]
     ) -> None:
-        record = {
-            "format": FORMAT,
-            "experiment": self.fingerprints.experiment,
+        facts = {
             "data_fingerprint": self.fingerprints.data,
             "versions": self.fingerprints.versions | plugin_versions(plan.spec.components),
-            "plugins": [file.as_posix() for file in plugins],
-            "inputs": [_relative(file, self.path) for file in inputs],
         }
-        RunFiles(self.path).write(
-            {SPEC_FILE: plan.spec.as_toml(), RUN_FILE: json.dumps(record, indent=2) + "\n"}
-        )
+        record = _record(self.path, self.fingerprints.experiment, facts, plugins, inputs)
+        RunFiles(self.path).write({SPEC_FILE: plan.spec.as_toml(), RUN_FILE: record})
+
+
+@contextmanager
+def comparison_folder(
+    path: Path, specs: Sequence[Spec], plugins: Sequence[Path], spec_file: Path | None
+) -> Iterator[None]:
+    """Lock the folder of several studies, each of which has a run folder of its own inside."""
+    inputs = list(
+        dict.fromkeys(file for spec in specs for file in inputs_of(spec, spec_file, plugins))
+    )
+    experiment = digest_of(*(spec.as_toml() for spec in specs))
+    with _claimed(path, experiment, inputs):
+        facts = {"comparison": True, "data_fingerprint": None}
+        RunFiles(path).write({RUN_FILE: _record(path, experiment, facts, plugins, inputs)})
+        yield
+
+
+def write_result(
+    path: Path, result: Result | Comparison, tables: Mapping[str, Callable[[Any], Records]]
+) -> None:
+    """Write a result's tables, and then the result."""
+    files = RunFiles(path)
+    with suppress(InputError):
+        # A job that failed may have been mended, and the old views would still show it.
+        if type(result).load(path).to_json() != result.to_json():
+            files.remove_views()
+    texts = {f"{name}.csv": _csv(records(result)) for name, records in tables.items()}
+    files.write(texts | {RESULT_FILE: result.to_json() + "\n"})
+
+
+@contextmanager
+def _claimed(path: Path, experiment: str, inputs: Sequence[Path]) -> Iterator[None]:
+    require_usable(path, inputs)
+    with explaining_write_errors(path):
+        (path / _WORK).mkdir(parents=True, exist_ok=True)
+    with locked(
+        path / _WORK / "lock", f"another run is writing to {path}. Wait, or give another --out"
+    ):
+        with explaining_write_errors(path):
+            remove_scratch_files(path)
+            _set_aside_other_experiment(path, experiment)
+        yield
+
+
+def _set_aside_other_experiment(path: Path, experiment: str) -> None:
+    """Move a different, finished experiment to ``earlier/N``. Its jobs stay, for reuse."""
+    staging = path / _WORK / _EARLIER
+    if (path / RESULT_FILE).exists() and _experiment_in(path) != experiment:
+        staging.mkdir(exist_ok=True)
+    # The files gather in one place first, so that the next run can finish a killed move.
+    if staging.exists():
+        RunFiles(path).move_to(staging)
+        (path / _EARLIER).mkdir(exist_ok=True)
+        places = (path / _EARLIER / str(number) for number in count(1))
+        place = staging.rename(next(each for each in places if not os.path.lexists(each)))
+        note(f"{path} held the result of a different experiment, now kept in {place}")
+
+
+def _record(
+    path: Path,
+    experiment: str,
+    facts: Mapping[str, Any],
+    plugins: Sequence[Path],
+    inputs: Sequence[Path],
+) -> str:
+    record = {
+        "format": FORMAT,
+        "experiment": experiment,
+        **facts,
+        "plugins": [file.as_posix() for file in plugins],
+        "inputs": [_relative(file, path) for file in inputs],
+    }
+    return json.dumps(record, indent=2) + "\n"
 
 
 def inputs_of(spec: Spec, spec_file: Path | None, plugins: Sequence[Path]) -> list[Path]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from secim.data.diagnostics.near_copies import near_copies
 from secim.io.files import table_name
 from secim.study.cohort_scores import with_cohort_scores
-from secim.study.evaluation import estimate, split_mean
+from secim.study.evaluation import estimate, other_tests, split_mean
 from secim.study.intervals import Uncertainty
 from secim.study.outcome import Estimate, Outcome, Scores, Selected
 from secim.study.result import Result, SelectorResult, Source, SplitResult, counts_of
@@ -51,6 +51,7 @@ def summarise(plan: Plan, outcomes: Mapping[Job, Outcome], baseline: Sequence[Sc
         title=spec.title,
         metric=study.metric.name,
         greater_is_better=study.metric.greater_is_better,
+        other_metrics={each.name: each.greater_is_better for each in spec.other_metrics},
         baseline=builder.uncertainty.baseline.test,
         results=tuple(rows),
         verdict=verdict,
@@ -154,7 +155,7 @@ class _RowBuilder:
             for chosen, each in zip(selected, scores, strict=True)
         )
         counts = counts_of(splits)
-        figures = {
+        figures: dict[str, Any] = {
             "train": own.train,
             "test": own.test,
             "interval": self.uncertainty.score(own),
@@ -164,6 +165,11 @@ class _RowBuilder:
             "counts": counts,
             "frequency": {column: count / len(splits) for column, count in counts.items()},
         }
+        for place, test in enumerate(other_tests(self._plan, scores)):
+            metric = self._plan.spec.other_metrics[place].name
+            by_split = (each.other_tests[place] if each.other_tests else None for each in scores)
+            figures["metrics"][metric] = tuple(by_split)
+            figures.setdefault("other_tests", {})[metric] = test
         if name != ALL and (everything := self.estimates.get(ALL)):
             figures["gain"] = own.test - everything.test
             figures["gain_interval"] = self.uncertainty.difference(own, everything, comparisons)

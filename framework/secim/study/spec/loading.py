@@ -39,11 +39,16 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(_syntax_message(path, error)) from None
     except RecursionError:
         raise InputError(f"{path}: {_TOO_DEEP}") from None
-    data = tables.get("data")
-    for key in FILE_KEYS:
-        if isinstance(data, dict) and isinstance(data.get(key), str):
-            data[key] = _table_path(as_written["data"][key], path.parent)
+    for data, written in zip(_data_tables(tables), _data_tables(as_written), strict=True):
+        for key in FILE_KEYS:
+            if isinstance(data, dict) and isinstance(data.get(key), str):
+                data[key] = _table_path(written[key], path.parent)
     return tables
+
+
+def _data_tables(tables: dict[str, Any]) -> list[Any]:
+    datasets = tables.get("datasets")
+    return [tables.get("data"), *(datasets.values() if isinstance(datasets, dict) else ())]
 
 
 def _table_path(written: str, folder: Path) -> Path:

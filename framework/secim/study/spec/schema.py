@@ -124,7 +124,12 @@ class Spec(Options):
 
     title: str | None = Field(None, description="A heading for the result.")
     seed: int = Field(0, ge=0, lt=2**32, description="Fixes the splits and every random choice.")
-    metric: Metric | None = Field(None, description="By default accuracy, or r2 for regression.")
+    metric: Metric | None = Field(
+        None,
+        description="By default accuracy, or r2 for regression. Of a list, the first guides "
+        "searches and the verdict, and the rest are `other_metrics`.",
+    )
+    other_metrics: tuple[Metric, ...] = Field((), description="These only score the test rows.")
     tolerance: float | None = Field(
         None,
         ge=0,
@@ -144,7 +149,8 @@ class Spec(Options):
     @property
     def components(self) -> list[Component]:
         """The components that it names."""
-        named = (self.data.use, self.model, self.metric, self.split, *self.selectors.values())
+        metrics = (self.metric, *self.other_metrics)
+        named = (self.data.use, self.model, *metrics, self.split, *self.selectors.values())
         return [each for each in named if each]
 
     def as_toml(self) -> str:
@@ -153,11 +159,29 @@ class Spec(Options):
         for key in tables["data"].keys() & FILE_KEYS:
             tables["data"][key] = getattr(self.data, key).resolve().as_posix()
         tables["data"] = {key: each for key, each in tables["data"].items() if each != {}}
+        if others := tables.pop("other_metrics"):
+            tables["metric"] = [tables["metric"], *others] if "metric" in tables else others
         return tomli_w.dumps(tables)
 
     @field_serializer("metric")
     def _name_metric(self, metric: Metric | None) -> Any:
         return metric and (metric.model_dump() if dict(metric) else metric.name)
+
+    @field_serializer("other_metrics")
+    def _name_other_metrics(self, metrics: tuple[Metric, ...]) -> Any:
+        return list(map(self._name_metric, metrics))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _split_metrics(cls, given: Any) -> Any:
+        if not (isinstance(given, Mapping) and isinstance(given.get("metric"), list | tuple)):
+            return given
+        if not given["metric"] or "other_metrics" in given:
+            raise error_at(
+                ["metric"], "a list needs a metric, and takes the place of other_metrics"
+            )
+        first, *others = given["metric"]
+        return {**given, "metric": first, "other_metrics": others}
 
     @field_validator("split", mode="before")
     @classmethod
