@@ -72,6 +72,8 @@ def of_solver(name, kind):
 
 
 def of_spec(name):
+    if name == "comparison":
+        return [each.mean_ranks for each in secim.run(SPECS / "comparison.toml", jobs=1).rankings]
     return figures(SPECS / f"{name}.toml", plugins=[SPECS / "gurultu.py"])
 
 

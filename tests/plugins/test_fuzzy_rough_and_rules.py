@@ -60,16 +60,24 @@ def test_it_goes_on_where_no_single_column_helps():
 @pytest.mark.parametrize("cover", [False, True])
 def test_matching_rules_vote_by_support(cover):
     rng = np.random.default_rng(0)
-    X, y = rng.integers(3, size=(230, 5)) * 1.0, rng.integers(3, size=80)
+    X = rng.integers(3, size=(230, 5)) * 1.0
     X[rng.random(X.shape) < 0.05] = np.nan
+    y = np.unique(np.nan_to_num(X[:80], nan=9), axis=0, return_inverse=True)[1] % 3  # No conflict.
+    X[:80], y = X[y.argsort()], np.sort(y)  # A cover depends on the order, and the model sorts.
     votes = np.tile(np.bincount(y) / len(y), (len(X), 1))
     for rule in secim.Discernibility(X[:80], y).rules(cover=cover):
         cells = X[:, [int(each.column[1:]) for each in rule.conditions]]
         wanted = np.array([each.value for each in rule.conditions], float)
         matches = ((cells == wanted) | (np.isnan(cells) & np.isnan(wanted))).all(axis=1)
-        votes[matches, rule.label] += rule.support * bool(rule.conditions)
+        votes[matches, rule.label] += rule.support
     model = secim.Classifier(None, model={"use": "rules", "cover": cover}).fit(X[:80], y)
     np.testing.assert_allclose(model.predict_proba(X), votes / votes.sum(axis=1, keepdims=True))
+
+
+def test_rows_in_conflict_get_their_majority_class_over_whole_intervals():
+    X, y = np.arange(8.0)[:, None], [0, 0, 1, 0, 1, 1, 0, 1]
+    model = secim.Classifier(None, model={"use": "rules", "discretise": "quantile", "bins": 2})
+    assert model.fit(X, y).predict([[-9], [3.5], [3.6], [99]]).tolist() == [0, 0, 1, 1]
 
 
 def test_a_neighbourhood_reduct_is_that_of_the_command():

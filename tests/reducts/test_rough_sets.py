@@ -3,6 +3,7 @@
 import datetime as dt
 from collections import Counter
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -12,23 +13,7 @@ import secim
 from secim.reducts.rules import induction
 from tests.reducts.definitions import minimal
 
-HIRING = pl.DataFrame(
-    [
-        line.split()
-        for line in (
-            "MBA Medium Yes Excellent Accept",
-            "MSc High Yes Neutral Accept",
-            "MSc High Yes Excellent Accept",
-            "MBA High No Good Accept",
-            "MBA Low Yes Neutral Reject",
-            "MCE Low Yes Good Reject",
-            "MSc Medium Yes Neutral Reject",
-            "MCE Low No Excellent Reject",
-        )
-    ],
-    ["Diploma", "Experience", "French", "Reference", "Decision"],
-    orient="row",
-)
+HIRING = pl.read_csv(Path(__file__).parents[2] / "specs/data/hiring.csv")
 RELATIONS = [{}, {"missing": "any"}, {"neighbourhood": 0.25}, {"dominance": True}]
 
 
