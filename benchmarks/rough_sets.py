@@ -20,7 +20,7 @@ COUNTED = ("lung-cancer", "promoters", "student-mat", "satimage", "landsat-binne
 def beside(peer, names, find):
     rows = []
     for name in names:
-        frame = pl.read_csv(path := public_data() / "uci" / f"{name}.csv")
+        frame = pl.read_csv(path := public_data() / "uci" / f"{name}.csv", infer_schema_length=None)
         find(frame)
         [(ours, found)] = race(lambda frame=frame: find(frame))
         size, theirs = subprocess.check_output([*shlex.split(peer), path], text=True).split()
