@@ -16,13 +16,12 @@ from secim.data.kinds import TaskName
 from secim.errors import InputError, prefixing_errors
 from secim.notes import collecting_notes, log, note
 from secim.parallel.forking import require_working_polars
-from secim.study.comparison import TABLES as COMPARISON_TABLES
 from secim.study.comparison import Comparison, StudyResult
 from secim.study.jobs import Job, baseline_scores, jobs_of
 from secim.study.outcome import Outcome, Selected
 from secim.study.plan import Plan, SpecSource, make_plan, specs_of
 from secim.study.result import STUDIES, Result
-from secim.study.run_folder import RunFolder, comparison_folder, write_result
+from secim.study.run_folder import ComparisonFolder, RunFolder
 from secim.study.spec.schema import ALL, Spec
 from secim.study.spec.several import Part, parts_of
 from secim.study.summary import summarise
@@ -134,17 +133,17 @@ class _Runner:
         """Run each study in turn. A slip in the spec is found first, and stops them all."""
         specs = specs_of(parts, frame, self.registry, self.source)
         with ExitStack() as stack:
+            folder = None
             if out is not None:
-                stack.enter_context(
-                    comparison_folder(out, specs, self.registry.files, self.spec_file)
-                )
+                opened = ComparisonFolder.opened(out, specs, self.registry.files, self.spec_file)
+                folder = stack.enter_context(opened)
             studies = list(self._studies(parts, specs, frame, out))
             if not any(each.result for each in studies):
                 raise InputError(f"{self.source}: no study could be run")
             comparison = Comparison.of(specs[0].title, studies)
-            if out is not None:
-                write_result(out, comparison, COMPARISON_TABLES)
-                self._write_report(out)
+            if folder:
+                folder.finish(comparison)
+                self._write_report(folder.path)
         return comparison
 
     def _studies(

@@ -281,3 +281,15 @@ def test_a_small_estimate_is_exact_even_from_clauses_that_are_not_minimised(
     monkeypatch.setattr("secim.reducts.clauses.source._FEW_PAIRS", -1)
     for seed, count in enumerate(counts):
         assert Drawn(seed, **options, preserve=preserve).table.estimate().interval == (count, count)
+
+
+def test_an_order_holds_for_numbers_and_booleans_too():
+    X = {"price": [1, 2, 3], "ok": [False, True, True], "grade": [1, 2, 3]}
+
+    def degree(**order):
+        return secim.Discernibility(X, "grade", dominance=True, order=order).dependency().degree
+
+    assert (degree(), degree(grade=[3, 2, 1])) == (1, 0)
+    assert degree(grade=[3, 2, 1], price=["3", "2", "1"], ok=["true", "false"]) == 1
+    with pytest.raises(secim.InputError, match="'price' holds '3'"):
+        degree(price=[2, 1])

@@ -75,6 +75,8 @@ def test_a_table_that_fails_is_named_and_the_rest_finish(spec, tmp_path):
     assert comparison.rankings[0].tables == ("t0", "t2")
     assert "Failed: table 't1', model 'linear'" in str(comparison)
     assert "With 2 tables, no pair could be shown to differ" in str(comparison)
+    write_report(tmp_path / "run", markdown=True)
+    assert "absent" in (tmp_path / "run/scores.md").read_text("utf-8")
     assert all(".." not in each.folder for each in comparison.studies)
 
 
@@ -138,3 +140,26 @@ def test_the_tables_needed_are_the_fewest_that_can_show_a_difference(n_selectors
     needed = ranking(1).tables_needed
     assert ranking(needed).differing
     assert not ranking(needed - 1).differing
+
+
+def test_the_better_of_a_pair_is_the_one_that_its_test_favours():
+    close = [[0.5, 0.499, 0.4995, 0.4994, 0.4993]] * 6
+    clear = [[0.8, 0.81 + each / 1000, 0.5, 0.51, 0.52] for each in range(17)]
+    ranking = Ranking.of(
+        "m", "r2", list(map(str, range(23))), list("ABCDE"), np.array(close + clear)
+    )
+    assert ranking.order[0] == "A"
+    assert "B beats A" in ranking.conclusion
+
+
+def test_no_table_is_dropped_and_no_summary_is_lost(spec, tmp_path):
+    mixed_frame(classes=3).write_csv(other := tmp_path / "other.csv")
+    spec |= {"datasets": {"more": {"path": other}}, "metric": ["accuracy", "roc_auc"]}
+    spec |= {"selectors": {"every": {"use": "f-test", "k": 6}}}
+    spec["data"]["path"] = tmp_path / "t0.csv"
+    first = secim.run(spec, out=tmp_path / "run", report=False, jobs=1)
+    assert [each.tables for each in first.rankings[:2]] == [("t0", "more"), ("t0",)]
+    assert {each.lead for each in first.rankings} == {"all, every share the best mean rank"}
+    mixed_frame(seed=9).write_csv(other)
+    secim.run(spec, out=tmp_path / "run", report=False, jobs=1)
+    assert secim.Comparison.load(tmp_path / "run/earlier/1").to_json() == first.to_json()

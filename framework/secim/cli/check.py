@@ -7,7 +7,7 @@ import typer
 
 from secim.cli.console import results_only
 from secim.cli.options import Plugins
-from secim.errors import join_names, prefixing_errors
+from secim.errors import InputError, join_names, prefixing_errors
 from secim.notes import collecting_notes
 from secim.text import counted, printable
 
@@ -31,12 +31,19 @@ def check(
     studies = (
         {f"{spec}: {part.place}": part.tables for part in parts} if parts else {str(spec): tables}
     )
+    faults = []
     for name, own in studies.items():
-        with results_only(), collecting_notes():
-            plan = make_plan(own, None, registry, name)
+        try:
+            with results_only(), collecting_notes():
+                plan = make_plan(own, None, registry, name)
+        except InputError as error:
+            faults.append(str(error))
+            continue
         if parts:
             print(f"\n{printable(name)}")
         _show(plan)
+    if faults:
+        raise InputError("\n".join(faults))
 
 
 def _show(plan: "Plan") -> None:

@@ -53,7 +53,7 @@ def rules(
     bins: Bins = None,
     categorical: Uncut = None,
     save_cuts: SaveCuts = None,
-    limit: Annotated[int | None, option("N", "Only the shortest N (100,000).")] = None,
+    limit: Annotated[int | None, option("N", "Stop after N (100,000).")] = None,
     timeout: Timeout = None,
     stream: Annotated[
         bool, flag("--stream", "Print each rule as it is found, with no default limit.")

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -37,6 +38,10 @@ def features_for(encoder: Encoder, table: Any) -> Features:
         cells = features.values[:, place]
         if name in encoder.levels:
             labels[name] = respelled(features.labels[name], encoder.levels[name])
+            for old, new in zip(features.labels[name], labels[name], strict=True):
+                if comparable(old) != comparable(new):
+                    note(f"column {name!r}: {old!r} is taken for the level {new!r}")
+                    break
             _note_unseen(name, cells, labels[name], encoder.levels[name])
             continue
         found = features.kinds[place]
@@ -71,20 +76,24 @@ def require_present(names: Sequence[str], columns: Iterable[str]) -> None:
 
 
 def respelled(labels: Sequence[str], levels: Sequence[str | None]) -> list[str]:
-    """Each label; or if it is no level, the one level that is the same number or boolean.
+    """Each label; or if it is no level, the one that is the same number, boolean or word.
 
-    >>> respelled(["7", "true", "new"], ["007", "TRUE", None])
-    ['007', 'TRUE', 'new']
+    >>> respelled(["7", "true", "Car.", "new"], ["007", "TRUE", "car", None])
+    ['007', 'TRUE', 'car', 'new']
     """
     known = dict.fromkeys(level for level in levels if level is not None)
     if known.keys() >= set(labels):
         return list(labels)
-    values = list(map(comparable, known))
+    values = list(map(_meaning, known))
     counts = Counter(values)
     level_of = {
         value: level for value, level in zip(values, known, strict=True) if counts[value] == 1
     }
-    return [label if label in known else level_of.get(comparable(label), label) for label in labels]
+    return [label if label in known else level_of.get(_meaning(label), label) for label in labels]
+
+
+def _meaning(label: str) -> float | str:
+    return comparable(normalize("NFKC", label).casefold().rstrip(". "))
 
 
 def _note_unseen(name: str, codes: Any, labels: list[str], levels: Sequence[str | None]) -> None:

@@ -290,7 +290,9 @@ class Discernibility:
         options = validated_options(ReductOptions, question)
         source, path, limit = self._source, self._output(out), options.limit or LISTING_LIMIT
         if not isinstance(source, TableClauses):
-            raise InputError("dynamic reducts need rows to sample, and these are only clauses")
+            raise InputError(
+                "dynamic reducts need rows to sample, not one row or a file of clauses"
+            )
         with self._turn() as runner:
             budget, enumeration = runner.budget, Enumeration(source, runner, options, limit)
             candidates, votes = DistinctSets(len(self.columns), limit), list[BoolArray]()
@@ -373,7 +375,8 @@ class Discernibility:
 
     def _whole_table(self, wanted: str) -> DecisionTable:
         if self._source.table is None:
-            raise InputError(f"{wanted} need a whole table, and these are only clauses")
+            given = "a file of clauses" if self.table is None else "one row"
+            raise InputError(f"{wanted} need a whole table, not {given}")
         return self._source.table
 
     @contextmanager

@@ -32,7 +32,10 @@ class ComparisonReport:
         own = (
             table for each in self._sections for table in (each.scores, each.pairs) if table.rows
         )
-        return [*own, seconds_table(self._comparison)]
+        failed = TextTable(
+            "Failed, and so left out", ["Study"], [[each] for each in failures(self._comparison)]
+        )
+        return [*own, seconds_table(self._comparison), *[failed] * bool(failed.rows)]
 
     def html(self) -> str:
         """The page."""

@@ -226,7 +226,7 @@ def _rule_counts(rules: Rules, noun: str) -> Iterator[tuple[str, str]]:
 def _estimates(answer: Estimate, noun: str) -> Iterator[tuple[str, str]]:
     def shares(by_key: Iterable[tuple[Any, Share]]) -> str:
         figures = (
-            f"{_quoted(str(key))} ({share:.1%} ± {(high - low) / 2:.1%})"
+            f"{_quoted(str(key))} ({share:.1%}{f' ± {(high - low) / 2:.1%}' * (low < high)})"
             for key, (share, (low, high)) in by_key
         )
         return join_names(figures, _COUNTS_SHOWN) or "none"
@@ -235,7 +235,7 @@ def _estimates(answer: Estimate, noun: str) -> Iterator[tuple[str, str]]:
         return
     low, high = answer.interval
     about = f"about {answer.estimate:.3g}; 95% interval {low:.3g} to {high:.3g}"
-    yield f"{noun.capitalize()}s", about if low < high else f"{low:,.0f}"
+    yield f"{noun.capitalize()}s", about if low < high else f"exactly {low:,.0f}"
     yield "By size", shares(answer.size_shares.items())
     held = (each for each in answer.column_shares.items() if each[1].share)
     yield "By column", shares(sorted(held, key=lambda each: -each[1].share))

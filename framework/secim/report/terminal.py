@@ -67,8 +67,9 @@ def _summary(comparison: Comparison, width: int) -> Iterator[RenderableType]:
             yield from _titled(section.scores, width)
             yield _text(section.conclusion)
         elif section.ranking:
-            metric, best = section.ranking.metric, section.ranking.order[0]
-            yield _text(f"By {metric}, {best} ranks first. {section.conclusion}")
+            yield _text(
+                f"By {section.ranking.metric}, {section.ranking.lead}. {section.conclusion}"
+            )
     yield from _titled(seconds_table(comparison), width)
     yield _text(LEGEND, "dim")
     yield from (_text(f"Failed: {each}", "yellow") for each in failures(comparison))

@@ -16,6 +16,7 @@ from secim.study.outcome import Record
 from secim.study.ranks import Ranking
 from secim.study.records import Records, frame_of
 from secim.study.result import FORMAT, Result, loaded
+from secim.study.spec.schema import ALL
 
 
 class StudyResult(Record):
@@ -120,8 +121,12 @@ def _rankings(studies: Sequence[StudyResult]) -> Iterator[Ranking]:
         lambda: defaultdict(dict)
     )
     for each in score_records(studies):
-        if each["test"] is not None:
-            merit = each["test"] if each["greater_is_better"] else -each["test"]
+        if each["name"] == ALL:  # It comes before the selectors of its study.
+            everything = each
+        # To keep every column is to tie with all, even if their order changes the model's fit.
+        test = (everything if each["mean_columns"] == everything["mean_columns"] else each)["test"]
+        if test is not None:
+            merit = test if each["greater_is_better"] else -test
             merits[each["model"], each["metric"]][each["dataset"]][each["name"]] = merit
     for (model, metric), by_table in merits.items():
         names = list(dict.fromkeys(name for own in by_table.values() for name in own))

@@ -21,7 +21,7 @@ from secim.data.positions import positions_of
 from secim.data.table import Table
 from secim.errors import InputError, prefixing_errors
 from secim.fitting.study import Study
-from secim.notes import collecting_notes, log
+from secim.notes import collecting_notes, log, note
 from secim.study.cohort import read_cohort
 from secim.study.diagnostics import Suspects, diagnose
 from secim.study.roles import ignored_columns, read_table, table_of
@@ -208,14 +208,18 @@ def _spec_and_frames(
 
 
 def _other_metrics(spec: Spec, study: Study) -> tuple[Metric, ...]:
-    metrics = tuple(each.for_rows(study.rows) for each in spec.other_metrics)
-    for metric in metrics:
-        replace(study, metric=metric).check(metric)
-        metric.check(study.rows.target.task, study.model)
+    task, metrics = study.rows.target.task, list[Metric]()
+    for metric in spec.other_metrics:
+        if task not in metric.tasks:
+            note(f"{metric.name} cannot score {task.described}, so it is left out")
+            continue
+        metrics.append(metric := metric.for_rows(study.rows))
+        study.check(metric)
+        metric.check(task, study.model)
     names = [each.name for each in (study.metric, *metrics)]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"metric: {twice[0]} is listed twice")
-    return metrics
+    return tuple(metrics)
 
 
 def _check_size(spec: Spec, n_splits: int) -> None:

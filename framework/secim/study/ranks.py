@@ -28,6 +28,8 @@ class Pair(Record):
     """On how many tables the first scored better."""
     ties: int
     losses: int
+    favours_first: bool
+    """Whether the ranks of the first one's leads outweigh those of the second's."""
     p_value: float
     """That of Wilcoxon's signed-rank test, two-sided."""
     adjusted: float
@@ -76,6 +78,9 @@ class Ranking(Record):
                 wins=int((lead > 0).sum()),
                 ties=int((lead == 0).sum()),
                 losses=int((lead < 0).sum()),
+                favours_first=bool(
+                    np.sign(lead[lead != 0]) @ stats.rankdata(abs(lead[lead != 0])) > 0
+                ),
                 p_value=p_value,
                 adjusted=adjusted,
             )
@@ -97,6 +102,14 @@ class Ranking(Record):
     def order(self) -> list[str]:
         """The selectors, the best first."""
         return sorted(self.mean_ranks, key=self.mean_ranks.__getitem__)
+
+    @property
+    def lead(self) -> str:
+        """Who has the best mean rank, in words."""
+        best = [
+            name for name, rank in self.mean_ranks.items() if rank == min(self.mean_ranks.values())
+        ]
+        return f"{join_names(best, 8)} {'share' if best[1:] else 'has'} the best mean rank"
 
     @property
     def tables_needed(self) -> int:
@@ -139,7 +152,7 @@ class Ranking(Record):
             return f"{opening}With {n_tables}, no pair could be shown to differ: {needed}."
         beaten = defaultdict(list)
         for pair in self.differing:
-            better, worse = sorted([pair.first, pair.second], key=self.order.index)
+            better, worse = (pair.first, pair.second)[:: 1 if pair.favours_first else -1]
             beaten[better].append(worse)
         claims = [
             f"{name} beats {join_names(beaten[name], 8)}" for name in self.order if name in beaten

@@ -19,6 +19,7 @@ from secim.api.versions import plugin_versions
 from secim.errors import InputError
 from secim.io.files import explaining_write_errors, locked, remove_scratch_files, require_apart
 from secim.notes import note
+from secim.study.comparison import TABLES as COMPARISON_TABLES
 from secim.study.comparison import Comparison
 from secim.study.fingerprints import Fingerprints, digest_of, paths_named_by
 from secim.study.jobs import Job
@@ -49,7 +50,8 @@ class RunFolder:
         """Lock a folder for a plan, making it if need be. One with other files is refused."""
         inputs = inputs_of(plan.spec, spec_file, plugins)
         folder = cls(path, Fingerprints(plan))
-        with _claimed(path, folder.fingerprints.experiment, inputs):
+        with _claimed(path, inputs):
+            _set_aside_other_experiment(path, folder.fingerprints.experiment)
             folder._write_spec_and_versions(plan, plugins, inputs)
             yield folder
 
@@ -81,7 +83,7 @@ class RunFolder:
 
     def finish(self, result: Result) -> None:
         """Write the tables, then the result."""
-        write_result(self.path, result, TABLES)
+        _write_result(self.path, result, TABLES)
 
     def _file(self, job: Job, ending: str) -> Path:
         return self.path / _WORK / f"{self.fingerprints.outcome(job)}.{ending}"
@@ -100,22 +102,40 @@ class RunFolder:
         RunFiles(self.path).write({SPEC_FILE: plan.spec.as_toml(), RUN_FILE: record})
 
 
-@contextmanager
-def comparison_folder(
-    path: Path, specs: Sequence[Spec], plugins: Sequence[Path], spec_file: Path | None
-) -> Iterator[None]:
-    """Lock the folder of several studies, each of which has a run folder of its own inside."""
-    inputs = list(
-        dict.fromkeys(file for spec in specs for file in inputs_of(spec, spec_file, plugins))
-    )
-    experiment = digest_of(*(spec.as_toml() for spec in specs))
-    with _claimed(path, experiment, inputs):
-        facts = {"comparison": True, "data_fingerprint": None}
-        RunFiles(path).write({RUN_FILE: _record(path, experiment, facts, plugins, inputs)})
-        yield
+@dataclass(frozen=True)
+class ComparisonFolder:
+    """The folder of several studies, each of which has a run folder of its own inside."""
+
+    path: Path
+    plugins: Sequence[Path]
+    inputs: Sequence[Path]
+
+    @classmethod
+    @contextmanager
+    def opened(
+        cls, path: Path, specs: Sequence[Spec], plugins: Sequence[Path], spec_file: Path | None
+    ) -> Iterator[ComparisonFolder]:
+        """Lock the folder, making it if need be."""
+        inputs = (file for spec in specs for file in inputs_of(spec, spec_file, plugins))
+        folder = cls(path, plugins, list(dict.fromkeys(inputs)))
+        with _claimed(path, folder.inputs):
+            yield folder
+
+    def finish(self, comparison: Comparison) -> None:
+        """Write the summary. That of other experiments, on other data too, is kept."""
+        studies = (
+            (each.dataset, each.model, _experiment_in(self.path / each.folder))
+            for each in comparison.studies
+            if each.result
+        )
+        experiment, facts = digest_of(*studies), {"comparison": True, "data_fingerprint": None}
+        _set_aside_other_experiment(self.path, experiment)
+        record = _record(self.path, experiment, facts, self.plugins, self.inputs)
+        RunFiles(self.path).write({RUN_FILE: record})
+        _write_result(self.path, comparison, COMPARISON_TABLES)
 
 
-def write_result(
+def _write_result(
     path: Path, result: Result | Comparison, tables: Mapping[str, Callable[[Any], Records]]
 ) -> None:
     """Write a result's tables, and then the result."""
@@ -129,7 +149,7 @@ def write_result(
 
 
 @contextmanager
-def _claimed(path: Path, experiment: str, inputs: Sequence[Path]) -> Iterator[None]:
+def _claimed(path: Path, inputs: Sequence[Path]) -> Iterator[None]:
     require_usable(path, inputs)
     with explaining_write_errors(path):
         (path / _WORK).mkdir(parents=True, exist_ok=True)
@@ -138,22 +158,22 @@ def _claimed(path: Path, experiment: str, inputs: Sequence[Path]) -> Iterator[No
     ):
         with explaining_write_errors(path):
             remove_scratch_files(path)
-            _set_aside_other_experiment(path, experiment)
         yield
 
 
 def _set_aside_other_experiment(path: Path, experiment: str) -> None:
     """Move a different, finished experiment to ``earlier/N``. Its jobs stay, for reuse."""
     staging = path / _WORK / _EARLIER
-    if (path / RESULT_FILE).exists() and _experiment_in(path) != experiment:
-        staging.mkdir(exist_ok=True)
-    # The files gather in one place first, so that the next run can finish a killed move.
-    if staging.exists():
-        RunFiles(path).move_to(staging)
-        (path / _EARLIER).mkdir(exist_ok=True)
-        places = (path / _EARLIER / str(number) for number in count(1))
-        place = staging.rename(next(each for each in places if not os.path.lexists(each)))
-        note(f"{path} held the result of a different experiment, now kept in {place}")
+    with explaining_write_errors(path):
+        if (path / RESULT_FILE).exists() and _experiment_in(path) != experiment:
+            staging.mkdir(exist_ok=True)
+        # The files gather in one place first, so that the next run can finish a killed move.
+        if staging.exists():
+            RunFiles(path).move_to(staging)
+            (path / _EARLIER).mkdir(exist_ok=True)
+            places = (path / _EARLIER / str(number) for number in count(1))
+            place = staging.rename(next(each for each in places if not os.path.lexists(each)))
+            note(f"{path} held the result of a different experiment, now kept in {place}")
 
 
 def _record(

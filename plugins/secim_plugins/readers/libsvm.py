@@ -29,7 +29,7 @@ class Libsvm(secim.Reader):
         from sklearn.datasets import load_svmlight_file
 
         with secim.reading_errors(path, "LIBSVM's format"):
-            text = io.BytesIO(secim.read_utf8(path))
+            text = io.BytesIO(secim.read_utf8(path).replace(b"\r", b"\n"))
             X, labels, queries = load_svmlight_file(text, zero_based=True, query_id=True)
             secim.require_size(*X.shape)
             first = 0 if (X.indices == 0).any() else 1

@@ -97,7 +97,7 @@ def test_matlab_names_and_labels_in_cells(tmp_path):
 
 
 def test_libsvm_names_columns_by_their_index_and_new_rows_may_be_narrower(tmp_path):
-    (tmp_path / "t.svm.gz").write_bytes(gzip.compress(b"+1 1:0.5 3:2 # first\r\n-1 2:1\r\n"))
+    (tmp_path / "t.svm.gz").write_bytes(gzip.compress(b"+1 1:0.5 3:2 # first\r-1 2:1\r\n"))
     table = read(tmp_path / "t.svm.gz")
     assert table.rows(named=True)[0] == {"x1": 0.5, "x2": 0, "x3": 2, "label": 1}
     (tmp_path / "new.svm").write_text("1 2:7\n")

@@ -14,6 +14,7 @@ import numpy as np
 from secim.arrays import Codes, FloatArray, IntArray
 from secim.data.column import Column, code_slots
 from secim.data.kinds import Kind, Label
+from secim.data.new_rows import respelled
 from secim.data.positions import by_column, matching_columns
 from secim.data.table import require_finite
 from secim.errors import InputError, join_names
@@ -62,7 +63,7 @@ def relation_of(cells: Cells) -> Relation | None:
         column = Column.of(cells.columns[name], name, name in options.categorical)
         require_finite(column.values, name)
         if options.dominance:
-            numbers[:, place] = _ranks(column, orders, descending, options.categorical)
+            numbers[:, place] = _ranks(column, cells, orders.get(name, ()), name in descending)
         else:
             numbers[:, place] = _scaled(column)
     is_compared = ~np.isnan(numbers).all(axis=0)
@@ -82,7 +83,8 @@ def ordered_classes(cells: Cells) -> Codes:
     assert cells.target is not None
     target = Column.of(cells.target.cells, cells.target.name)
     descending = matching_columns(cells.options.descending, _names(cells), "descending")
-    ranks = _ranks(target, _orders(cells), descending, ())[cells.rows]
+    order = _orders(cells).get(target.name, ())
+    ranks = _ranks(target, cells, order, target.name in descending)[cells.rows]
     if np.isnan(ranks).any():
         raise InputError(
             f"dominance needs classes in order, but {target.name!r} holds "
@@ -109,24 +111,26 @@ def _scaled(column: Column) -> FloatArray | float:
     return np.asarray(above / (np.fmax.reduce(above) or 1))
 
 
-def _ranks(
-    column: Column,
-    orders: Mapping[str, tuple[Label, ...]],
-    descending: Sequence[str],
-    categorical: Sequence[str],
-) -> FloatArray:
+def _ranks(column: Column, cells: Cells, order: Sequence[Label], is_descending: bool) -> FloatArray:
     """Numbers that are greater for a better cell; NaN for levels that have no order."""
-    ranks = column.values.astype(np.float64)
-    if column.kind is Kind.CATEGORICAL:
-        labels, order = column.labels(), list(map(label_of, orders.get(column.name, ())))
-        strangers = [label for label in labels if label not in order]
-        if not order or (strangers and column.name in categorical):
-            return np.full(len(ranks), np.nan)
-        if strangers:
+    ranks, name, is_level = (
+        column.values.astype(np.float64),
+        column.name,
+        column.kind is Kind.CATEGORICAL,
+    )
+    if is_level:
+        ranks[:] = np.nan
+    if order:
+        levels = Column.of(column.cells, name, categorical=True)
+        labels, known = levels.labels(), list(map(label_of, order))
+        labels = respelled(labels, known)
+        if not (strangers := [label for label in labels if label not in known]):
+            ranks = np.array([*map(known.index, labels), np.nan])[code_slots(levels.values)]
+        # An order for many columns passes over the numbers that it does not list.
+        elif name in cells.options.order or (is_level and name not in cells.options.categorical):
             raise InputError(
-                f"order: column {column.name!r} holds {join_names(map(repr, strangers), 5)}, "
-                f"which is not among {join_names(map(repr, order), 10)}. Give it an order of its "
-                "own, or list it as categorical"
+                f"order: column {name!r} holds {join_names(map(repr, strangers), 5)}, which is "
+                f"not among {join_names(map(repr, known), 10)}. Give it an order of its own, or "
+                "list it as categorical"
             )
-        ranks = np.array([*map(order.index, labels), np.nan])[code_slots(column.values)]
-    return -ranks if column.name in descending else ranks
+    return -ranks if is_descending else ranks

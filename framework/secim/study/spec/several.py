@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from secim.data.positions import is_pattern
-from secim.errors import InputError
+from secim.errors import InputError, unknown_name_message
 from secim.io.files import table_name
 
 MAX_STUDIES = 10_000
@@ -76,16 +76,20 @@ def _has_pattern(data: Mapping[str, Any]) -> bool:
 
 def _datasets(data: Mapping[str, Any], named: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     """Each table's ``[data]``. A dataset that has the name of a pattern's file adjusts that one."""
-    datasets = _matching(data) if _has_pattern(data) else {}
+    datasets, path = _matching(data) if _has_pattern(data) else {}, data.get("path")
     for name, own in named.items():
         if not isinstance(own, Mapping):
             raise InputError(f"datasets.{name}: should be a table with the keys of [data]")
-        datasets[name] = {**datasets.get(name, data), **own}
-        if _has_pattern(datasets[name]):
+        if _has_pattern(own):
             raise InputError(f"datasets.{name}: it needs the path of one file, not a pattern")
-    path = data.get("path")
-    only = table_name(Path(path)) if isinstance(path, str | PathLike) else "frame"
-    return datasets or {only: dict(data)}
+        if _has_pattern(data) and name not in datasets and "path" not in own:
+            raise InputError(f"datasets: {unknown_name_message('table', name, datasets)}")
+        datasets[name] = {**datasets.get(name, data), **own}
+    is_used = _has_pattern(data) or any("path" not in own for own in named.values())
+    if is_used or (named and path is None):
+        return datasets
+    first = table_name(Path(path)) if isinstance(path, str | PathLike) else "frame"
+    return {first: dict(data)} | datasets
 
 
 def _matching(data: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
