@@ -13,7 +13,7 @@ from typing import Any
 from secim.api.registry import Registry, installed
 from secim.authoring.arguments import spec_and_table, with_components
 from secim.data.kinds import TaskName
-from secim.errors import InputError, prefixing_errors
+from secim.errors import InputError, join_names, prefixing_errors
 from secim.notes import collecting_notes, log, note
 from secim.parallel.forking import require_working_polars
 from secim.study.comparison import Comparison, StudyResult
@@ -89,7 +89,13 @@ def run(
         parts = parts_of(spec)
     if parts is not None:
         return runner.comparison(parts, data, path)
-    return runner.study(make_plan(spec, data, registry, runner.source), path, {})
+    result = runner.study(make_plan(spec, data, registry, runner.source), path, {})
+    for row in result.results:
+        for message in row.notes:
+            note(f"{row.name}: {message}")
+        if row.error is not None:
+            log.error("%s failed: %s", row.name, row.error)
+    return result
 
 
 @dataclass(frozen=True)
@@ -122,11 +128,6 @@ class _Runner:
         for job, outcome in outcomes.items():
             if outcome.selected and not outcome.selected.uses_study_model:
                 shared[job] = outcome.selected
-        for row in result.results:
-            for message in row.notes:
-                note(f"{row.name}: {message}")
-            if row.error is not None:
-                log.error("%s failed: %s", row.name, row.error)
         return result
 
     def comparison(self, parts: list[Part], frame: Any, out: Path | None) -> Comparison:
@@ -144,6 +145,9 @@ class _Runner:
             if folder:
                 folder.finish(comparison)
                 self._write_report(folder.path)
+        rows = (row for each in studies if each.result for row in each.result.results)
+        if noted := dict.fromkeys(row.name for row in rows if row.notes):
+            note(f"each study's own page and result have notes on {join_names(noted, 8)}")
         return comparison
 
     def _studies(
@@ -171,6 +175,8 @@ class _Runner:
                 else:
                     result = runner.study(plan, out and out / folder, shared)
                     finished = study(result=result)
+                    for row in result.failed:
+                        log.error("%s: %s failed: %s", part.place, row.name, row.error)
             for message in (f"{part.dataset}: {each}" for each in notes):
                 if message not in told:
                     told.add(message)

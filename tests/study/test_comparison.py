@@ -62,6 +62,22 @@ def test_a_further_metric_scores_as_it_would_alone(split):
         assert name in str(both)
 
 
+def test_a_cluster_gives_the_same_ranks(spec, dask_cluster):
+    spec["data"]["path"] = spec["data"]["path"].with_name("t0*")
+    remote = secim.run(spec, scheduler=dask_cluster.address)
+    assert remote.rankings == secim.run(spec, jobs=1).rankings
+
+
+def test_a_selector_that_fails_is_named_and_is_not_ranked(spec):
+    spec["selectors"] = SELECTORS | {
+        "bad": {"use": "sklearn", "estimator": "SelectKBest", "params": {"score_func": "chi2"}}
+    }
+    comparison = secim.run(spec, jobs=1)
+    assert len(comparison.failed) == 6
+    assert list(comparison.rankings[0].mean_ranks) == ["all", "top", "search"]
+    assert "Failed: table 't0', model 'linear': bad" in str(comparison)
+
+
 def test_models_share_a_selection_that_needs_none(spec):
     Counting.calls.clear()
     secim.run(spec | {"selectors": {"it": Counting()}}, jobs=1)
