@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import secim
+from secim.testing import training_data
 
 EXAMPLE = pl.DataFrame(
     {
@@ -24,8 +25,8 @@ def selection(X, y, name="fuzzy-rough", **options):
     [("a", 0.1002), ("b", 0.3597), ("c", 0.4078), ("ac", 0.5501), ("ab", 1), ("bc", 1)],
 )
 def test_the_degrees_of_jensen_and_shen(columns, degree):
-    found = selection(EXAMPLE.select(*columns), ["no", "yes", "no", "yes", "yes", "no"])
-    assert found.scores[-1] == pytest.approx(degree, abs=5e-5)
+    data = training_data(EXAMPLE.select(*columns), ["no", "yes", "no", "yes", "yes", "no"])
+    assert secim.Selector.named("fuzzy-rough").dependency(data) == pytest.approx(degree, abs=5e-5)
 
 
 def unlikeness(values):
@@ -49,7 +50,6 @@ def test_it_adds_the_best_column_while_the_degree_rises(task):
             degrees.append(options.max())
         found = selection(X, y, task=task)
         assert found.columns == tuple(f"x{each}" for each in chosen)
-        assert found.scores == pytest.approx(degrees[1:])
 
 
 def test_it_goes_on_where_no_single_column_helps():

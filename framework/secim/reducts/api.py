@@ -351,7 +351,7 @@ class Discernibility:
         - `limit`: at most this many, by default 100,000. The shortest are found first.
 
         >>> Discernibility({"a": [0, 0, 1], "b": [0, 1, 1]}, ["no", "yes", "no"]).rules()
-        <3 Rules: a = 1 -> no; b = 0 -> no; ...>
+        <3 Rules: b = 0 -> no; a = 1 -> no; ...>
         """
         options, found = validated_options(RuleOptions, question), list[Rule]()
         with self._turn() as runner, (budget := runner.budget).catching_stops():

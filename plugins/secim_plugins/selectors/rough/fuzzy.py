@@ -21,8 +21,8 @@ class FuzzyRough(secim.Selector):
     Two numbers are alike to the degree 1 - distance / standard deviation, and the operators are
     Łukasiewicz's (Jensen and Shen, 2009). Levels and missing cells are alike only if equal, and a
     numeric target is compared as a column is. Where no single column raises the degree but all
-    together would, it adds the one that best parts the rows which are still alike. A column's score
-    is the degree once it is added, and a tie goes to the earlier column.
+    together would, it adds the one that best parts the rows which are still alike. A tie goes to
+    the earlier column. As with any reduct, its columns have no scores.
     """
 
     name = "fuzzy-rough"
@@ -32,21 +32,23 @@ class FuzzyRough(secim.Selector):
         10_000, ge=2, description="It compares all pairs, so of more rows it takes a sample."
     )
 
+    def dependency(self, data: secim.TrainingData) -> float:
+        """The fuzzy-rough dependency degree of all the columns of `data`."""
+        return _degree(_Rows.of(data))
+
     def select(self, data: secim.TrainingData) -> secim.Selection:
         if len(data.y) > self.max_rows:
             secim.note(f"fuzzy-rough compares a sample of {self.max_rows:,} rows: see max_rows")
         rows, chosen = _Rows.of(data.sample(self.max_rows)), list(data.constraints.first(()))
-        most = _measure(rows, list(range(len(data.columns)))).degree
-        degrees, now = dict[int, float](), _measure(rows, chosen)
+        most, now = _degree(rows), _measure(rows.X.T[chosen], rows)
         while now.degree < most - _ROUNDING:
             rises = now.degrees.max() > now.degree + _ROUNDING
             merits = now.degrees if rises else now.distances
             merits[chosen] = -np.inf
             best = int(secim.ranking(merits, 1)[0])
             chosen = list(data.constraints.first([*chosen, best]))
-            now = _measure(rows, chosen)
-            degrees[best] = now.degree
-        selection = secim.Selection(data.names(chosen), tuple(map(degrees.get, chosen)))
+            now = _measure(rows.X.T[chosen], rows)
+        selection = secim.Selection(data.names(chosen))
         return selection.if_empty("none helps to tell the rows' targets apart")
 
 
@@ -87,11 +89,16 @@ class _Measures(NamedTuple):
     """With each added, the sum over the pairs that were still alike of how unlike they are."""
 
 
-def _measure(rows: _Rows, chosen: list[int]) -> _Measures:
-    """Memory is that of the table: no pair's likeness is kept."""
+def _degree(rows: _Rows) -> float:
+    return _measure(rows.X.T, rows._replace(X=np.empty((len(rows.y), 0)))).degree
+
+
+def _measure(chosen: secim.FloatArray, rows: _Rows) -> _Measures:
+    """`chosen` has the shape (columns, rows). Memory is that of the table: no pair is kept."""
     n_rows, n_columns = rows.X.shape
     own, candidates, distances = np.ones(n_rows), np.ones(rows.X.shape), np.zeros(n_columns)
-    columns, step = np.ascontiguousarray(rows.X.T[chosen]), 1 + _CELLS_PER_CALL // rows.X.size
+    columns = np.ascontiguousarray(chosen)
+    step = 1 + _CELLS_PER_CALL // (n_rows + chosen.size + rows.X.size)
     for start in range(0, n_rows, step):  # Short calls, between which Ctrl-C is heard.
         _compare(rows, columns, start, min(start + step, n_rows), own, candidates, distances)
     return _Measures(float(own.mean()), candidates.mean(axis=0), distances)
