@@ -57,7 +57,9 @@ def holds_numbers(dtype: object) -> bool:
 
 def is_pandas_category(values: Any) -> bool:
     """Whether this is a pandas series or array of the type "category"."""
-    return getattr(getattr(values, "dtype", None), "name", None) == "category"
+    dtype = getattr(values, "dtype", None)
+    # NumPy is slow to make a type's name, which a wide table would ask of every column.
+    return not isinstance(dtype, np.dtype) and getattr(dtype, "name", None) == "category"
 
 
 def _holds_floats(values: Any) -> bool:

@@ -92,10 +92,11 @@ def _encode(columns: list[Column], classes: Codes, rules: EncodingOptions, codes
         if column.kind in (Kind.CATEGORICAL, Kind.BOOLEAN):
             codes[place] = values if values.dtype.kind == "i" else np.fmax(values, MISSING)
         else:
-            require_finite(values, column.name)
             numbers[place] = values
     if numbers:
         cells = np.array(list(numbers.values()), np.float64)
+        for place in compress(numbers, np.ravel(np.isinf(cells).any(axis=1))):
+            require_finite(numbers[place], columns[place].name)
         codes[list(numbers)] = _cut(cells, np.delete(codes, list(numbers), 0), classes, rules)
     if rules.missing == "value":
         codes += codes.min(axis=1, keepdims=True) == MISSING
